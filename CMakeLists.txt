@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(mgpu VERSION 0.1.0 DESCRIPTION "Vendor-neutral GPU math library" LANGUAGES C CXX)
+
+set(MGPU_TARGETS "host;gfx90a;gfx942;gfx1100;sm_80;sm_90" CACHE STRING
+    "The targets to build. A GPU target brings its vendor's generic image along.")
+set(MGPU_CUDA_PATH "" CACHE PATH "A CUDA 12 toolkit, needed for the NVIDIA targets")
+option(MGPU_BUILD_EXAMPLES "Build the demo" OFF)
+option(MGPU_BUILD_BENCHMARK "Build the benchmark, which needs an NVIDIA target" OFF)
+option(BUILD_TESTING "Build the tests" OFF)
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+include(cmake/Images.cmake)
+include(cmake/OffloadProgram.cmake)
+
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+add_subdirectory(bitcode)
+
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(MGPU_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(MGPU_BUILD_BENCHMARK)
+  add_subdirectory(bench)
+endif()
+
+install(TARGETS mgpu ARCHIVE FILE_SET HEADERS FILE_SET generated_headers)
+install(FILES LICENSE TYPE DOC)

@@ -1,0 +1,73 @@
+// A routine's whole-GPU kernels as the host sees them: code objects that the build embeds.
+#pragma once
+
+#include "backends/queue.hpp"
+
+namespace mgpu {
+
+constexpr int max_devices = 64;
+constexpr int oldest_nvidia_major = 7; // what the PTX image is built for
+
+// Whether MGPU_TARGETS asked for it. The build generates the definition.
+bool is_built(Gpu gpu);
+
+struct Image {
+  Gpu gpu;
+  const void *bytes;
+};
+
+struct RoutineCode {
+  const void *images[gpu_count]; // null for a GPU that is not built
+  void *loaded[gpu_count];
+
+  static constexpr RoutineCode of(auto... built) {
+    RoutineCode code = {};
+    ((code.images[int(built.gpu)] = built.bytes), ...);
+    return code;
+  }
+};
+
+struct KernelCode {
+  RoutineCode &routine;
+  const char *name;
+  void *loaded[max_devices];
+};
+
+} // namespace mgpu
+
+#define MGPU_PASTE_(a, b) a##b
+#define MGPU_PASTE(a, b) MGPU_PASTE_(a, b)
+#define MGPU_STRING_(a) #a
+#define MGPU_STRING(a) MGPU_STRING_(a)
+
+// Embeds the file that the build made for the routine and GPU, such as mgpu_dgemm.sm_90.
+#define MGPU_EMBED(gpu)                                                                            \
+  asm(".pushsection .rodata\n.balign 64\nmgpu_image_" #gpu ":\n"                                   \
+      ".incbin \"" MGPU_STRING(MGPU_ROUTINE) "." #gpu "\"\n.popsection");                          \
+  extern "C" __attribute__((visibility("hidden"))) const char mgpu_image_##gpu[];
+#define MGPU_IMAGE(gpu) (mgpu::Image{mgpu::Gpu::gpu, mgpu_image_##gpu})
+
+// Exports a kernel of the routine being compiled, for example as mgpu_dgemm_large_nn. The source
+// that includes it defines MGPU_ROUTINE, MGPU_GPU, Scalar and, on the host, routine_code.
+#ifndef MGPU_ROUTINE // a source that wants the templates alone
+#define MGPU_KERNEL(name, ...)
+#elif defined(__HIP__) || defined(__CUDA__)
+#define MGPU_KERNEL(name, ...)                                                                     \
+  extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void       \
+  MGPU_PASTE(MGPU_ROUTINE, _##name)(const __VA_ARGS__ kernel, const Int *skip_if) {                \
+    if (!skip_if || *skip_if == 0)                                                                 \
+      kernel.run<MGPU_GPU>();                                                                              \
+  }
+#else
+#define MGPU_KERNEL(name, ...)                                                                     \
+  template <> MGPU_WEAK KernelCode &code_of<__VA_ARGS__>() {                                       \
+    static KernelCode code{routine_code, MGPU_STRING(MGPU_ROUTINE) "_" #name, {}};                 \
+    return code;                                                                                   \
+  }
+#endif
+
+#ifdef __HIP__
+#define MGPU_LAUNCH_BOUNDS(...) amdgpu_flat_work_group_size(1, (__VA_ARGS__).threads)
+#else
+#define MGPU_LAUNCH_BOUNDS(...) launch_bounds((__VA_ARGS__).threads, 1)
+#endif

@@ -1,0 +1,57 @@
+// CPUs: the host, and OpenMP's host device. A wave is one thread.
+#pragma once
+
+// GCC's OpenMP interface, which LLVM's runtime has too. Weak, for programs without OpenMP.
+extern "C" {
+MGPU_WEAK __attribute__((visibility("default"))) int omp_get_level();
+MGPU_WEAK __attribute__((visibility("default"))) int omp_get_thread_num();
+MGPU_WEAK __attribute__((visibility("default"))) int omp_get_num_threads();
+MGPU_WEAK __attribute__((visibility("default"))) void GOMP_barrier();
+MGPU_WEAK __attribute__((visibility("default"))) void *GOMP_single_copy_start();
+MGPU_WEAK __attribute__((visibility("default"))) void GOMP_single_copy_end(void *data);
+MGPU_WEAK __attribute__((visibility("default"))) void
+GOMP_parallel(void (*region)(void *), void *data, unsigned threads, unsigned flags);
+}
+
+namespace mgpu::target {
+
+using DoubleAtom = void;
+constexpr int register_order = 0;
+constexpr bool aligned_vectors = false;
+
+inline int wave_size() { return 1; }
+inline void wave_barrier(int /*lanes*/) {}
+inline uint32_t shuffle(uint32_t value, int /*source_lane*/, int /*lanes*/) { return value; }
+
+inline int team_rank() { return omp_get_thread_num ? omp_get_thread_num() : 0; }
+inline int team_size() { return omp_get_num_threads ? omp_get_num_threads() : 1; }
+inline void team_barrier() { GOMP_barrier(); }
+
+inline void *team_scratch() {
+  alignas(16) static thread_local unsigned char scratch[team_scratch_bytes];
+  if (void *chosen = GOMP_single_copy_start())
+    return chosen;
+  GOMP_single_copy_end(scratch);
+  return scratch;
+}
+
+inline bool leads_idle_team() { return omp_get_level() == 0; }
+
+template <class Work> Int fork_team(const Work &work) {
+  Int result = 0;
+  auto region = [&] {
+    const Int own = work(team_rank(), team_size());
+    if (team_rank() == 0)
+      result = own;
+  };
+  GOMP_parallel([](void *data) { (*static_cast<decltype(region) *>(data))(); }, &region, 0, 0);
+  return result;
+}
+
+inline bool is_private(const void * /*address*/) { return false; }
+
+template <class R> void atomic_add(R *address, R value) {
+  __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+}
+
+} // namespace mgpu::target

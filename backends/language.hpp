@@ -1,0 +1,33 @@
+// HIP's keywords, for a compiler in HIP, CUDA or plain C++ mode. Device code includes no C++
+// standard header, because the archive's bitcode is compiled for a bare GPU triple.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__HIP__) || defined(__CUDA__)
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#else
+#define __device__
+#endif
+
+// A definition that the user's link inlines into its callers.
+#define MGPU_LINK_INLINE __attribute__((always_inline))
+// A definition that gives way to the user's own.
+#define MGPU_WEAK __attribute__((weak))
+
+namespace mgpu {
+
+using Int = int;
+using Offset = int64_t;
+
+template <class N> constexpr N min(N a, N b) { return b < a ? b : a; }
+template <class N> constexpr N max(N a, N b) { return a < b ? b : a; }
+
+// Does not overflow near the largest integer.
+template <class N> constexpr N divide_up(N count, N step) {
+  return count > 0 ? (count - 1) / step + 1 : 0;
+}
+
+} // namespace mgpu

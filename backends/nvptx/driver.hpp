@@ -1,0 +1,89 @@
+// The part of the CUDA driver API that mgpu uses. It is declared here, so that every build knows a
+// CUDA pointer when it sees one; tests/backends/cuda_abi_test.cpp checks it against cuda.h.
+#pragma once
+
+#include "backends/failure.hpp"
+#include "backends/language.hpp"
+
+namespace mgpu::cuda {
+
+using Handle = void *;
+
+enum Result : uint32_t {
+  success = 0,
+  not_initialized = 3,
+  deinitialized = 4,
+  stub_library = 34,
+  no_device = 100
+};
+enum PointerAttribute : uint32_t {
+  pointer_context = 1,
+  pointer_memory_type = 2,
+  pointer_is_managed = 8,
+  pointer_device = 9
+};
+enum DeviceAttribute : uint32_t { processor_count = 16, capability_major = 75, capability_minor = 76 };
+constexpr unsigned host_memory_type = 1, device_memory_type = 2;
+constexpr int max_dynamic_shared_bytes = 8, pool_release_threshold = 4;
+
+struct PoolProperties {
+  int allocation_type = 1; // pinned
+  int handle_types = 0;
+  int location_type = 1; // device
+  int device = 0;
+  unsigned char unused[72] = {};
+};
+
+// X(member, symbol, parameters)
+#define MGPU_CUDA_FUNCTIONS(X)                                                                     \
+  X(error_string, cuGetErrorString, (Result, const char **))                                       \
+  X(pointer_attributes, cuPointerGetAttributes,                                                    \
+    (unsigned, const PointerAttribute *, void **, const void *))                                   \
+  X(device_attribute, cuDeviceGetAttribute, (int *, DeviceAttribute, int))                         \
+  X(retain_primary_context, cuDevicePrimaryCtxRetain, (Handle *, int))                             \
+  X(push_context, cuCtxPushCurrent_v2, (Handle))                                                   \
+  X(pop_context, cuCtxPopCurrent_v2, (Handle *))                                                   \
+  X(context_device, cuCtxGetDevice, (int *))                                                       \
+  X(stream_context, cuStreamGetCtx, (Handle, Handle *))                                            \
+  X(synchronize, cuStreamSynchronize, (Handle))                                                    \
+  X(load_library, cuLibraryLoadData,                                                               \
+    (Handle *, const void *, void *, void **, unsigned, void *, void **, unsigned))                \
+  X(get_kernel, cuLibraryGetKernel, (Handle *, Handle, const char *))                              \
+  X(set_kernel_attribute, cuKernelSetAttribute, (int, int, Handle, int))                           \
+  X(launch, cuLaunchKernel,                                                                        \
+    (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,         \
+     const void **, void **))                                                                      \
+  X(launch_resident, cuLaunchCooperativeKernel,                                                    \
+    (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,         \
+     const void **))                                                                               \
+  X(create_pool, cuMemPoolCreate, (Handle *, const PoolProperties *))                              \
+  X(set_pool_attribute, cuMemPoolSetAttribute, (Handle, int, void *))                              \
+  X(allocate, cuMemAllocFromPoolAsync, (void **, size_t, Handle, Handle))                          \
+  X(free, cuMemFreeAsync, (void *, Handle))                                                        \
+  X(fill, cuMemsetD8Async, (void *, unsigned char, size_t, Handle))                                \
+  X(copy, cuMemcpyAsync, (void *, const void *, size_t, Handle))
+
+enum class Memory : uint8_t { pageable, pinned, managed, device };
+
+struct Location {
+  Memory memory = Memory::pageable;
+  int device = 0;
+  Handle context = nullptr; // null for memory from a pool
+};
+
+struct Driver {
+#define MGPU_MEMBER(member, symbol, parameters) Result(*member) parameters;
+  MGPU_CUDA_FUNCTIONS(MGPU_MEMBER)
+#undef MGPU_MEMBER
+  const char *missing_symbol;
+
+  // The driver, if the program has loaded it. Otherwise no pointer can be a CUDA pointer.
+  static const Driver *if_loaded();
+
+  Location locate(const void *address, Failure &failure) const;
+
+  // Records "`action` failed: cause" unless the result is success.
+  bool succeeded(Result result, const char *action, Failure &failure) const;
+};
+
+} // namespace mgpu::cuda

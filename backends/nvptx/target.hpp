@@ -1,0 +1,113 @@
+// NVIDIA GPUs. MGPU_SM is the compute capability that the image needs, times ten.
+#pragma once
+
+#include "backends/nvptx/atoms.hpp"
+#include "backends/openmp/gpu_target.hpp"
+
+extern "C" __device__ int mgpu_vprintf(const char *format, const void *arguments) asm("vprintf");
+
+namespace mgpu::nvptx {
+
+__device__ inline void mma(const double (&a)[1], const double (&b)[1], double (&c)[2]) {
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+      : "+d"(c[0]), "+d"(c[1])
+      : "d"(a[0]), "d"(b[0]));
+}
+
+__device__ inline void mma(const double (&a)[2], const double (&b)[1], double (&c)[4]) {
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
+      "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+}
+
+__device__ inline void mma(const double (&a)[4], const double (&b)[2], double (&c)[4]) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+}
+
+constexpr uint32_t mask_of(int lanes) { return ~0U >> (32 - lanes); }
+
+} // namespace mgpu::nvptx
+
+namespace mgpu::target {
+
+#if MGPU_SM >= 90
+using DoubleAtom = nvptx::Sm90Atom;
+#elif MGPU_SM >= 80
+using DoubleAtom = nvptx::Sm80Atom;
+#else
+using DoubleAtom = void;
+#endif
+constexpr bool aligned_vectors = true;
+
+__device__ inline int wave_size() { return 32; }
+__device__ inline void wave_barrier(int lanes) { __nvvm_bar_warp_sync(nvptx::mask_of(lanes)); }
+__device__ inline uint32_t shuffle(uint32_t value, int source_lane, int lanes) {
+  return __nvvm_shfl_sync_idx_i32(nvptx::mask_of(lanes), int(value), source_lane, 31);
+}
+
+__device__ inline bool is_private(const void *address) { return __nvvm_isspacep_local(address); }
+
+__device__ inline void print(const char *format, const char *text, int number) {
+  const struct {
+    const char *text;
+    int number;
+  } arguments{text, number};
+  mgpu_vprintf(format, &arguments);
+}
+
+__device__ inline int block_rank() {
+  return __nvvm_read_ptx_sreg_tid_x() +
+         __nvvm_read_ptx_sreg_ntid_x() *
+             (__nvvm_read_ptx_sreg_tid_y() +
+              __nvvm_read_ptx_sreg_ntid_y() * __nvvm_read_ptx_sreg_tid_z());
+}
+__device__ inline int block_size() {
+  return __nvvm_read_ptx_sreg_ntid_x() * __nvvm_read_ptx_sreg_ntid_y() *
+         __nvvm_read_ptx_sreg_ntid_z();
+}
+__device__ inline int block_index() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+__device__ inline int block_count() { return __nvvm_read_ptx_sreg_nctaid_x(); }
+__device__ inline void block_barrier() { __syncthreads(); }
+
+// LLVM 19 lowers no ordered atomics for this target.
+__device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
+  uint32_t before;
+  asm volatile("atom.release.gpu.add.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"(value)
+               : "memory");
+  return before;
+}
+__device__ inline uint32_t signal_load(const uint32_t *counter) {
+  uint32_t value;
+  asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
+  return value;
+}
+
+template <int Bytes> __device__ void copy_async(void *shared, const void *global, int valid) {
+  if constexpr (MGPU_SM < 80) {
+    copy_now<Bytes>(shared, global, valid);
+  } else {
+    const auto to = uint32_t(uintptr_t((__attribute__((address_space(3))) void *)shared));
+    if constexpr (Bytes == 16)
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global),
+                   "r"(valid));
+    else
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(global),
+                   "n"(Bytes), "r"(valid));
+  }
+}
+__device__ inline void copy_commit() {
+  if constexpr (MGPU_SM >= 80)
+    asm volatile("cp.async.commit_group;");
+}
+template <int Pending> __device__ void copy_wait() {
+  if constexpr (MGPU_SM >= 80)
+    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+} // namespace mgpu::target

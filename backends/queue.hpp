@@ -1,0 +1,55 @@
+// Where launch plans send their work: a stream of one GPU. After the first failure it does nothing.
+#pragma once
+
+#include "backends/gpus.hpp"
+
+namespace mgpu {
+
+// A kernel is a struct of its arguments, with `static constexpr BlockShape shape(Gpu)` and
+// `template <Gpu> __device__ void run() const`. MGPU_KERNEL in backends/code.hpp builds it into the routine's code.
+struct BlockShape {
+  int threads, shared_bytes;
+  bool all_resident = false; // blocks wait for each other, so there may be one per processor at most
+};
+
+struct KernelCode;
+template <class Kernel> KernelCode &code_of();
+
+class Queue {
+public:
+  Gpu gpu = {};
+  int processors = 1;
+
+  // While set, kernels do nothing unless this word of device memory is 0 when their turn comes.
+  const Int *skip_if = nullptr;
+
+  template <class Kernel> void launch(const Kernel &kernel, Offset blocks) {
+    if (blocks > 0)
+      submit(code_of<Kernel>(), Kernel::shape(gpu), blocks, &kernel);
+  }
+
+  // Zeroed device memory, in stream order.
+  virtual void *allocate(size_t bytes) = 0;
+  virtual void release(void *memory) = 0;
+
+protected:
+  ~Queue() = default;
+  virtual void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) = 0;
+};
+
+template <class T> class Workspace {
+public:
+  Workspace(Queue &queue, size_t count)
+      : queue_(queue), data_(static_cast<T *>(queue.allocate(count * sizeof(T)))) {}
+  Workspace(const Workspace &) = delete;
+  Workspace &operator=(const Workspace &) = delete;
+  ~Workspace() { queue_.release(data_); }
+
+  T *data() const { return data_; }
+
+private:
+  Queue &queue_;
+  T *data_;
+};
+
+} // namespace mgpu

@@ -1,0 +1,100 @@
+// The four element types and their arithmetic.
+#pragma once
+
+#include "backends/language.hpp"
+
+#include <float.h>
+
+namespace mgpu {
+
+// Multiplies as Fortran does, with no recovery of infinities and so no call to __muldc3.
+template <class R> struct Complex {
+  R re, im;
+
+  Complex() = default;
+  constexpr Complex(R real, R imaginary = 0) : re(real), im(imaginary) {}
+
+  friend constexpr bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+  friend constexpr Complex operator-(Complex a) { return {-a.re, -a.im}; }
+  friend constexpr Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+  friend constexpr Complex operator*(Complex a, R b) { return {a.re * b, a.im * b}; }
+  friend constexpr Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+};
+
+template <class T> struct ScalarTraits {
+  using Real = T;
+};
+template <class R> struct ScalarTraits<Complex<R>> {
+  using Real = R;
+};
+template <class T> using Real = typename ScalarTraits<T>::Real;
+template <class T> constexpr bool is_complex = sizeof(T) != sizeof(Real<T>);
+
+template <class R> struct Limits;
+template <> struct Limits<float> {
+  static constexpr float smallest_normal = FLT_MIN, largest = FLT_MAX, epsilon = FLT_EPSILON;
+};
+template <> struct Limits<double> {
+  static constexpr double smallest_normal = DBL_MIN, largest = DBL_MAX, epsilon = DBL_EPSILON;
+};
+
+template <class R> constexpr R conjugate(R x) { return x; }
+template <class R> constexpr Complex<R> conjugate(Complex<R> x) { return {x.re, -x.im}; }
+
+// The magnitude by which BLAS chooses pivots: |re| + |im|.
+template <class R> __device__ R abs1(R x) { return __builtin_elementwise_abs(x); }
+template <class R> __device__ R abs1(Complex<R> x) { return abs1(x.re) + abs1(x.im); }
+
+template <class R> constexpr R multiply_add(R a, R b, R c) { return a * b + c; }
+template <class R> constexpr Complex<R> multiply_add(Complex<R> a, Complex<R> b, Complex<R> c) {
+  return {multiply_add(-a.im, b.im, multiply_add(a.re, b.re, c.re)),
+          multiply_add(a.im, b.re, multiply_add(a.re, b.im, c.im))};
+}
+
+template <class R> constexpr void swap_if(bool condition, R &a, R &b) {
+  const R old_a = a, old_b = b;
+  a = condition ? old_b : old_a;
+  b = condition ? old_a : old_b;
+}
+template <class R> constexpr void swap_if(bool condition, Complex<R> &a, Complex<R> &b) {
+  swap_if(condition, a.re, b.re);
+  swap_if(condition, a.im, b.im);
+}
+template <class T> constexpr void swap(T &a, T &b) { swap_if(true, a, b); }
+
+// The power of two that moves x to where 1/x is finite and normal. Mostly 1.
+template <class T> __device__ Real<T> safe_scale(T x) {
+  using L = Limits<Real<T>>;
+  const Real<T> size = abs1(x);
+  if (size < L::smallest_normal)
+    return 4 / L::epsilon;
+  return size > L::largest / 8 ? Real<T>(0.125) : Real<T>(1);
+}
+
+template <class R> __device__ R divide(R a, R b) { return a / b; }
+
+// Smith's method, on operands scaled so that none of its sums overflows.
+template <class R> __device__ Complex<R> divide(Complex<R> a, Complex<R> b) {
+  const R a_scale = safe_scale(a), b_scale = safe_scale(b);
+  a = a * a_scale;
+  b = b * b_scale;
+  if (abs1(b.re) < abs1(b.im)) {
+    a = {a.im, -a.re};
+    b = {b.im, -b.re};
+  }
+  const R ratio = b.im / b.re, denominator = b.re + b.im * ratio;
+  const Complex<R> quotient{(a.re + a.im * ratio) / denominator,
+                            (a.im - a.re * ratio) / denominator};
+  return quotient * (b_scale / a_scale);
+}
+
+// beta * y + update, which keeps a complex infinity in y where beta is 1.
+template <class T> __device__ T scale_and_add(T beta, T y, T update) {
+  if (is_complex<T> && beta == T(1))
+    return y + update;
+  return multiply_add(beta, y, update);
+}
+
+} // namespace mgpu

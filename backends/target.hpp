@@ -1,0 +1,80 @@
+// What kernels may ask of a target. The header named by MGPU_TARGET_HEADER defines these functions,
+// and also:
+//
+//   DoubleAtom        the double-precision matrix instruction, or void
+//   register_order    the largest real matrix that a thread holds in registers
+//   aligned_vectors   whether 16-byte accesses need 16-byte alignment, which is then tested for
+#pragma once
+
+#include "backends/atom.hpp"
+#include "backends/gpus.hpp"
+
+namespace mgpu::target {
+
+// Lanes 0 to lanes - 1 of a wave, which call together.
+__device__ inline int wave_size();
+__device__ inline void wave_barrier(int lanes);
+__device__ inline uint32_t shuffle(uint32_t value, int source_lane, int lanes);
+
+// The threads of the innermost OpenMP parallel region, or of a HIP or CUDA block.
+__device__ inline int team_rank();
+__device__ inline int team_size();
+__device__ inline void team_barrier();
+
+// Memory that the team shares, aligned to 16 bytes. The whole team asks together.
+constexpr int team_scratch_bytes = 512;
+__device__ inline void *team_scratch();
+
+// Whether this thread stands for an idle team, which fork_team(work) then sets to work.
+__device__ inline bool leads_idle_team();
+template <class Work> __device__ Int fork_team(const Work &work);
+
+// Whether other threads cannot reach the memory.
+__device__ inline bool is_private(const void *address);
+
+// Whether the optimiser sees the array itself. To look at such an address keeps it in memory.
+__device__ inline bool is_known_array(const void *address);
+
+template <class R> __device__ void atomic_add(R *address, R value);
+
+// The rest exists on GPUs alone.
+
+// Prints where the toolchain can. The format has one %s and then one %d.
+__device__ inline void print(const char *format, const char *text, int number);
+
+__device__ inline int block_rank();
+__device__ inline int block_size();
+__device__ inline int block_index();
+__device__ inline int block_count();
+__device__ inline void block_barrier();
+
+// The shared memory that the launch asked for, aligned to 16 bytes.
+__device__ inline void *block_memory();
+
+// Ordered with the accesses of the whole GPU: the first releases, the second acquires.
+__device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value);
+__device__ inline uint32_t signal_load(const uint32_t *counter);
+
+// Starts to copy `valid` bytes from global to shared memory, and zeros up to Bytes. Both addresses
+// are aligned to Bytes. copy_wait returns once all but the last Pending commits have arrived.
+template <int Bytes> __device__ void copy_async(void *shared, const void *global, int valid);
+__device__ inline void copy_commit();
+template <int Pending> __device__ void copy_wait();
+
+// copy_async on a target that has no instruction for it.
+template <int Bytes> __device__ void copy_now(void *shared, const void *global, int valid) {
+  uint32_t words[Bytes / 4] = {};
+  if (valid == Bytes) {
+    __builtin_memcpy(words, __builtin_assume_aligned(global, Bytes), Bytes);
+  } else {
+#pragma unroll
+    for (int w = 0; w < Bytes / 4 - 1; ++w)
+      if (4 * w < valid)
+        __builtin_memcpy(&words[w], static_cast<const uint32_t *>(global) + w, 4);
+  }
+  __builtin_memcpy(__builtin_assume_aligned(shared, Bytes), words, Bytes);
+}
+
+} // namespace mgpu::target
+
+#include MGPU_TARGET_HEADER

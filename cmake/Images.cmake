@@ -1,0 +1,84 @@
+# Compiles one source for one target: into bitcode for the archive, or into a code object.
+# A target is one of MGPU_TARGETS, or amdgpu or nvptx for a vendor's generic image.
+
+set(mgpu_warnings -Wall -Wextra -Wno-undefined-inline -Wno-pass-failed)
+set(mgpu_language_flags -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-statics
+    -fvisibility=hidden -ffp-contract=on -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+    -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)
+# Every helper is inlined here, so that no two images share a function of one name.
+set(mgpu_gpu_flags -nogpulib -fconvergent-functions -fno-vectorize -fno-slp-vectorize
+    -mllvm -inline-threshold=1000000 -mllvm -amdgpu-inline-max-bb=0)
+
+# Sets image_triple, image_arch and image_flags.
+function(mgpu_describe_target target)
+  set(arch ${target})
+  if(target MATCHES "^(host|amdgpu|nvptx)$")
+    set(arch generic)
+  endif()
+  if(target STREQUAL "host")
+    set(triple ${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu)
+    set(flags -fPIC -DMGPU_TARGET_HEADER=<backends/host/target.hpp>)
+  elseif(target MATCHES "^(gfx|amdgpu)")
+    set(triple amdgcn-amd-amdhsa)
+    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/amdgpu/target.hpp>)
+  else()
+    set(triple nvptx64-nvidia-cuda)
+    string(REGEX REPLACE "^sm_" "" sm ${target})
+    string(REPLACE nvptx 70 sm ${sm})
+    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/nvptx/target.hpp> -DMGPU_SM=${sm}
+        --cuda-path=${MGPU_CUDA_PATH} -Wno-unknown-cuda-version)
+    set(image_sm ${sm} PARENT_SCOPE)
+  endif()
+  set(image_triple ${triple} PARENT_SCOPE)
+  set(image_arch ${arch} PARENT_SCOPE)
+  set(image_flags ${mgpu_language_flags} ${mgpu_warnings} -I${PROJECT_SOURCE_DIR} -O2 ${flags}
+      PARENT_SCOPE)
+endfunction()
+
+function(mgpu_compile output source)
+  cmake_path(GET output FILENAME name)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_CXX_COMPILER} ${ARGN} -MD -MF ${output}.d -MT ${output} ${source} -o ${output}
+    DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling ${name}" VERBATIM)
+endfunction()
+
+# Further arguments are flags.
+function(mgpu_compile_bitcode output source target)
+  mgpu_describe_target(${target})
+  if(NOT target STREQUAL "host")
+    # With a fixed denormal mode, callers that flush denormals would not inline the library.
+    list(APPEND image_flags -nostdlibinc -fdenormal-fp-math=dynamic)
+  endif()
+  if(image_triple MATCHES "^nvptx")
+    list(APPEND image_flags -march=sm_${image_sm} --cuda-feature=+ptx78)
+  elseif(image_triple MATCHES "^amdgcn")
+    list(APPEND image_flags -Xclang -mcode-object-version=none)
+    if(NOT image_arch STREQUAL "generic")
+      list(APPEND image_flags -mcpu=${target})
+    endif()
+  endif()
+  mgpu_compile(${output} ${source} --target=${image_triple} ${image_flags} ${ARGN} -emit-llvm -c)
+endfunction()
+
+# For NVIDIA, a compressed fat binary with a cubin or, for the generic target, PTX.
+function(mgpu_compile_code_object output source target)
+  mgpu_describe_target(${target})
+  list(APPEND image_flags -DMGPU_GPU=Gpu::${target} --offload-device-only -nogpuinc -fuse-cuid=none)
+  if(image_triple MATCHES "^amdgcn")
+    mgpu_compile(${output} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
+                 ${image_flags} -c)
+    return()
+  endif()
+  set(kind elf)
+  set(step -c)
+  if(image_arch STREQUAL "generic")
+    set(kind ptx)
+    set(step -S)
+  endif()
+  mgpu_compile(${output}.${kind} ${source} -x cuda --offload-arch=sm_${image_sm}
+               --cuda-feature=+ptx78 ${image_flags} ${step})
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${MGPU_CUDA_PATH}/bin/fatbinary --create=${output} --compress-all
+            --image3=kind=${kind},sm=${image_sm},file=${output}.${kind}
+    DEPENDS ${output}.${kind} COMMENT "" VERBATIM)
+endfunction()

@@ -1,0 +1,44 @@
+# Checks the options, and finds the tools that the chosen targets need.
+
+set(known_options MGPU_TARGETS MGPU_CUDA_PATH MGPU_BUILD_EXAMPLES MGPU_BUILD_BENCHMARK)
+get_cmake_property(given_options CACHE_VARIABLES)
+list(FILTER given_options INCLUDE REGEX "^MGPU_")
+list(REMOVE_ITEM given_options ${known_options})
+if(given_options)
+  foreach(option IN LISTS given_options)
+    unset(${option} CACHE) # or the corrected command would fail too
+  endforeach()
+  list(JOIN known_options ", " choices)
+  message(FATAL_ERROR "Unknown option ${given_options}. The options are ${choices}.")
+endif()
+
+set(known_targets host gfx90a gfx942 gfx1100 sm_80 sm_90)
+string(REGEX MATCHALL "[^;, ]+" mgpu_targets "${MGPU_TARGETS}")
+list(REMOVE_DUPLICATES mgpu_targets)
+set(unknown_targets ${mgpu_targets})
+list(REMOVE_ITEM unknown_targets ${known_targets})
+if(unknown_targets OR NOT mgpu_targets)
+  list(JOIN known_targets ", " choices)
+  message(FATAL_ERROR "Unknown target '${unknown_targets}' in MGPU_TARGETS. The targets are ${choices}.")
+endif()
+
+set(mgpu_amd_targets ${mgpu_targets})
+list(FILTER mgpu_amd_targets INCLUDE REGEX "^gfx")
+set(mgpu_nvidia_targets ${mgpu_targets})
+list(FILTER mgpu_nvidia_targets INCLUDE REGEX "^sm_")
+set(mgpu_gpu_targets ${mgpu_amd_targets} ${mgpu_nvidia_targets})
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^19\\.")
+  message(FATAL_ERROR "mgpu builds with clang 19, not ${CMAKE_CXX_COMPILER_ID} "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Run scripts/setup, then cmake --preset default.")
+endif()
+file(REAL_PATH ${CMAKE_CXX_COMPILER} clang)
+cmake_path(GET clang PARENT_PATH mgpu_llvm_bin)
+cmake_path(GET mgpu_llvm_bin PARENT_PATH mgpu_llvm_root)
+find_program(mgpu_packager clang-offload-packager PATHS ${mgpu_llvm_bin} NO_DEFAULT_PATH REQUIRED)
+
+if(mgpu_nvidia_targets AND NOT EXISTS "${MGPU_CUDA_PATH}/bin/ptxas")
+  message(FATAL_ERROR "The NVIDIA targets need CUDA 12's tools, and MGPU_CUDA_PATH "
+                      "('${MGPU_CUDA_PATH}') has no bin/ptxas. Run scripts/setup, or take the sm_ "
+                      "targets out of MGPU_TARGETS.")
+endif()

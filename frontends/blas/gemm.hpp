@@ -1,0 +1,51 @@
+#pragma once
+
+#include "frontends/arguments.hpp"
+#include "kernels/blas/gemm.hpp"
+
+namespace mgpu {
+
+template <class T> struct GemmCall {
+  Layout layout;
+  Transpose transa, transb;
+  Int m, n, k;
+  T alpha;
+  const T *a;
+  Int lda;
+  const T *b;
+  Int ldb;
+  T beta;
+  T *c;
+  Int ldc;
+
+  constexpr int first_bad() const {
+    return first_failing({{1, is_valid(layout)},
+                          {2, is_valid(transa)},
+                          {3, is_valid(transb)},
+                          {4, m >= 0},
+                          {5, n >= 0},
+                          {6, k >= 0},
+                          {9, holds(lda, layout, m, k, transa)},
+                          {11, holds(ldb, layout, k, n, transb)},
+                          {14, holds(ldc, layout, m, n)}});
+  }
+
+  // A zero alpha keeps a and b unread, and a zero k keeps alpha out of the result.
+  constexpr Gemm<T> operation() const {
+    const Int depth = alpha == T(0) ? 0 : k;
+    return {k == 0 ? T(0) : alpha, view(a, lda, layout, m, depth, transa),
+            view(b, ldb, layout, depth, n, transb), beta, view(c, ldc, layout, m, n)};
+  }
+
+  template <class Visit> constexpr void for_each_array(Visit visit) const {
+    if (operation().changes_nothing())
+      return;
+    if (operation().depth() > 0) {
+      visit("a", a);
+      visit("b", b);
+    }
+    visit("c", c);
+  }
+};
+
+} // namespace mgpu

@@ -1,0 +1,34 @@
+/* Constants and error handling of mgpu. Include mgpu.h, which includes this. */
+#ifndef MGPU_TYPES_H
+#define MGPU_TYPES_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The values of CBLAS and LAPACKE, so their constants serve as well. */
+enum { MGPU_ROW_MAJOR = 101, MGPU_COL_MAJOR = 102 };
+enum { MGPU_NO_TRANS = 111, MGPU_TRANS = 112, MGPU_CONJ_TRANS = 113 };
+
+/* The info or status of a host call that failed for another cause than a bad argument. */
+enum { MGPU_FAILURE = -1000 };
+
+/* Gets the failures of host calls, in the calling thread, in place of the message and the stop.
+   It may return. Both strings last for the call alone. */
+typedef void (*mgpu_failure_handler)(const char *routine, const char *cause);
+
+/* Returns the previous handler. NULL restores the default. */
+mgpu_failure_handler mgpu_set_failure_handler(mgpu_failure_handler handler);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Marks what kernels may call. */
+#if defined(__HIP__) || (defined(__CUDA__) && defined(__clang__))
+#define MGPU_ANYWHERE __attribute__((host, device))
+#else
+#define MGPU_ANYWHERE
+#endif
+
+#endif

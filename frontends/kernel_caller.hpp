@@ -1,0 +1,65 @@
+// Calls made inside a kernel or target region, and collective calls anywhere.
+#pragma once
+
+#include "frontends/arguments.hpp"
+#include "frontends/report.hpp"
+#include "kernels/groups.hpp"
+#include "kernels/operation.hpp"
+
+// A public name.
+#define MGPU_ENTRY extern "C" MGPU_WEAK MGPU_LINK_INLINE
+// Lets OpenMP keep the caller's scalars in registers, where the link can fold them.
+#define MGPU_NOT_KEPT __attribute__((noescape))
+
+namespace mgpu {
+
+// Returns the status for the bad argument at `position` of the C spelling, unless it must stop.
+template <class Group, class Stop>
+__device__ Int reject(const Group &group, Spelling spelling, int position, Stop stop) {
+  position -= spelling.missing_arguments;
+  if (group.rank() == 0 &&
+      !report_bad_argument(spelling.name, __builtin_strlen(spelling.name), position) &&
+      !spelling.has_status)
+    stop();
+  group.sync();
+  return -position;
+}
+
+class KernelCaller {
+public:
+  constexpr explicit KernelCaller(Spelling spelling) : spelling_(spelling) {}
+
+  template <class T> constexpr T read(const T *scalar) const { return *scalar; }
+  constexpr void write(Int *info, Int value) const { *info = value; }
+
+  // A standard name: the calling thread works alone, or with the team that it leads.
+  template <class Call> __device__ Int call(const Call &call) const {
+    if (const int bad = call.first_bad()) [[unlikely]]
+      return reject(Thread{}, spelling_, bad, [] { __builtin_trap(); });
+    const auto operation = call.operation();
+    if (target::leads_idle_team() && !has_private_array(call))
+      return target::fork_team(
+          [operation](int rank, int size) { return run(Team(rank, size), operation); });
+    return run(Thread{}, operation);
+  }
+
+  template <class Group, class Call> __device__ Int call_together(const Call &call) const {
+    const Group group;
+    if (const int bad = call.first_bad()) [[unlikely]]
+      return reject(group, spelling_, bad, [] { __builtin_trap(); });
+    group.sync(); // the callers may have written the inputs together
+    return run(group, call.operation());
+  }
+
+private:
+  template <class Call> __device__ static bool has_private_array(const Call &call) {
+    bool found = false;
+    call.for_each_array(
+        [&](const char *, const void *array) { found = found || target::is_private(array); });
+    return found;
+  }
+
+  Spelling spelling_;
+};
+
+} // namespace mgpu

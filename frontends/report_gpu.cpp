@@ -1,0 +1,22 @@
+#include "backends/target.hpp"
+#include "frontends/report.hpp"
+
+extern "C" {
+MGPU_WEAK void mgpu_default_xerbla(const char *routine, const mgpu::Int *position, size_t length);
+void xerbla_(const char *routine, const mgpu::Int *position, size_t length);
+}
+
+namespace mgpu {
+
+// Inlined, since a call would give the whole kernel a stack on AMD GPUs.
+MGPU_WEAK MGPU_LINK_INLINE bool report_bad_argument(const char *routine, size_t length,
+                                                    Int position) {
+  if (&xerbla_ != &mgpu_default_xerbla) {
+    xerbla_(routine, &position, length);
+    return true;
+  }
+  target::print(MGPU_BAD_ARGUMENT_FORMAT, routine, position);
+  return false;
+}
+
+} // namespace mgpu

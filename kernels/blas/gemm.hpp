@@ -1,0 +1,27 @@
+#pragma once
+
+#include "kernels/operation.hpp"
+
+namespace mgpu {
+
+// c = alpha * a * b + beta * c. Where beta is 0, c is not read.
+template <class T> struct Gemm {
+  T alpha;
+  Matrix<const T> a, b;
+  T beta;
+  Matrix<T> c;
+
+  constexpr Int depth() const { return a.cols; }
+  constexpr bool changes_nothing() const { return c.empty() || (depth() == 0 && beta == T(1)); }
+  constexpr Gemm transposed() const {
+    return {alpha, b.transposed(), a.transposed(), beta, c.transposed()};
+  }
+};
+
+// c -= a * b
+template <class T>
+constexpr Gemm<T> subtract_product(Matrix<const T> a, Matrix<const T> b, Matrix<T> c) {
+  return {T(-1), a, b, T(1), c};
+}
+
+} // namespace mgpu

@@ -1,0 +1,137 @@
+// gemm by a thread, wave or team, straight from the caller's memory.
+#pragma once
+
+#include "kernels/blas/gemm.hpp"
+#include "kernels/blas/tile.hpp"
+#include "kernels/groups.hpp"
+#include "kernels/register_matrix.hpp"
+
+namespace mgpu {
+
+// For a product with no side above Order. A, B and the old C pass through in slices.
+template <int Order, int Slice, class T> __device__ void multiply_in_registers(const Gemm<T> &op) {
+  using Columns = RegisterMatrix<T, Order, Slice>;
+  RegisterMatrix<T, Order, Order> sum = {};
+#pragma unroll
+  for (int first = 0; first < Order; first += Slice) {
+    const Int depth = min(Slice, op.depth() - first);
+    if (depth <= 0)
+      break;
+    Columns a;
+    RegisterMatrix<T, Slice, Order> b;
+    a.load(op.a.block(0, first, op.a.rows, depth));
+    b.load(op.b.block(first, 0, depth, op.b.cols));
+#pragma unroll
+    for (int p = 0; p < Slice; ++p)
+      if (p < depth)
+        sum.for_each(
+            [&](int i, int j) { sum.at[i][j] = multiply_add(a.at[i][p], b.at[p][j], sum.at[i][j]); });
+  }
+#pragma unroll
+  for (int first = 0; first < Order; first += Slice) {
+    if (first >= op.c.cols)
+      break;
+    const Matrix<T> columns = op.c.block(0, first, op.c.rows, min(Slice, op.c.cols - first));
+    Columns c = {};
+    if (op.beta != T(0))
+      c.load(columns);
+    c.for_each([&](int i, int j) {
+      c.at[i][j] = scale_and_add(op.beta, c.at[i][j], op.alpha * sum.at[i][first + j]);
+    });
+    c.store(columns);
+  }
+}
+
+// Loads `Steps` slices ahead of the arithmetic. Rows and columns beyond C repeat its edge.
+template <class Tile, int Steps, class T>
+__device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col) {
+  constexpr int step = Tile::Atom::depth;
+  const Matrix<T> c = op.c.block(row, col, op.c.rows - row, op.c.cols - col);
+  const auto a = [&](int i, Offset p) { return op.a.value(row + min(i, c.rows - 1), p); };
+  const auto b = [&](Offset p, int j) { return op.b.value(p, col + min(j, c.cols - 1)); };
+  Tile tile;
+  Offset done = 0;
+  for (; done + Steps * step <= op.depth(); done += Steps * step) {
+    typename Tile::Operands operands[Steps];
+#pragma unroll
+    for (int s = 0; s < Steps; ++s)
+      operands[s].gather(
+          lane, [&](int i, int p) { return a(i, done + s * step + p); },
+          [&](int p, int j) { return b(done + s * step + p, j); });
+#pragma unroll
+    for (int s = 0; s < Steps; ++s)
+      tile.accumulate(operands[s]);
+  }
+  if constexpr (Steps * step > 1) {
+#pragma nounroll
+    for (; done < op.depth(); done += step) {
+      const auto inside = [&](int p) { return step == 1 || done + p < op.depth(); };
+      typename Tile::Operands operands;
+      operands.gather(
+          lane, [&](int i, int p) { return inside(p) ? a(i, done + p) : T(0); },
+          [&](int p, int j) { return inside(p) ? b(done + p, j) : T(0); });
+      tile.accumulate(operands);
+    }
+  }
+  tile.write(lane, op.alpha, op.beta, c);
+}
+
+// Deals the lanes of all tiles out to `workers` threads.
+template <class Tile, int Steps, class T>
+__device__ void multiply_tiles(const Gemm<T> &op, unsigned rank, unsigned workers) {
+  constexpr unsigned lanes = Tile::Atom::lanes;
+  const unsigned down = divide_up(op.c.rows, Tile::rows), across = divide_up(op.c.cols, Tile::cols);
+  unsigned lane = rank, i = 0, j = 0;
+  for (;; lane += workers) {
+    i += lane / lanes;
+    lane %= lanes;
+    j += i / down;
+    i %= down;
+    if (j >= across)
+      break;
+    multiply_tile<Tile, Steps>(op, int(lane), Int(i * Tile::rows), Int(j * Tile::cols));
+  }
+}
+
+template <class T> __device__ void multiply_alone(const Gemm<T> &op) {
+  if constexpr (constexpr int order = register_order<T>; order > 0) {
+    const Int longest = max(max(op.c.rows, op.c.cols), op.depth());
+    if (longest <= order / 2)
+      return multiply_in_registers<order / 2, order / 2>(op);
+    if (longest <= order)
+      return multiply_in_registers<order, max<int>(2, 16 / sizeof(T))>(op);
+  }
+  using ThreadTile = Tile<FmaAtom<T, 1, 1>, 4, is_complex<T> ? 2 : 4>;
+  for (Offset col = 0; col < op.c.cols; col += ThreadTile::cols)
+    for (Offset row = 0; row < op.c.rows; row += ThreadTile::rows)
+      multiply_tile<ThreadTile, 1>(op, 0, Int(row), Int(col));
+}
+
+template <class Group, class T>
+__device__ void multiply_together(const Group &group, const Gemm<T> &op) {
+  using Atom = AtomFor<T, 32>;
+  if constexpr (Atom::collective) {
+    constexpr int steps = (is_complex<T> ? 16 : 32) / Atom::depth;
+    const int workers = group.size() / Atom::lanes * Atom::lanes; // a short wave stands by
+    if (group.rank() < workers)
+      multiply_tiles<Tile<Atom, 16, 16>, steps>(op, group.rank(), workers);
+    else if (workers == 0)
+      multiply_tiles<Tile<FmaAtom<T, 1, 1>, 1, 1>, 1>(op, group.rank(), group.size());
+  } else {
+    multiply_tiles<Tile<Atom, 16, 16>, 2>(op, group.rank(), group.size());
+  }
+}
+
+template <class Group, class T>
+__device__ Int compute(const Group &group, const Gemm<T> &op) {
+  if (op.changes_nothing())
+    return 0;
+  if constexpr (is_thread<Group>)
+    multiply_alone(op);
+  else
+    multiply_together(group, op);
+  group.sync();
+  return 0;
+}
+
+} // namespace mgpu

@@ -1,0 +1,82 @@
+// A slice of A, or of B transposed, on its way through shared memory: Span x Depth elements, laid
+// out along the same side as in global memory, so that copies are 16 bytes wide.
+#pragma once
+
+#include "backends/target.hpp"
+#include "kernels/matrix.hpp"
+
+namespace mgpu {
+
+// The side of an operand along which its elements are adjacent in memory.
+enum class Adjacent : uint8_t { span, depth };
+
+struct SlabLayout {
+  int length, lines, pitch;
+
+  // The padding spreads the lanes of each atom over all banks.
+  template <class T> static constexpr SlabLayout of(Adjacent adjacent, int span, int depth) {
+    if (adjacent == Adjacent::span)
+      return {span, depth, span + (sizeof(T) == 16 ? 2 : 4)};
+    return {depth, span, depth + 4};
+  }
+  constexpr int elements() const { return lines * pitch; }
+};
+
+template <class T, Adjacent Along, int Span, int Depth, int Threads> class SlabReader {
+  static constexpr SlabLayout layout = SlabLayout::of<T>(Along, Span, Depth);
+  static constexpr int width = 16 / sizeof(T), vectors_per_line = layout.length / width;
+  static constexpr int lines_per_pass = Threads / vectors_per_line;
+  static constexpr int passes = divide_up(layout.lines, lines_per_pass);
+  static_assert(Threads % vectors_per_line == 0);
+
+public:
+  static constexpr int elements = layout.elements();
+
+  static constexpr int index(int i, int p) {
+    return Along == Adjacent::span ? p * layout.pitch + i : i * layout.pitch + p;
+  }
+
+  // `source` starts at the block's first row and has the whole depth as its columns.
+  __device__ SlabReader(Matrix<const T> source, unsigned thread)
+      : stride_(Along == Adjacent::span ? source.col_stride : source.row_stride),
+        start_(int(thread % vectors_per_line) * width), line_(int(thread / vectors_per_line)),
+        span_(min(source.rows, Span)), next_(source.data + (line_ * stride_ + start_)),
+        aligned_(uintptr_t(source.data) % 16 == 0 && stride_ % width == 0) {}
+
+  // Starts to copy the next slab, with zeros beyond the matrix.
+  __device__ void fetch(T *slab, Int depth_left) {
+    const int depth = min(depth_left, Depth);
+    const int length = (Along == Adjacent::span ? span_ : depth) - start_;
+    const int lines = (Along == Adjacent::span ? depth : span_) - line_;
+    const int bytes = max(0, min(length, width)) * int(sizeof(T));
+    slab += line_ * layout.pitch + start_;
+    if (aligned_)
+      copy<16>(slab, lines, bytes);
+    else
+      copy<sizeof(Real<T>)>(slab, lines, bytes);
+    next_ += Along == Adjacent::span ? Depth * stride_ : Depth;
+  }
+
+private:
+  template <int Piece> __device__ void copy(T *slab, int lines, int bytes) const {
+    if (layout.lines < lines_per_pass && line_ >= layout.lines)
+      return;
+#pragma unroll
+    for (int pass = 0; pass < passes; ++pass) {
+      const int line = pass * lines_per_pass;
+      auto *to = reinterpret_cast<char *>(slab + line * layout.pitch);
+      const auto *from = reinterpret_cast<const char *>(next_ + line * stride_);
+#pragma unroll
+      for (int byte = 0; byte < 16; byte += Piece)
+        target::copy_async<Piece>(to + byte, from + byte,
+                                  line < lines && byte < bytes ? min(bytes - byte, Piece) : 0);
+    }
+  }
+
+  Offset stride_;
+  int start_, line_, span_;
+  const T *next_;
+  bool aligned_;
+};
+
+} // namespace mgpu

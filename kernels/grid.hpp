@@ -1,0 +1,81 @@
+// The groups of a whole-GPU kernel.
+#pragma once
+
+#include "backends/code.hpp"
+#include "kernels/groups.hpp"
+
+namespace mgpu {
+
+// A block of whole waves. Its size is a constant so that reductions unroll.
+template <int Threads> struct Block : Waves<Block<Threads>> {
+  __device__ Block() : Waves<Block>(target::block_rank(), Threads) {
+    const unsigned rank = this->rank();
+    __builtin_assume(rank < Threads);
+  }
+  __device__ static void wait() { target::block_barrier(); }
+};
+
+// Device memory through which the blocks of a Grid meet. Zero before the first kernel; later
+// kernels may use it again.
+struct GridMeeting {
+  static constexpr int max_blocks = 256;
+  alignas(128) uint32_t arrivals;
+  alignas(128) unsigned char partials[2][max_blocks][16];
+};
+
+// All threads of a launch whose blocks are all resident.
+template <int Threads> class Grid {
+public:
+  __device__ explicit Grid(GridMeeting *meeting) : meeting_(meeting) {}
+
+  __device__ int rank() const { return target::block_index() * Threads + block_.rank(); }
+  __device__ int size() const { return target::block_count() * Threads; }
+  constexpr const Block<Threads> &block() const { return block_; }
+
+  // The blocks add 2^31 between them, so the top bit flips as the last one arrives.
+  __device__ void sync() const {
+    block_.sync();
+    if (target::block_count() == 1)
+      return;
+    if (block_.rank() == 0) {
+      constexpr uint32_t flip = 1U << 31;
+      const uint32_t share = target::block_index() == 0 ? flip - (target::block_count() - 1) : 1;
+      const uint32_t before = target::signal_add(&meeting_->arrivals, share);
+      while (((target::signal_load(&meeting_->arrivals) ^ before) & flip) == 0) {
+      }
+    }
+    block_.sync();
+  }
+
+  // Combines one value from each block, and is a barrier.
+  template <class T, class Combine> __device__ T reduce_blocks(T value, Combine combine) const {
+    static_assert(sizeof(T) <= sizeof(meeting_->partials[0][0]));
+    // A block may start the next reduction while another still reads this one.
+    T *partial = reinterpret_cast<T *>(meeting_->partials[reductions_++ % 2]);
+    if (block_.rank() == 0)
+      partial[target::block_index()] = value;
+    sync();
+    const Wave lanes(block_.wave().rank(), target::wave_size());
+    const int blocks = target::block_count();
+    value = partial[min(lanes.rank(), blocks - 1)];
+    for (int other = lanes.rank() + lanes.size(); other < blocks; other += lanes.size())
+      value = combine(value, partial[other]);
+    for (int distance = lanes.size() / 2; distance > 0; distance /= 2) {
+      const T other = lanes.shuffle(value, lanes.rank() ^ distance);
+      if (lanes.rank() + distance < blocks)
+        value = combine(value, other);
+    }
+    return lanes.shuffle(value, 0);
+  }
+
+  template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
+    return reduce_blocks(block_.reduce(value, combine), combine);
+  }
+
+private:
+  Block<Threads> block_;
+  GridMeeting *meeting_;
+  mutable unsigned reductions_ = 0;
+};
+
+} // namespace mgpu

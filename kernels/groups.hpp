@@ -1,0 +1,116 @@
+// The groups of threads that an algorithm is written over. Each has a rank, a size, a barrier, and
+// a reduction whose result all its threads get, with the same bits on every run.
+#pragma once
+
+#include "backends/target.hpp"
+
+namespace mgpu {
+
+struct Thread {
+  constexpr int rank() const { return 0; }
+  constexpr int size() const { return 1; }
+  constexpr void sync() const {}
+  template <class T, class Combine> constexpr T reduce(T value, Combine) const { return value; }
+  constexpr Thread wave() const { return *this; }
+  template <class T> constexpr T shuffle(T value, int) const { return value; }
+};
+
+template <class Group> constexpr bool is_thread = __is_same(Group, Thread);
+
+// The last wave of a team may be short.
+class Wave {
+public:
+  __device__ Wave(int team_rank, int team_size)
+      : rank_(int(unsigned(team_rank) % target::wave_size())),
+        size_(min(target::wave_size(), team_size - (team_rank - rank_))) {}
+  __device__ Wave() : Wave(target::team_rank(), target::team_size()) {}
+
+  __device__ int rank() const { return rank_; }
+  __device__ int size() const { return size_; }
+  __device__ void sync() const { target::wave_barrier(size_); }
+  __device__ Wave wave() const { return *this; }
+
+  template <class T> __device__ T shuffle(T value, int source_lane) const {
+    uint32_t words[sizeof(T) / 4];
+    static_assert(sizeof(words) == sizeof(T));
+    __builtin_memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (uint32_t &word : words)
+      word = target::shuffle(word, source_lane, size_);
+    __builtin_memcpy(&value, words, sizeof(T));
+    return value;
+  }
+
+  template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
+    for (int distance = target::wave_size() / 2; distance > 0; distance /= 2) {
+      const bool paired = rank_ + distance < size_;
+      const T other = shuffle(value, paired ? rank_ + distance : rank_);
+      if (paired)
+        value = combine(value, other);
+    }
+    return shuffle(value, 0);
+  }
+
+private:
+  int rank_, size_;
+};
+
+// Waves that share a barrier and scratch memory.
+template <class Barrier> class Waves {
+public:
+  constexpr Waves(int rank, int size) : rank_(rank), size_(size) {}
+
+  __device__ int rank() const { return rank_; }
+  __device__ int size() const { return size_; }
+  __device__ Wave wave() const { return {rank_, size_}; }
+
+  __device__ void sync() const {
+    if (size_ > 1)
+      Barrier::wait();
+  }
+
+  template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
+    const T own = wave().reduce(value, combine);
+    const int waves = divide_up(size_, target::wave_size());
+    if (waves == 1)
+      return own;
+    constexpr int slots = target::team_scratch_bytes / sizeof(T);
+    T *partial = static_cast<T *>(target::team_scratch());
+    for (int first = 0; first < waves; first += slots) { // repeats only on a CPU with many threads
+      const int slot = rank_ / target::wave_size() - first;
+      if (wave().rank() == 0 && slot >= 0 && slot < slots)
+        partial[slot] = own;
+      sync();
+      value = first == 0 ? partial[0] : combine(value, partial[0]);
+      for (int other = 1; other < min(slots, waves - first); ++other)
+        value = combine(value, partial[other]);
+      sync();
+    }
+    return value;
+  }
+
+private:
+  int rank_, size_;
+};
+
+// The user's threads.
+struct Team : Waves<Team> {
+  using Waves::Waves;
+  __device__ Team() : Waves(target::team_rank(), target::team_size()) {}
+  __device__ static void wait() { target::team_barrier(); }
+};
+
+// Calls visit(i, j) once for each element, with neighbouring threads on neighbouring rows.
+template <class Group, class Visit>
+__device__ void for_each_element(const Group &group, Int rows, Int cols, Visit visit) {
+  if (rows <= 0)
+    return;
+  const Int down = min(rows, group.size()), across = group.size() / down;
+  if (group.rank() >= down * across)
+    return;
+  for (Offset j = group.rank() / down; j < cols; j += across)
+    for (Offset i = group.rank() % down; i < rows; i += down)
+      visit(i, j);
+}
+
+} // namespace mgpu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kernels/lapack/getrf.hpp"
+#include "kernels/lapack/getrs.hpp"
+
+namespace mgpu {
+
+// Factors a, and solves for b unless a is singular.
+template <class T> struct Gesv {
+  Matrix<T> a;
+  Int *pivots;
+  Matrix<T> b;
+
+  constexpr Getrf<T> factor() const { return {a, pivots}; }
+  constexpr Getrs<T> solve() const { return {Transpose::none, a, pivots, b}; }
+};
+
+} // namespace mgpu
