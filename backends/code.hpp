@@ -51,7 +51,7 @@ struct KernelCode {
 // that includes it defines MGPU_ROUTINE, MGPU_GPU, Scalar and, on the host, routine_code.
 #ifndef MGPU_ROUTINE // a source that wants the templates alone
 #define MGPU_KERNEL(name, ...)
-#elif defined(__HIP__) || defined(__CUDA__)
+#elif defined(MGPU_KERNEL_LANGUAGE)
 #define MGPU_KERNEL(name, ...)                                                                     \
   extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void       \
   MGPU_PASTE(MGPU_ROUTINE, _##name)(const __VA_ARGS__ kernel, const Int *skip_if) {                \

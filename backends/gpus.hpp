@@ -17,7 +17,7 @@ struct GemmTiles {
 struct GpuTraits {
   int wave_size;
   GemmTiles large, small;
-  GemmTiles large_z, small_z; // for 16-byte elements
+  GemmTiles large_complex, small_complex;
 };
 
 constexpr GpuTraits traits_of(Gpu gpu) {

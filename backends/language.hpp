@@ -6,10 +6,15 @@
 #include <stdint.h>
 
 #if defined(__HIP__) || defined(__CUDA__)
+#define MGPU_KERNEL_LANGUAGE
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define MGPU_UNINITIALIZED
 #else
 #define __device__
+#define __shared__ __attribute__((address_space(3)))
+#define MGPU_UNINITIALIZED [[clang::loader_uninitialized]]
 #endif
 
 // A definition that the user's link inlines into its callers.

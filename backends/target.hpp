@@ -25,7 +25,9 @@ __device__ inline void team_barrier();
 constexpr int team_scratch_bytes = 512;
 __device__ inline void *team_scratch();
 
-// Whether this thread stands for an idle team, which fork_team(work) then sets to work.
+// Whether this thread stands for an idle team, which fork_team then sets to work(rank, size).
+// Whoever may ask calls keep_kernel_mode first, on every path.
+__device__ inline void keep_kernel_mode();
 __device__ inline bool leads_idle_team();
 template <class Work> __device__ Int fork_team(const Work &work);
 

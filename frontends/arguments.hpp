@@ -1,7 +1,8 @@
 // What the argument checks of all routines share.
 //
-// A call, such as GemmCall<T>, is a struct of the C spelling's arguments with three members:
+// A call, such as GemmCall<T>, is a struct of the C spelling's arguments with these members:
 //   first_bad()        the position of the first bad argument in that spelling, or 0
+//   order()            its largest dimension
 //   operation()        the work, once the arguments are good
 //   for_each_array(f)  calls f(name, address) for each array that the work touches
 #pragma once

@@ -8,7 +8,7 @@
 
 // A public name.
 #define MGPU_ENTRY extern "C" MGPU_WEAK MGPU_LINK_INLINE
-// Lets OpenMP keep the caller's scalars in registers, where the link can fold them.
+// Lets OpenMP keep the caller's local variables out of shared memory, and so in registers.
 #define MGPU_NOT_KEPT __attribute__((noescape))
 
 namespace mgpu {
@@ -37,7 +37,10 @@ public:
     if (const int bad = call.first_bad()) [[unlikely]]
       return reject(Thread{}, spelling_, bad, [] { __builtin_trap(); });
     const auto operation = call.operation();
-    if (target::leads_idle_team() && !has_private_array(call))
+    target::keep_kernel_mode();
+    // Size comes first: for a small fixed size, the team's branch goes whatever the kernel's mode.
+    if (call.order() > largest_order_for_one_thread && target::leads_idle_team() &&
+        !has_private_array(call))
       return target::fork_team(
           [operation](int rank, int size) { return run(Team(rank, size), operation); });
     return run(Thread{}, operation);
@@ -52,6 +55,9 @@ public:
   }
 
 private:
+  // Waking a team takes longer than such a problem does.
+  static constexpr Int largest_order_for_one_thread = 8;
+
   template <class Call> __device__ static bool has_private_array(const Call &call) {
     bool found = false;
     call.for_each_array(

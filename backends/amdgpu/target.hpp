@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/amdgpu/atoms.hpp"
-#include "backends/openmp/gpu_target.hpp"
+#include "backends/gpu_common.hpp"
 
 #if defined(__gfx90a__) || defined(__gfx942__)
 namespace mgpu {

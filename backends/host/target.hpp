@@ -35,6 +35,7 @@ inline void *team_scratch() {
   return scratch;
 }
 
+inline void keep_kernel_mode() {}
 inline bool leads_idle_team() { return omp_get_level() == 0; }
 
 template <class Work> Int fork_team(const Work &work) {

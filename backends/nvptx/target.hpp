@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/nvptx/atoms.hpp"
-#include "backends/openmp/gpu_target.hpp"
+#include "backends/gpu_common.hpp"
 
 extern "C" __device__ int mgpu_vprintf(const char *format, const void *arguments) asm("vprintf");
 

@@ -1,17 +1,30 @@
-// The part of LLVM's OpenMP device runtime that mgpu calls, and what it learns about the link.
+// The part of LLVM's OpenMP device runtime that mgpu uses, and what it learns about the link.
 #pragma once
 
 #include "backends/language.hpp"
 
+namespace mgpu::openmp {
+
+// The runtime's ompx::state::TeamStateTy. A link test compares the two.
+struct TeamState {
+  uint32_t requested_threads, level, active_level, other_controls[4];
+  uint32_t parallel_threads, has_thread_states;
+  void (*region)(uint16_t level, uint32_t thread);
+};
+
+} // namespace mgpu::openmp
+
 extern "C" {
-__device__ int omp_get_level();
-__device__ int omp_get_thread_num();
-__device__ int omp_get_num_threads();
-__device__ void __kmpc_barrier(void *location, int32_t thread);
-__device__ void __kmpc_parallel_51(void *location, int32_t thread, int32_t condition,
-                                   int32_t threads, int binding, void *region, void *wrapper,
-                                   void **arguments, int64_t argument_count);
+extern __shared__ mgpu::openmp::TeamState mgpu_team_state asm("_ZN4ompx5state9TeamStateE");
+
+int omp_get_thread_num();
+int omp_get_num_threads();
+int omp_get_max_threads();
+int omp_get_thread_limit();
+int8_t __kmpc_is_spmd_exec_mode();
+void __kmpc_barrier(void *location, int32_t thread);
+void __kmpc_barrier_simple_generic(void *location, int32_t thread);
 
 // Whether HIP kernels share this link with the OpenMP runtime, whose state they never set up.
-__device__ bool mgpu_link_mixes_hip_and_openmp();
+bool mgpu_link_mixes_hip_and_openmp();
 }

@@ -37,6 +37,8 @@ template <class T> struct GemmCall {
             view(b, ldb, layout, depth, n, transb), beta, view(c, ldc, layout, m, n)};
   }
 
+  constexpr Int order() const { return max(max(m, n), k); }
+
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     if (operation().changes_nothing())
       return;

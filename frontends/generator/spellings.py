@@ -58,12 +58,13 @@ class Function:
 
     def prototype(self, defining: bool = False) -> str:
         """A definition has Fortran's hidden string lengths, which C callers leave out."""
-        kept = "MGPU_NOT_KEPT " if defining else ""
-        parameters = ["void *stream"] if self.scope is Scope.STREAM else []
-        for a in self.arguments:
-            parameters.append(f"{kept * self.is_scalar_by_pointer(a)}{self.c_type(a)}{a.name}")
+        parameters = [f"{self.c_type(a)}{a.name}" for a in self.arguments]
         if self.takes_info:
-            parameters.append(f"{kept * self.fortran}int *info")
+            parameters.append("int *info")
+        if self.scope is Scope.STREAM:
+            parameters.insert(0, "void *stream")
+        elif defining:
+            parameters = [f"MGPU_NOT_KEPT {p}" if "*" in p else p for p in parameters]
         if defining and self.fortran:
             parameters += ["size_t" for a in self.arguments if self.is_letter(a)]
         return f"{'int' if self.returns_status else 'void'} {self.name}({', '.join(parameters)})"

@@ -26,6 +26,8 @@ template <class T> struct GesvCall {
     return {view(a, lda, layout, n, n), ipiv, view(b, ldb, layout, n, nrhs)};
   }
 
+  constexpr Int order() const { return max(n, nrhs); }
+
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     if (n == 0)
       return;

@@ -19,6 +19,8 @@ template <class T> struct GetrfCall {
 
   constexpr Getrf<T> operation() const { return {view(a, lda, layout, m, n), ipiv}; }
 
+  constexpr Int order() const { return max(m, n); }
+
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     if (m == 0 || n == 0)
       return;

@@ -29,6 +29,8 @@ template <class T> struct CsrmvCall {
     return {trans, alpha, {m, n, entries, base, values, row_ptr, col_ind}, x, beta, y};
   }
 
+  constexpr Int order() const { return max(m, n); }
+
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     const Csrmv<T> op = operation();
     if (op.a.entries > 0) {

@@ -10,8 +10,8 @@ enum class TileSize : uint8_t { small, large };
 
 template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
   const GpuTraits traits = traits_of(gpu);
-  if (sizeof(T) == 16)
-    return size == TileSize::large ? traits.large_z : traits.small_z;
+  if (is_complex<T>)
+    return size == TileSize::large ? traits.large_complex : traits.small_complex;
   return size == TileSize::large ? traits.large : traits.small;
 }
 

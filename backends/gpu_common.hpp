@@ -1,0 +1,41 @@
+// What the targets of both GPU vendors define alike.
+#pragma once
+
+namespace mgpu::target {
+
+// One for all routines, since static shared memory adds up across a kernel's callees.
+struct alignas(16) Arena {
+  unsigned char scratch[team_scratch_bytes];
+  unsigned char work[192];
+  Int result;
+};
+
+} // namespace mgpu::target
+
+extern "C" {
+MGPU_UNINITIALIZED MGPU_WEAK __shared__ mgpu::target::Arena mgpu_arena;
+extern __shared__ __attribute__((aligned(16))) unsigned char mgpu_block_memory[];
+
+__device__ __attribute__((const)) bool mgpu_is_known_array(const void *address);
+}
+
+namespace mgpu::target {
+
+constexpr int register_order = 8;
+
+__device__ inline Arena &arena() { return *(Arena *)&mgpu_arena; }
+__device__ inline void *team_scratch() { return arena().scratch; }
+__device__ inline void *block_memory() { return (void *)mgpu_block_memory; }
+
+__device__ inline bool is_known_array(const void *address) { return mgpu_is_known_array(address); }
+
+template <class R> __device__ void atomic_add(R *address, R value) {
+  __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+} // namespace mgpu::target
+
+// Whole-GPU kernels have blocks, and no OpenMP teams.
+#ifndef MGPU_KERNEL_LANGUAGE
+#include "backends/openmp/gpu_team.hpp"
+#endif
