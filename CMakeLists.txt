@@ -4,8 +4,10 @@ project(mgpu VERSION 0.1.0 DESCRIPTION "Vendor-neutral GPU math library" LANGUAG
 set(MGPU_TARGETS "host;gfx90a;gfx942;gfx1100;sm_80;sm_90" CACHE STRING
     "The targets to build. A GPU target brings its vendor's generic image along.")
 set(MGPU_CUDA_PATH "" CACHE PATH "A CUDA 12 toolkit, needed for the NVIDIA targets")
+set(MGPU_PROGRAM_TARGET host CACHE STRING
+    "Where the demo, the benchmark and the GPU tests run: host, or any architecture such as sm_86")
 option(MGPU_BUILD_EXAMPLES "Build the demo" OFF)
-option(MGPU_BUILD_BENCHMARK "Build the benchmark, which needs an NVIDIA target" OFF)
+option(MGPU_BUILD_BENCHMARK "Build the benchmark" OFF)
 option(BUILD_TESTING "Build the tests" OFF)
 
 include(GNUInstallDirs)

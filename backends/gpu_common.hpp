@@ -17,6 +17,7 @@ MGPU_UNINITIALIZED MGPU_WEAK __shared__ mgpu::target::Arena mgpu_arena;
 extern __shared__ __attribute__((aligned(16))) unsigned char mgpu_block_memory[];
 
 __device__ __attribute__((const)) bool mgpu_is_known_array(const void *address);
+__device__ __attribute__((const)) bool mgpu_is_known_size(mgpu::Int size);
 }
 
 namespace mgpu::target {
@@ -28,6 +29,7 @@ __device__ inline void *team_scratch() { return arena().scratch; }
 __device__ inline void *block_memory() { return (void *)mgpu_block_memory; }
 
 __device__ inline bool is_known_array(const void *address) { return mgpu_is_known_array(address); }
+__device__ inline bool is_known_size(Int size) { return mgpu_is_known_size(size); }
 
 template <class R> __device__ void atomic_add(R *address, R value) {
   __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);

@@ -13,6 +13,13 @@ template <class R> struct Complex {
 
   Complex() = default;
   constexpr Complex(R real, R imaginary = 0) : re(real), im(imaginary) {}
+  // By parts: the memcpy of a default assignment keeps arrays of these out of registers.
+  constexpr Complex(const Complex &) = default;
+  constexpr Complex &operator=(const Complex &other) {
+    re = other.re;
+    im = other.im;
+    return *this;
+  }
 
   friend constexpr bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
   friend constexpr Complex operator-(Complex a) { return {-a.re, -a.im}; }
@@ -53,14 +60,16 @@ template <class R> constexpr Complex<R> multiply_add(Complex<R> a, Complex<R> b,
           multiply_add(a.im, b.re, multiply_add(a.re, b.im, c.im))};
 }
 
-template <class R> constexpr void swap_if(bool condition, R &a, R &b) {
-  const R old_a = a, old_b = b;
-  a = condition ? old_b : old_a;
-  b = condition ? old_a : old_b;
+// Unlike ?: on complex variables, this never chooses between addresses, so they stay in registers.
+template <class R> constexpr R select(bool condition, R a, R b) { return condition ? a : b; }
+template <class R> constexpr Complex<R> select(bool condition, Complex<R> a, Complex<R> b) {
+  return {select(condition, a.re, b.re), select(condition, a.im, b.im)};
 }
-template <class R> constexpr void swap_if(bool condition, Complex<R> &a, Complex<R> &b) {
-  swap_if(condition, a.re, b.re);
-  swap_if(condition, a.im, b.im);
+
+template <class T> constexpr void swap_if(bool condition, T &a, T &b) {
+  const T old_a = a;
+  a = select(condition, b, a);
+  b = select(condition, old_a, b);
 }
 template <class T> constexpr void swap(T &a, T &b) { swap_if(true, a, b); }
 

@@ -37,6 +37,9 @@ __device__ inline bool is_private(const void *address);
 // Whether the optimiser sees the array itself. To look at such an address keeps it in memory.
 __device__ inline bool is_known_array(const void *address);
 
+// Whether the user's link finds the size constant.
+__device__ inline bool is_known_size(Int size);
+
 template <class R> __device__ void atomic_add(R *address, R value);
 
 // The rest exists on GPUs alone.

@@ -97,5 +97,5 @@ foreach(source IN ITEMS frontends/report_gpu frontends/xerbla_gpu backends/openm
   cmake_path(GET source FILENAME name)
   mgpu_add_member(${name} DEVICE ${root}/${source}.cpp TARGETS ${vendors})
 endforeach()
-mgpu_add_member(known_array DEVICE ${root}/bitcode/known_array.cpp TARGETS ${vendors}
+mgpu_add_member(link_questions DEVICE ${root}/bitcode/link_questions.cpp TARGETS ${vendors}
                 FLAGS -Xclang -disable-llvm-passes)

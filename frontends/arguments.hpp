@@ -17,6 +17,7 @@ enum class Layout : int { row_major = 101, col_major = 102 };
 // The name through which a call came, for reports.
 struct Spelling {
   const char *name;
+  size_t name_length;
   int missing_arguments; // Fortran has no layout, so its positions are one lower
   bool has_status;
 };

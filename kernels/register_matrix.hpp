@@ -10,6 +10,11 @@ namespace mgpu {
 template <class T>
 constexpr int register_order = is_complex<T> ? target::register_order / 2 : target::register_order;
 
+// With sizes left to the run, the guarded code would cost every caller its registers.
+template <class T> __device__ bool fits_registers(Int longest_side) {
+  return target::is_known_size(longest_side) && longest_side <= register_order<T>;
+}
+
 template <class T, int Rows, int Cols> struct RegisterMatrix {
   T at[Rows][Cols];
 

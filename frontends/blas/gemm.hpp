@@ -30,11 +30,10 @@ template <class T> struct GemmCall {
                           {14, holds(ldc, layout, m, n)}});
   }
 
-  // A zero alpha keeps a and b unread, and a zero k keeps alpha out of the result.
+  // A zero k keeps even an infinite alpha out of the result.
   constexpr Gemm<T> operation() const {
-    const Int depth = alpha == T(0) ? 0 : k;
-    return {k == 0 ? T(0) : alpha, view(a, lda, layout, m, depth, transa),
-            view(b, ldb, layout, depth, n, transb), beta, view(c, ldc, layout, m, n)};
+    return {k == 0 ? T(0) : alpha, view(a, lda, layout, m, k, transa),
+            view(b, ldb, layout, k, n, transb), beta, view(c, ldc, layout, m, n)};
   }
 
   constexpr Int order() const { return max(max(m, n), k); }

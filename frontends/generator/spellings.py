@@ -89,7 +89,7 @@ class Function:
         reported = self.routine.name.upper() if self.fortran else self.name
         missing = len(self.routine.arguments) - len(self.arguments)
         has_status = str(self.returns_status or self.takes_info).lower()
-        spelling = f'{{"{reported}", {missing}, {has_status}}}'
+        spelling = f'{{"{reported}", {len(reported)}, {missing}, {has_status}}}'
         fields = ", ".join(f".{a.name} = {self.field(a)}" for a in self.routine.arguments)
         call = f"{self.routine.template('Call')}{{{fields}}}"
         if self.scope is Scope.STREAM:

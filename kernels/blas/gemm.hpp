@@ -4,14 +4,14 @@
 
 namespace mgpu {
 
-// c = alpha * a * b + beta * c. Where beta is 0, c is not read.
+// c = alpha * a * b + beta * c. Where beta is 0, c is not read; where alpha is 0, a and b are not.
 template <class T> struct Gemm {
   T alpha;
   Matrix<const T> a, b;
   T beta;
   Matrix<T> c;
 
-  constexpr Int depth() const { return a.cols; }
+  constexpr Int depth() const { return alpha == T(0) ? 0 : a.cols; }
   constexpr bool changes_nothing() const { return c.empty() || (depth() == 0 && beta == T(1)); }
   constexpr Gemm transposed() const {
     return {alpha, b.transposed(), a.transposed(), beta, c.transposed()};

@@ -14,8 +14,8 @@ template <int Order, int Slice, class T> __device__ void multiply_in_registers(c
   RegisterMatrix<T, Order, Order> sum = {};
 #pragma unroll
   for (int first = 0; first < Order; first += Slice) {
-    const Int depth = min(Slice, op.depth() - first);
-    if (depth <= 0)
+    const Int depth = min(Slice, op.a.cols - first);
+    if (depth <= 0 || op.alpha == T(0))
       break;
     Columns a;
     RegisterMatrix<T, Slice, Order> b;
@@ -95,11 +95,10 @@ __device__ void multiply_tiles(const Gemm<T> &op, unsigned rank, unsigned worker
 
 template <class T> __device__ void multiply_alone(const Gemm<T> &op) {
   if constexpr (constexpr int order = register_order<T>; order > 0) {
-    const Int longest = max(max(op.c.rows, op.c.cols), op.depth());
-    if (longest <= order / 2)
-      return multiply_in_registers<order / 2, order / 2>(op);
-    if (longest <= order)
-      return multiply_in_registers<order, max<int>(2, 16 / sizeof(T))>(op);
+    const Int longest = max(max(op.c.rows, op.c.cols), op.a.cols);
+    if (fits_registers<T>(longest))
+      return longest <= order / 2 ? multiply_in_registers<order / 2, order / 2>(op)
+                                  : multiply_in_registers<order, max<int>(2, 16 / sizeof(T))>(op);
   }
   using ThreadTile = Tile<FmaAtom<T, 1, 1>, 4, is_complex<T> ? 2 : 4>;
   for (Offset col = 0; col < op.c.cols; col += ThreadTile::cols)

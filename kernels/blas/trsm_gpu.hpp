@@ -30,8 +30,6 @@ template <class T> struct TrsmKernel {
     T x = i < n ? op.b(i, j) : T(0);
 #pragma unroll
     for (int k = 0; k < order; ++k) {
-      if (k >= n)
-        break;
       if (divides && i == k)
         x = divide(x, diagonal);
       const T solved = wave.shuffle(x, k);

@@ -45,7 +45,7 @@ __device__ Int factor_columns(const Group &group, const Getrf<T> &op, Int first,
   const Matrix<T> a = op.a;
   const Int end = first + count;
   Int info = 0;
-  for (Int k = first; k < end; ++k) {
+  for (Int k = first; k < min(end, a.rows); ++k) {
     Candidate best;
     for (Offset i = Offset(k) + group.rank(); i < a.rows; i += group.size())
       if (const Real<T> size = abs1(a(i, k)); beats(size, best.size))

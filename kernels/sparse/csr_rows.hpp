@@ -45,10 +45,8 @@ template <class T> __device__ T row_part(const Csrmv<T> &op, Offset row, RowShar
     for (int e = 0; e < csr_loads_in_flight; ++e)
       xs[e] = op.x[columns[e] - a.base];
 #pragma unroll
-    for (int e = 0; e < csr_loads_in_flight; ++e) {
-      const T with_entry = multiply_add(values[e], xs[e], sum);
-      sum = first + e * share.lanes < end ? with_entry : sum;
-    }
+    for (int e = 0; e < csr_loads_in_flight; ++e)
+      sum = select(first + e * share.lanes < end, multiply_add(values[e], xs[e], sum), sum);
   }
   return sum;
 }

@@ -27,6 +27,7 @@ void factor(int count, const T *a, T *sums) {
   for (long i = 0; i < count; ++i) {
     int n = N, info, pivots[N];
     T lu[N * N], sum = 0;
+#pragma unroll
     for (int e = 0; e < N * N; ++e)
       lu[e] = a[i * N * N + e];
     NAME(P, getrf, _)(&n, &n, lu, &n, pivots, &info);

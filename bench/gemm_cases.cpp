@@ -1,0 +1,138 @@
+#include "harness.hpp"
+
+#include <mgpu.h>
+#include <mgpu_standard.h>
+
+#include <limits>
+
+namespace {
+
+constexpr int columns = MGPU_COL_MAJOR, plain = MGPU_NO_TRANS;
+
+using BatchProduct = void(int64_t count, const double *a, const double *b, double *c);
+
+template <int N> void by_thread(int64_t count, const double *a, const double *b, double *c) {
+#pragma omp target teams distribute parallel for is_device_ptr(a, b, c)
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t at = i * N * N;
+    cblas_dgemm(columns, plain, plain, N, N, N, 1, a + at, N, b + at, N, 0, c + at, N);
+  }
+}
+
+// A wave for each 16 x 16 tile, up to four.
+template <int N> constexpr int team_threads = N <= 16 ? 32 : 128;
+
+template <int N> void by_team(int64_t count, const double *a, const double *b, double *c) {
+#pragma omp target teams distribute is_device_ptr(a, b, c) num_teams(count)                        \
+    thread_limit(team_threads<N>)
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t at = i * N * N;
+    cblas_dgemm(columns, plain, plain, N, N, N, 1, a + at, N, b + at, N, 0, c + at, N);
+  }
+}
+
+template <int N> void by_collective(int64_t count, const double *a, const double *b, double *c) {
+#pragma omp target teams is_device_ptr(a, b, c) num_teams(count) thread_limit(team_threads<N>)
+#pragma omp parallel
+  for (int64_t i = omp_get_team_num(); i < count; i += omp_get_num_teams()) {
+    const int64_t at = i * N * N;
+    mgpu_team_dgemm(columns, plain, plain, N, N, N, 1, a + at, N, b + at, N, 0, c + at, N);
+  }
+}
+
+template <int N> void by_loops(int64_t count, const double *a, const double *b, double *c) {
+#pragma omp target teams distribute parallel for collapse(3) is_device_ptr(a, b, c)
+  for (int64_t m = 0; m < count; ++m)
+    for (int j = 0; j < N; ++j)
+      for (int i = 0; i < N; ++i) {
+        double sum = 0;
+        for (int p = 0; p < N; ++p)
+          sum += a[(m * N + p) * N + i] * b[(m * N + j) * N + p];
+        c[(m * N + j) * N + i] = sum;
+      }
+}
+
+template <class R> double product_tolerance(int depth) {
+  return 4.0 * depth * std::numeric_limits<R>::epsilon();
+}
+
+template <int N> Case in_kernel(const std::string &site, BatchProduct *product) {
+  return {"dgemm/" + site + "/" + std::to_string(N), [product]() -> std::vector<Result> {
+            constexpr int64_t stride = int64_t(N) * N, count = batch_elements / stride;
+            const auto a = random_array<double>(count * stride, 1);
+            const auto b = random_array<double>(count * stride, 2);
+            const DeviceArray<double> ours(a.size()), peers(a.size()), loops(a.size());
+            fill_with_nan(ours);
+            const double one = 1, zero = 0;
+            const auto ms = race(
+                Clock::host,
+                {{[&] { product(count, a.data(), b.data(), ours.data()); }},
+                 {[&] {
+                   cublas()("cublasDgemmStridedBatched", cublas().handle, 0, 0, N, N, N, &one,
+                            a.data(), N, stride, b.data(), N, stride, &zero, peers.data(), N,
+                            stride, int(count));
+                 }},
+                 {[&] { by_loops<N>(count, a.data(), b.data(), loops.data()); }}});
+            require_close(ours, peers, product_tolerance<double>(N));
+            require_close(loops, peers, product_tolerance<double>(N));
+            return {{"", ms[0], "cublasDgemmStridedBatched", ms[1]},
+                    {"/loops", ms[0], "collapse(3) loops", ms[2]}};
+          }};
+}
+
+using StreamProduct = std::function<int(int n, const void *a, const void *b, void *c)>;
+
+// An element is `parts` reals.
+template <class R>
+Case whole_gpu(const std::string &routine, const std::string &peer, int parts, int n,
+               const StreamProduct &product) {
+  return {routine + "/gpu/" + std::to_string(n), [=]() -> std::vector<Result> {
+            const int64_t size = int64_t(n) * n * parts;
+            const auto a = random_array<R>(size, 1), b = random_array<R>(size, 2);
+            const DeviceArray<R> ours(size), peers(size);
+            fill_with_nan(ours);
+            const R one[2] = {1, 0}, zero[2] = {};
+            const std::string symbol = peer + "_v2";
+            const auto ms =
+                race(Clock::device_events,
+                     {{[&] { require_success(product(n, a.data(), b.data(), ours.data())); }},
+                      {[&] {
+                        cublas()(symbol.c_str(), cublas().handle, 0, 0, n, n, n, one, a.data(), n,
+                                 b.data(), n, zero, peers.data(), n);
+                      }}});
+            require_close(ours, peers, product_tolerance<R>(n * parts));
+            return {{"", ms[0], peer, ms[1]}};
+          }};
+}
+
+template <class R> StreamProduct real_product(auto gemm) {
+  return [gemm](int n, const void *a, const void *b, void *c) {
+    return gemm(nullptr, columns, plain, plain, n, n, n, 1, static_cast<const R *>(a), n,
+                static_cast<const R *>(b), n, 0, static_cast<R *>(c), n);
+  };
+}
+
+int complex_product(int n, const void *a, const void *b, void *c) {
+  const double one[2] = {1, 0}, zero[2] = {};
+  return mgpu_stream_zgemm(nullptr, columns, plain, plain, n, n, n, one, a, n, b, n, zero, c, n);
+}
+
+} // namespace
+
+std::vector<Case> gemm_cases() {
+  std::vector<Case> cases = {in_kernel<3>("thread", by_thread<3>),
+                             in_kernel<4>("thread", by_thread<4>),
+                             in_kernel<8>("thread", by_thread<8>),
+                             in_kernel<16>("collective", by_collective<16>),
+                             in_kernel<32>("collective", by_collective<32>),
+                             in_kernel<64>("collective", by_collective<64>),
+                             in_kernel<32>("team", by_team<32>),
+                             in_kernel<64>("team", by_team<64>)};
+  for (const int n : {512, 1024, 4096, 4097, 8192})
+    cases.push_back(
+        whole_gpu<double>("dgemm", "cublasDgemm", 1, n, real_product<double>(mgpu_stream_dgemm)));
+  cases.push_back(whole_gpu<double>("zgemm", "cublasZgemm", 2, 4096, complex_product));
+  cases.push_back(
+      whole_gpu<float>("sgemm", "cublasSgemm", 1, 8192, real_product<float>(mgpu_stream_sgemm)));
+  return cases;
+}

@@ -1,0 +1,79 @@
+// Device arrays, timing and checking for the benchmark's cases.
+#pragma once
+
+#include "peer.hpp"
+
+#include <omp.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+// Batched cases fill arrays of this many elements with matrices.
+constexpr int64_t batch_elements = int64_t(1) << 26;
+
+struct Result {
+  std::string suffix; // of the case's name, for a second peer
+  double mgpu_ms;
+  std::string peer;
+  double peer_ms;
+};
+
+struct Case {
+  std::string name;
+  std::function<std::vector<Result>()> run;
+};
+
+std::vector<Case> gemm_cases();
+std::vector<Case> getrf_cases();
+std::vector<Case> csrmv_cases();
+
+template <class T> class DeviceArray {
+public:
+  explicit DeviceArray(int64_t size)
+      : size_(size), data_(static_cast<T *>(omp_target_alloc(size * sizeof(T), 0))) {
+    if (!data_)
+      throw std::runtime_error("the GPU has too little free memory for this case");
+  }
+  explicit DeviceArray(const std::vector<T> &values) : DeviceArray(int64_t(values.size())) {
+    omp_target_memcpy(data(), values.data(), size_ * sizeof(T), 0, 0, 0, omp_get_initial_device());
+  }
+
+  T *data() const { return data_.get(); }
+  int64_t size() const { return size_; }
+  void copy_from(const DeviceArray &other) const {
+    omp_target_memcpy(data(), other.data(), size_ * sizeof(T), 0, 0, 0, 0);
+  }
+
+private:
+  struct Free {
+    void operator()(T *data) const { omp_target_free(data, 0); }
+  };
+  int64_t size_;
+  std::unique_ptr<T, Free> data_;
+};
+
+// Uniform in (-1, 1).
+template <class R> DeviceArray<R> random_array(int64_t size, uint64_t seed);
+template <class R> void fill_with_nan(const DeviceArray<R> &array);
+
+// Throws unless every element is within the tolerance. A NaN never is.
+template <class R>
+void require_close(const DeviceArray<R> &ours, const DeviceArray<R> &expected, double tolerance);
+
+enum class Clock : uint8_t { host, device_events };
+
+// One run to time, after `prepare`, which is not timed.
+struct Contender {
+  std::function<void()> run;
+  std::function<void()> prepare = [] {};
+};
+
+// The median time of each in milliseconds. They take turns, so that all see the same clock speeds.
+std::vector<double> race(Clock clock, const std::vector<Contender> &contenders);
+
+inline void require_success(int status) {
+  if (status != 0)
+    throw std::runtime_error("mgpu returned status " + std::to_string(status));
+}

@@ -1,6 +1,0 @@
-// Packaged without optimisation, so that the question stays open until the user's link.
-#include "backends/language.hpp"
-
-extern "C" MGPU_WEAK MGPU_LINK_INLINE bool mgpu_is_known_array(const void *address) {
-  return __builtin_object_size(address, 0) != SIZE_MAX;
-}
