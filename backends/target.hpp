@@ -60,23 +60,17 @@ __device__ inline void *block_memory();
 __device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value);
 __device__ inline uint32_t signal_load(const uint32_t *counter);
 
-// Starts to copy `valid` bytes from global to shared memory, and zeros up to Bytes. Both addresses
-// are aligned to Bytes. copy_wait returns once all but the last Pending commits have arrived.
-template <int Bytes> __device__ void copy_async(void *shared, const void *global, int valid);
+// Starts to copy from global to shared memory, or else to write zeros. Both addresses are aligned
+// to Bytes. copy_wait returns once all but the last Pending commits have arrived.
+template <int Bytes> __device__ void copy_async(void *shared, const void *global, bool valid);
 __device__ inline void copy_commit();
 template <int Pending> __device__ void copy_wait();
 
 // copy_async on a target that has no instruction for it.
-template <int Bytes> __device__ void copy_now(void *shared, const void *global, int valid) {
+template <int Bytes> __device__ void copy_now(void *shared, const void *global, bool valid) {
   uint32_t words[Bytes / 4] = {};
-  if (valid == Bytes) {
+  if (valid)
     __builtin_memcpy(words, __builtin_assume_aligned(global, Bytes), Bytes);
-  } else {
-#pragma unroll
-    for (int w = 0; w < Bytes / 4 - 1; ++w)
-      if (4 * w < valid)
-        __builtin_memcpy(&words[w], static_cast<const uint32_t *>(global) + w, 4);
-  }
   __builtin_memcpy(__builtin_assume_aligned(shared, Bytes), words, Bytes);
 }
 

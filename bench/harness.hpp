@@ -62,6 +62,9 @@ template <class R> void fill_with_nan(const DeviceArray<R> &array);
 template <class R>
 void require_close(const DeviceArray<R> &ours, const DeviceArray<R> &expected, double tolerance);
 
+// OpenMP tells the driver to sleep while it waits, which adds up to 0.3 ms by the host's clock.
+void wait_by_spinning();
+
 enum class Clock : uint8_t { host, device_events };
 
 // One run to time, after `prepare`, which is not timed.

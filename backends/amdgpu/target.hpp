@@ -75,7 +75,7 @@ __device__ inline uint32_t signal_load(const uint32_t *counter) {
   return __scoped_atomic_load_n(counter, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
 }
 
-template <int Bytes> __device__ void copy_async(void *shared, const void *global, int valid) {
+template <int Bytes> __device__ void copy_async(void *shared, const void *global, bool valid) {
   copy_now<Bytes>(shared, global, valid);
 }
 __device__ inline void copy_commit() {}

@@ -7,18 +7,15 @@ namespace mgpu::nvptx {
 
 __device__ inline void mma(const double (&a)[1], const double (&b)[1], double (&c)[2]); // m8n8k4
 __device__ inline void mma(const double (&a)[2], const double (&b)[1], double (&c)[4]); // m16n8k4
-__device__ inline void mma(const double (&a)[4], const double (&b)[2], double (&c)[4]); // m16n8k8
 
-template <int Rows, int Depth> struct MmaAtom {
+template <int Rows> struct MmaAtom {
   using Scalar = double;
   static constexpr bool collective = true;
-  static constexpr int rows = Rows, cols = 8, depth = Depth, lanes = 32;
-  static constexpr int a_count = Rows * Depth / 32, b_count = Depth / 4, c_count = Rows / 4;
+  static constexpr int rows = Rows, cols = 8, depth = 4, lanes = 32;
+  static constexpr int a_count = Rows / 8, b_count = 1, c_count = Rows / 4;
 
-  static constexpr Position a_at(int lane, int e) {
-    return {lane / 4 + 8 * (e % (Rows / 8)), lane % 4 + 4 * (e / (Rows / 8))};
-  }
-  static constexpr Position b_at(int lane, int e) { return {lane % 4 + 4 * e, lane / 4}; }
+  static constexpr Position a_at(int lane, int e) { return {lane / 4 + 8 * e, lane % 4}; }
+  static constexpr Position b_at(int lane, int) { return {lane % 4, lane / 4}; }
   static constexpr Position c_at(int lane, int e) {
     return {lane / 4 + 8 * (e / 2), 2 * (lane % 4) + e % 2};
   }
@@ -29,7 +26,7 @@ template <int Rows, int Depth> struct MmaAtom {
   }
 };
 
-using Sm80Atom = MmaAtom<8, 4>;
-using Sm90Atom = MmaAtom<16, 4>;
+using Sm80Atom = MmaAtom<8>;
+using Sm90Atom = MmaAtom<16>; // on an H100, m16n8k8 is slower
 
 } // namespace mgpu::nvptx

@@ -21,13 +21,6 @@ __device__ inline void mma(const double (&a)[2], const double (&b)[1], double (&
       : "d"(a[0]), "d"(a[1]), "d"(b[0]));
 }
 
-__device__ inline void mma(const double (&a)[4], const double (&b)[2], double (&c)[4]) {
-  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
-      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
-}
-
 constexpr uint32_t mask_of(int lanes) { return ~0U >> (32 - lanes); }
 
 } // namespace mgpu::nvptx
@@ -88,17 +81,17 @@ __device__ inline uint32_t signal_load(const uint32_t *counter) {
   return value;
 }
 
-template <int Bytes> __device__ void copy_async(void *shared, const void *global, int valid) {
+template <int Bytes> __device__ void copy_async(void *shared, const void *global, bool valid) {
   if constexpr (MGPU_SM < 80) {
     copy_now<Bytes>(shared, global, valid);
   } else {
     const auto to = uint32_t(uintptr_t((__attribute__((address_space(3))) void *)shared));
     if constexpr (Bytes == 16)
       asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global),
-                   "r"(valid));
+                   "r"(valid ? Bytes : 0));
     else
       asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(global),
-                   "n"(Bytes), "r"(valid));
+                   "n"(Bytes), "r"(valid ? Bytes : 0));
   }
 }
 __device__ inline void copy_commit() {

@@ -38,7 +38,16 @@ __device__ void multiply_block(const Gemm<T> &op) {
   ReaderA a(op.a.block(row, 0, rows, op.depth()), thread);
   ReaderB b(op.b.transposed().block(col, 0, cols, op.depth()), thread);
   Int unfetched = op.depth();
+  const bool regular = a.is_regular() && b.is_regular();
+  const auto fetch_regular = [&](int stage) {
+    a.fetch_regular(memory + stage * stage_size);
+    b.fetch_regular(memory + stage * stage_size + ReaderA::elements);
+    unfetched -= Tiles.depth;
+    target::copy_commit();
+  };
   const auto fetch = [&](int stage) {
+    if (regular && unfetched >= Tiles.depth)
+      return fetch_regular(stage);
     if (unfetched > 0) {
       a.fetch(memory + stage * stage_size, unfetched);
       b.fetch(memory + stage * stage_size + ReaderA::elements, unfetched);
@@ -70,8 +79,7 @@ __device__ void multiply_block(const Gemm<T> &op) {
   // publishes the next slab also frees the previous one, which the following fetch overwrites.
   WaveTile tile;
   int reading = 0, vacant = Tiles.stages - 1;
-#pragma nounroll
-  for (Int left = op.depth(); left > 0; left -= Tiles.depth) {
+  const auto multiply_slab = [&](auto fetch_later_slab) {
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
       if (step == steps - 1) {
@@ -82,9 +90,19 @@ __device__ void multiply_block(const Gemm<T> &op) {
       gather(reading, (step + 1) % steps);
       tile.accumulate(operands[step % 2]);
       if (step == 0)
-        fetch(vacant);
+        fetch_later_slab(vacant);
     }
+  };
+  Int left = op.depth();
+  // Without a branch in the loop, the copies issue between the matrix instructions.
+  if constexpr (Atom::collective) {
+#pragma nounroll
+    for (; regular && unfetched >= Tiles.depth; left -= Tiles.depth)
+      multiply_slab(fetch_regular);
   }
+#pragma nounroll
+  for (; left > 0; left -= Tiles.depth)
+    multiply_slab(fetch);
   if (wave_row < rows && wave_col < cols)
     tile.write(lane, op.alpha, op.beta,
                op.c.block(row + wave_row, col + wave_col, rows - wave_row, cols - wave_col));

@@ -110,12 +110,12 @@ template <class Group, class T>
 __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
   using Atom = AtomFor<T, 32>;
   if constexpr (Atom::collective) {
-    constexpr int steps = (is_complex<T> ? 16 : 32) / Atom::depth;
+    constexpr int steps = (is_complex<T> ? 8 : 16) / Atom::depth;
     const int workers = group.size() / Atom::lanes * Atom::lanes; // a short wave stands by
-    if (group.rank() < workers)
-      multiply_tiles<Tile<Atom, 16, 16>, steps>(op, group.rank(), workers);
-    else if (workers == 0)
+    if (workers == 0)
       multiply_tiles<Tile<FmaAtom<T, 1, 1>, 1, 1>, 1>(op, group.rank(), group.size());
+    else if (group.rank() < workers)
+      multiply_tiles<Tile<Atom, 16, 16>, steps>(op, group.rank(), workers);
   } else {
     multiply_tiles<Tile<Atom, 16, 16>, 2>(op, group.rank(), group.size());
   }

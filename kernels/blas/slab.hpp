@@ -43,24 +43,32 @@ public:
         span_(min(source.rows, Span)), next_(source.data + (line_ * stride_ + start_)),
         aligned_(uintptr_t(source.data) % 16 == 0 && stride_ % width == 0) {}
 
-  // Starts to copy the next slab, with zeros beyond the matrix.
+  // Whether a slab of full depth lies inside the matrix, and can go by 16 bytes.
+  __device__ bool is_regular() const { return aligned_ && span_ == Span; }
+
+  // Starts to copy such a slab.
+  __device__ void fetch_regular(T *slab) {
+    copy<16>(slab, layout.lines, 16);
+    advance();
+  }
+
+  // Starts to copy any slab, with zeros beyond the matrix.
   __device__ void fetch(T *slab, Int depth_left) {
     const int depth = min(depth_left, Depth);
     const int length = (Along == Adjacent::span ? span_ : depth) - start_;
     const int lines = (Along == Adjacent::span ? depth : span_) - line_;
     const int bytes = max(0, min(length, width)) * int(sizeof(T));
-    slab += line_ * layout.pitch + start_;
-    if (aligned_)
-      copy<16>(slab, lines, bytes);
-    else
-      copy<sizeof(Real<T>)>(slab, lines, bytes);
-    next_ += Along == Adjacent::span ? Depth * stride_ : Depth;
+    copy<sizeof(Real<T>)>(slab, lines, bytes);
+    advance();
   }
 
 private:
+  __device__ void advance() { next_ += Along == Adjacent::span ? Depth * stride_ : Depth; }
+
   template <int Piece> __device__ void copy(T *slab, int lines, int bytes) const {
     if (layout.lines < lines_per_pass && line_ >= layout.lines)
       return;
+    slab += line_ * layout.pitch + start_;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
       const int line = pass * lines_per_pass;
@@ -68,8 +76,7 @@ private:
       const auto *from = reinterpret_cast<const char *>(next_ + line * stride_);
 #pragma unroll
       for (int byte = 0; byte < 16; byte += Piece)
-        target::copy_async<Piece>(to + byte, from + byte,
-                                  line < lines && byte < bytes ? min(bytes - byte, Piece) : 0);
+        target::copy_async<Piece>(to + byte, from + byte, line < lines && byte < bytes);
     }
   }
 
