@@ -13,13 +13,6 @@ template <class R> struct Complex {
 
   Complex() = default;
   constexpr Complex(R real, R imaginary = 0) : re(real), im(imaginary) {}
-  // By parts: the memcpy of a default assignment keeps arrays of these out of registers.
-  constexpr Complex(const Complex &) = default;
-  constexpr Complex &operator=(const Complex &other) {
-    re = other.re;
-    im = other.im;
-    return *this;
-  }
 
   friend constexpr bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
   friend constexpr Complex operator-(Complex a) { return {-a.re, -a.im}; }

@@ -1,0 +1,46 @@
+find_package(GTest REQUIRED)
+find_package(Boost REQUIRED COMPONENTS context)
+# In these folders, since -lblas may be OpenBLAS.
+find_library(netlib_blas libblas.so.3 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
+             NO_DEFAULT_PATH REQUIRED)
+find_library(netlib_lapack liblapack.so.3 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack
+             NO_DEFAULT_PATH REQUIRED)
+include(GoogleTest)
+
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_features(test_settings INTERFACE cxx_std_20)
+target_compile_options(test_settings INTERFACE ${mgpu_warnings})
+target_link_libraries(test_settings INTERFACE GTest::gmock_main)
+
+function(mgpu_register_tests program)
+  gtest_discover_tests(${program} TEST_PREFIX ${program}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+endfunction()
+
+# Written once, and run at the sites of each program below.
+add_library(suite OBJECT kernels/gemm_test.cpp kernels/lu_test.cpp kernels/csrmv_test.cpp
+            frontends/bad_arguments_test.cpp)
+target_compile_definitions(suite PRIVATE NETLIB_BLAS="${netlib_blas}"
+                           NETLIB_LAPACK="${netlib_lapack}")
+target_compile_options(suite PRIVATE -O1)
+target_link_libraries(suite PUBLIC test_settings)
+
+add_executable(host sites/host_sites.cpp)
+target_link_libraries(host PRIVATE suite mgpu::mgpu)
+mgpu_register_tests(host)
+
+# Real target regions: on OpenMP's host device, and on a GPU where there is one.
+set(devices ${MGPU_PROGRAM_TARGET})
+if("host" IN_LIST mgpu_targets)
+  list(APPEND devices host)
+endif()
+list(REMOVE_DUPLICATES devices)
+foreach(device IN LISTS devices)
+  mgpu_add_offload_program(device_${device} ${device} sites/openmp_sites.cpp)
+  target_compile_definitions(device_${device} PRIVATE ON_GPU=$<NOT:$<STREQUAL:${device},host>>)
+  target_link_libraries(device_${device} PRIVATE suite)
+  mgpu_register_tests(device_${device})
+endforeach()
+
+add_subdirectory(simulator)
