@@ -44,7 +44,7 @@ template <class R> __device__ void atomic_add(R *address, R value);
 
 // The rest exists on GPUs alone.
 
-// Prints where the toolchain can. The format has one %s and then one %d.
+// Prints where the toolchain can. The format may use a %s and then a %d.
 __device__ inline void print(const char *format, const char *text, int number);
 
 __device__ inline int block_rank();

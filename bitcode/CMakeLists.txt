@@ -93,9 +93,11 @@ include(${generated}/routines.cmake)
 set(report_cpu ${root}/frontends/report_cpu.cpp)
 mgpu_add_member(report_cpu HOST ${report_cpu} DEVICE ${report_cpu} TARGETS ${host_device})
 foreach(source IN ITEMS frontends/report_gpu frontends/xerbla_gpu backends/openmp/gpu_stubs
-                        bitcode/hip_marker bitcode/mixed_link)
+                        bitcode/hip_marker)
   cmake_path(GET source FILENAME name)
   mgpu_add_member(${name} DEVICE ${root}/${source}.cpp TARGETS ${vendors})
 endforeach()
-mgpu_add_member(link_questions DEVICE ${root}/bitcode/link_questions.cpp TARGETS ${vendors}
-                FLAGS -Xclang -disable-llvm-passes)
+foreach(name IN ITEMS link_questions team_state_check)
+  mgpu_add_member(${name} DEVICE ${root}/bitcode/${name}.cpp TARGETS ${vendors}
+                  FLAGS -Xclang -disable-llvm-passes)
+endforeach()

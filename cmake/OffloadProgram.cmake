@@ -3,7 +3,7 @@
 # The flags that docs/linking.md gives for a target.
 function(mgpu_offload_flags target compile_variable link_variable)
   if(target STREQUAL "host")
-    set(compile -fopenmp -fopenmp-targets=${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu -foffload-lto)
+    set(compile -fopenmp -fopenmp-targets=${mgpu_host_triple} -foffload-lto)
   elseif(target MATCHES "^gfx")
     set(compile -fopenmp --offload-arch=${target} -nogpulib)
     set(link -lomptarget.devicertl)

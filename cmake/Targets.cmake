@@ -36,6 +36,8 @@ endif()
 file(REAL_PATH ${CMAKE_CXX_COMPILER} clang)
 cmake_path(GET clang PARENT_PATH mgpu_llvm_bin)
 cmake_path(GET mgpu_llvm_bin PARENT_PATH mgpu_llvm_root)
+execute_process(COMMAND ${clang} -print-target-triple OUTPUT_VARIABLE mgpu_host_triple
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_program(mgpu_packager clang-offload-packager PATHS ${mgpu_llvm_bin} NO_DEFAULT_PATH REQUIRED)
 
 if(mgpu_nvidia_targets AND NOT EXISTS "${MGPU_CUDA_PATH}/bin/ptxas")

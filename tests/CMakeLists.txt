@@ -9,6 +9,8 @@ include(GoogleTest)
 
 add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_settings INTERFACE NETLIB_BLAS="${netlib_blas}"
+                           NETLIB_LAPACK="${netlib_lapack}")
 target_compile_features(test_settings INTERFACE cxx_std_20)
 target_compile_options(test_settings INTERFACE ${mgpu_warnings})
 target_link_libraries(test_settings INTERFACE GTest::gmock_main)
@@ -19,15 +21,15 @@ function(mgpu_register_tests program)
 endfunction()
 
 # Written once, and run at the sites of each program below.
-add_library(suite OBJECT kernels/gemm_test.cpp kernels/lu_test.cpp kernels/csrmv_test.cpp
-            frontends/bad_arguments_test.cpp)
-target_compile_definitions(suite PRIVATE NETLIB_BLAS="${netlib_blas}"
-                           NETLIB_LAPACK="${netlib_lapack}")
-target_compile_options(suite PRIVATE -O1)
-target_link_libraries(suite PUBLIC test_settings)
+add_library(suite OBJECT kernels/gemm_test.cpp kernels/lu_test.cpp kernels/csrmv_test.cpp)
+add_library(argument_suite OBJECT frontends/bad_arguments_test.cpp)
+foreach(library IN ITEMS suite argument_suite)
+  target_compile_options(${library} PRIVATE -O1 -fcx-limited-range)
+  target_link_libraries(${library} PUBLIC test_settings)
+endforeach()
 
 add_executable(host sites/host_sites.cpp)
-target_link_libraries(host PRIVATE suite mgpu::mgpu)
+target_link_libraries(host PRIVATE suite argument_suite mgpu::mgpu)
 mgpu_register_tests(host)
 
 # Real target regions: on OpenMP's host device, and on a GPU where there is one.
@@ -39,8 +41,10 @@ list(REMOVE_DUPLICATES devices)
 foreach(device IN LISTS devices)
   mgpu_add_offload_program(device_${device} ${device} sites/openmp_sites.cpp)
   target_compile_definitions(device_${device} PRIVATE ON_GPU=$<NOT:$<STREQUAL:${device},host>>)
-  target_link_libraries(device_${device} PRIVATE suite)
+  target_link_libraries(device_${device} PRIVATE suite argument_suite)
   mgpu_register_tests(device_${device})
 endforeach()
 
+add_subdirectory(backends)
+add_subdirectory(link)
 add_subdirectory(simulator)

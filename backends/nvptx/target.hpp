@@ -44,7 +44,7 @@ __device__ inline uint32_t shuffle(uint32_t value, int source_lane, int lanes) {
 
 __device__ inline bool is_private(const void *address) { return __nvvm_isspacep_local(address); }
 
-__device__ inline void print(const char *format, const char *text, int number) {
+MGPU_LINK_INLINE __device__ inline void print(const char *format, const char *text, int number) {
   const struct {
     const char *text;
     int number;

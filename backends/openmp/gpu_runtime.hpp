@@ -25,6 +25,7 @@ int8_t __kmpc_is_spmd_exec_mode();
 void __kmpc_barrier(void *location, int32_t thread);
 void __kmpc_barrier_simple_generic(void *location, int32_t thread);
 
-// Whether HIP kernels share this link with the OpenMP runtime, whose state they never set up.
-bool mgpu_link_mixes_hip_and_openmp();
+// See bitcode/team_state_check.cpp.
+bool mgpu_team_state_is_sound();
+void mgpu_require_sound_team_state();
 }

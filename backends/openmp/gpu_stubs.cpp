@@ -7,6 +7,8 @@ extern "C" {
 MGPU_UNINITIALIZED MGPU_WEAK __shared__ mgpu::openmp::TeamState
     mgpu_stub_team_state asm("_ZN4ompx5state9TeamStateE");
 
+MGPU_WEAK extern const int __omp_rtl_debug_kind = 0;
+
 MGPU_WEAK int mgpu_rank_without_openmp() { return mgpu::target::block_rank(); }
 MGPU_WEAK int omp_get_thread_num() __attribute__((alias("mgpu_rank_without_openmp")));
 MGPU_WEAK int omp_get_num_threads() { return mgpu::target::block_size(); }

@@ -3,16 +3,10 @@
 
 #include "backends/openmp/gpu_runtime.hpp"
 
-extern "C" __attribute__((
-    error("mgpu_team_* and mgpu_wave_* cannot tell a HIP kernel from an OpenMP region in one "
-          "device link; put the HIP objects in a shared library of their own"))) void
-mgpu_collective_call_in_mixed_link();
-
 namespace mgpu::target {
 
 inline int team_rank() {
-  if (mgpu_link_mixes_hip_and_openmp())
-    mgpu_collective_call_in_mixed_link();
+  mgpu_require_sound_team_state();
   return omp_get_thread_num();
 }
 inline int team_size() { return omp_get_num_threads(); }
@@ -31,7 +25,7 @@ inline void keep_kernel_mode() { asm volatile(""); }
 
 // In a kernel that is one parallel region, the link folds this to false.
 inline bool leads_idle_team() {
-  return !__kmpc_is_spmd_exec_mode() && !mgpu_link_mixes_hip_and_openmp() &&
+  return !__kmpc_is_spmd_exec_mode() && mgpu_team_state_is_sound() &&
          team_state().level == 0 && !team_state().has_thread_states && idle_threads() > 0;
 }
 

@@ -34,7 +34,7 @@ template <class T> struct LaswpKernel {
           from = from == row ? other : from == other ? row : from;
         }
       }
-      T moved[columns];
+      T moved[columns] = {};
 #pragma unroll
       for (int j = 0; j < columns; ++j)
         if (from != to && j < a.cols)

@@ -6,12 +6,6 @@ namespace {
 
 class BadArgumentsTest : public AtSite {
 protected:
-  void SetUp() override {
-    AtSite::SetUp();
-    if (!IsSkipped() && !site.take_report)
-      GTEST_SKIP() << "this site starts behind the argument checks";
-  }
-
   // Spoils a good call in each way, and then in that way and all later ones.
   template <class T, class Call>
   void expect_reports(const std::string &routine, Call good, const Placed<T> &arrays, bool has_info,

@@ -68,14 +68,14 @@ struct Stacks {
 
   static boost::context::stack_context allocate() {
     if (spare.empty())
-      spare.push_back(static_cast<char *>(std::malloc(size)) + size);
+      spare.push_back(std::malloc(size));
     boost::context::stack_context stack;
     stack.size = size;
-    stack.sp = spare.back();
+    stack.sp = static_cast<char *>(spare.back()) + size;
     spare.pop_back();
     return stack;
   }
-  static void deallocate(const boost::context::stack_context &stack) { spare.push_back(stack.sp); }
+  static void deallocate(const boost::context::stack_context &stack) { spare.push_back(static_cast<char *>(stack.sp) - size); }
 };
 
 Launch current_launch;

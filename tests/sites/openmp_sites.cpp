@@ -2,6 +2,7 @@
 // host device.
 #include "tests/sites/public_names.hpp"
 #include "tests/sites/xerbla.hpp"
+#include "tests/support/cuda.hpp"
 
 #include <gtest/gtest.h>
 #include <omp.h>
@@ -108,7 +109,13 @@ template <int N> Site fixed_size_site() {
 }
 
 template <Name N> Site whole_device_site(const char *name) {
-  return {name, invoke_any<N>, ON_GPU ? 600 : 60, is_fortran(N), 0, device_memory, take_host_report,
+  const auto run = [](const AnyCall &call) {
+    const int info = invoke_any<N>(call);
+    if (ON_GPU && N == Name::stream) // OpenMP's copies do not wait for the default stream
+      EXPECT_EQ(cuda_call("cuCtxSynchronize"), 0);
+    return info;
+  };
+  return {name, run, ON_GPU ? 530 : 60, is_fortran(N), 0, device_memory, take_host_report,
           why_no_device};
 }
 

@@ -44,7 +44,7 @@ struct Site {
   bool fortran = false;                    // so column-major only
   int fixed_size = 0;                      // the only size that this site was compiled for
   Memory memory = {};
-  Report (*take_report)() = nullptr;          // null where arguments are not checked
+  Report (*take_report)() = nullptr;
   const char *(*why_unavailable)() = nullptr; // null, or returns null, if it is available
 };
 

@@ -1,0 +1,49 @@
+#include "backends/nvptx/driver.hpp"
+
+#include <cuda.h>
+#include <gtest/gtest.h>
+
+namespace mgpu::cuda {
+namespace {
+
+#define EXPECT_SAME(ours, theirs) EXPECT_EQ(int(ours), int(theirs))
+
+TEST(CudaAbi, ConstantsMatchTheHeader) {
+  EXPECT_SAME(not_initialized, CUDA_ERROR_NOT_INITIALIZED);
+  EXPECT_SAME(deinitialized, CUDA_ERROR_DEINITIALIZED);
+  EXPECT_SAME(stub_library, CUDA_ERROR_STUB_LIBRARY);
+  EXPECT_SAME(no_device, CUDA_ERROR_NO_DEVICE);
+  EXPECT_SAME(pointer_context, CU_POINTER_ATTRIBUTE_CONTEXT);
+  EXPECT_SAME(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
+  EXPECT_SAME(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
+  EXPECT_SAME(pointer_device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  EXPECT_SAME(processor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  EXPECT_SAME(capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  EXPECT_SAME(capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  EXPECT_SAME(host_memory_type, CU_MEMORYTYPE_HOST);
+  EXPECT_SAME(device_memory_type, CU_MEMORYTYPE_DEVICE);
+  EXPECT_SAME(max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  EXPECT_SAME(pool_release_threshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+}
+
+TEST(CudaAbi, PoolPropertiesMatchTheHeader) {
+  const auto theirs = __builtin_bit_cast(CUmemPoolProps, PoolProperties{.device = 5});
+  EXPECT_EQ(theirs.allocType, CU_MEM_ALLOCATION_TYPE_PINNED);
+  EXPECT_EQ(theirs.location.type, CU_MEM_LOCATION_TYPE_DEVICE);
+  EXPECT_EQ(theirs.location.id, 5);
+}
+
+template <class Result, class... Parameters>
+std::vector<size_t> parameter_sizes(Result (*)(Parameters...)) {
+  return {sizeof(Parameters)...}; // NOLINT(bugprone-sizeof-expression)
+}
+
+TEST(CudaAbi, ParametersMatchTheHeader) {
+#define COMPARE(member, symbol, parameters)                                                        \
+  EXPECT_EQ(parameter_sizes(decltype(Driver::member){}), parameter_sizes(decltype(&(symbol)){}))   \
+      << #symbol;
+  MGPU_CUDA_FUNCTIONS(COMPARE)
+}
+
+} // namespace
+} // namespace mgpu::cuda

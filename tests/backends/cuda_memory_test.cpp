@@ -1,0 +1,143 @@
+// Host calls on a real GPU, from a program without OpenMP: kinds of memory, streams, large sizes.
+#include "tests/sites/public_names.hpp"
+#include "tests/support/cuda.hpp"
+#include "tests/support/fixture.hpp"
+
+#include <atomic>
+#include <thread>
+
+namespace mgpu::test {
+namespace {
+
+class OnCuda : public testing::Test {
+protected:
+  void SetUp() override {
+    if (cuda_call("cuInit", 0) != 0)
+      GTEST_SKIP() << "no GPU";
+    ASSERT_EQ(cuda_call("cuDevicePrimaryCtxRetain", &context, 0), 0);
+    ASSERT_EQ(cuda_call("cuCtxSetCurrent", context), 0);
+  }
+  void TearDown() override {
+    for (void *memory : allocations)
+      cuda_call("cuMemFree_v2", memory);
+  }
+
+  template <class T> T *on_device(const std::vector<T> &values) {
+    void *&memory = allocations.emplace_back();
+    EXPECT_EQ(cuda_call("cuMemAlloc_v2", &memory, values.size() * sizeof(T)), 0);
+    EXPECT_EQ(cuda_call("cuMemcpy", memory, values.data(), values.size() * sizeof(T)), 0);
+    EXPECT_EQ(cuda_call("cuCtxSynchronize"), 0);
+    return static_cast<T *>(memory);
+  }
+  template <class T> static std::vector<T> fetch(const T *memory, size_t count) {
+    std::vector<T> values(count);
+    EXPECT_EQ(cuda_call("cuMemcpy", values.data(), memory, count * sizeof(T)), 0);
+    return values;
+  }
+
+  // Compares C x with A (B x), since Netlib would take minutes over the product itself.
+  template <class T> void check_large_product(Transpose transa, Transpose transb, int n) {
+    std::uniform_real_distribution<double> uniform(-1, 1);
+    const auto element = [&](int, int) { return number<T>(uniform(random), uniform(random)); };
+    const auto filled = [&](int cols) { return Dense<T>(Layout::col_major, n, cols).fill(element); };
+    const Dense<T> a = filled(n), b = filled(n), x = filled(1);
+    Dense<T> c(Layout::col_major, n, n);
+    T *product = on_device(c.data);
+    invoke<Name::c>(GemmCall<T>{Layout::col_major, transa, transb, n, n, n, T(1), on_device(a.data),
+                                n, on_device(b.data), n, T(0), product, n});
+    c.data = fetch(product, c.data.size());
+    const auto times = [&](Transpose op, const Dense<T> &matrix, const Dense<T> &vector) {
+      Dense<T> result = vector;
+      const T one(1), zero(0);
+      const char option = letter(op, 0);
+      const int step = 1;
+      netlib<T>("", "gemv_", &option, &n, &n, &one, matrix.data.data(), &n, vector.data.data(),
+                &step, &zero, result.data.data(), &step, size_t(1));
+      return result;
+    };
+    EXPECT_TRUE(close(times(Transpose::none, c, x), times(transa, a, times(transb, b, x)),
+                      4 * n * std::sqrt(n) * epsilon<T>))
+        << precision_letter<T> << ", order " << n;
+  }
+
+  void *context = nullptr;
+  std::vector<void *> allocations;
+  std::mt19937 random{1};
+  const std::vector<double> matrix{1, 2, 3, 4}, factors{2, 0.5, 4, 1};
+};
+
+TEST_F(OnCuda, LargeTilesAreRightForEveryOption) {
+  for (const Transpose transa : {Transpose::none, Transpose::conjugate})
+    for (const Transpose transb : {Transpose::none, Transpose::plain}) {
+      const int n = transa == Transpose::none ? 2040 : 2037;
+      check_large_product<float>(transa, transb, n);
+      check_large_product<double>(transa, transb, n);
+      check_large_product<Complex<float>>(transa, transb, n);
+      check_large_product<Complex<double>>(transa, transb, n);
+    }
+}
+
+TEST_F(OnCuda, ScalarsAndInfoMayBeOnTheDevice) {
+  double *a = on_device(matrix), *c = on_device(matrix);
+  const int *two = on_device<int>({2});
+  const double *scalars = on_device<double>({10, 0});
+  const char *plain = on_device<char>({'N'});
+  dgemm_(plain, "N", two, two, two, scalars, a, two, a, two, scalars + 1, c, two);
+  EXPECT_EQ(fetch(c, 4), (std::vector<double>{70, 100, 150, 220}));
+  int *info = on_device<int>({7});
+  dgetrf_(two, two, on_device<double>({1, 1, 1, 1}), two, on_device<int>({0, 0}), info);
+  EXPECT_EQ(fetch(info, 1)[0], 2);
+}
+
+TEST_F(OnCuda, ManagedMemoryIsReadyOnReturn) {
+  void *&memory = allocations.emplace_back();
+  ASSERT_EQ(cuda_call("cuMemAllocManaged", &memory, size_t(64), 1), 0);
+  auto *a = static_cast<double *>(memory);
+  int host_pivots[2];
+  for (int *pivots : {reinterpret_cast<int *>(a + 4), host_pivots}) {
+    std::ranges::copy(matrix, a);
+    EXPECT_EQ(LAPACKE_dgetrf(MGPU_COL_MAJOR, 2, 2, a, 2, pivots), 0);
+    EXPECT_EQ(std::vector(a, a + 4), factors);
+  }
+}
+
+TEST_F(OnCuda, AStreamCallReturnsBeforeItsTurnComes) {
+  double *a = on_device(matrix);
+  int *pivots = on_device<int>({0, 0}), *info = on_device<int>({7});
+  void *stream = nullptr;
+  ASSERT_EQ(cuda_call("cuStreamCreate", &stream, 1 /* non-blocking */), 0);
+  // The first call loads code, which may wait for the GPU.
+  ASSERT_EQ(LAPACKE_dgetrf(MGPU_COL_MAJOR, 2, 2, on_device(matrix), 2, pivots), 0);
+  std::atomic<bool> released = false;
+  const auto hold = [](void *flag) { static_cast<std::atomic<bool> *>(flag)->wait(false); };
+  ASSERT_EQ(cuda_call("cuLaunchHostFunc", stream, +hold, &released), 0);
+  EXPECT_EQ(mgpu_stream_dgetrf(stream, MGPU_COL_MAJOR, 2, 2, a, 2, pivots, info), 0);
+  EXPECT_NE(cuda_call("cuStreamQuery", stream), 0);
+  released = true;
+  released.notify_one();
+  ASSERT_EQ(cuda_call("cuStreamSynchronize", stream), 0);
+  EXPECT_EQ(fetch(a, 4), factors);
+  EXPECT_EQ(fetch(info, 1)[0], 0);
+}
+
+TEST_F(OnCuda, AThreadWithoutAContextCanCallAndStillHasNone) {
+  double *a = on_device(matrix);
+  int *pivots = on_device<int>({0, 0});
+  std::jthread([&] {
+    EXPECT_EQ(LAPACKE_dgetrf(MGPU_COL_MAJOR, 2, 2, a, 2, pivots), 0);
+    void *current = a;
+    cuda_call("cuCtxGetCurrent", &current);
+    EXPECT_EQ(current, nullptr);
+  }).join();
+  EXPECT_EQ(fetch(a, 4), factors);
+}
+
+TEST_F(OnCuda, HostPivotsBesideADeviceMatrixAreRefused) {
+  double *a = on_device(matrix);
+  int pivots[2];
+  EXPECT_EQ(LAPACKE_dgetrf(MGPU_COL_MAJOR, 2, 2, a, 2, pivots), MGPU_FAILURE);
+  EXPECT_EQ(fetch(a, 4), matrix);
+}
+
+} // namespace
+} // namespace mgpu::test

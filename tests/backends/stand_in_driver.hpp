@@ -1,0 +1,20 @@
+// A libcuda.so.1 that runs no kernels, and fails when told to.
+#pragma once
+
+#include "backends/nvptx/driver.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+struct StandInDriver {
+  int major = 9;
+  std::map<const void *, mgpu::cuda::Location> locations;
+  std::string failing_function;
+  unsigned failure = 0;
+
+  std::vector<std::string> launched;
+  int pushed_contexts = 0, live_allocations = 0, synchronisations = 0;
+};
+
+StandInDriver &stand_in_driver();

@@ -1,0 +1,17 @@
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+add_custom_command(OUTPUT installed.stamp
+  COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix}
+  COMMAND ${CMAKE_COMMAND} -E touch installed.stamp
+  DEPENDS mgpu COMMENT "Installing for the link tests" VERBATIM)
+
+add_executable(link_tests toolchain.cpp device_code_test.cpp unsound_links_test.cpp
+               user_programs_test.cpp installed.stamp)
+list(JOIN mgpu_targets " " targets)
+list(JOIN devices "\",\"" quoted_devices)
+target_compile_definitions(link_tests PRIVATE
+  PROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/programs"
+  TARGETS="${targets}" DEVICES="${quoted_devices}" HOST_TRIPLE="${mgpu_host_triple}"
+  "FOLDERS=\"PREFIX='${prefix}' \
+CUDA='${MGPU_CUDA_PATH}' LLVM='${mgpu_llvm_root}'\"")
+target_link_libraries(link_tests PRIVATE test_settings)
+mgpu_register_tests(link_tests)

@@ -1,0 +1,119 @@
+// What the user's device link makes of the archive.
+#include "tests/link/toolchain.hpp"
+
+namespace mgpu::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+struct Precision {
+  const char *letter, *type;
+  int largest_order;
+};
+constexpr Precision precisions[] = {{"s", "float", 8},
+                                    {"d", "double", 8},
+                                    {"c", "float _Complex", 4},
+                                    {"z", "double _Complex", 4}};
+
+class FixedSize : public Toolchain,
+                  public testing::WithParamInterface<std::tuple<std::string, int>> {};
+
+TEST_P(FixedSize, LeavesNoCallAndNoScratch) {
+  const auto &[architecture, index] = GetParam();
+  const Precision precision = precisions[index];
+  for (int order = 1; order <= precision.largest_order; ++order) {
+    SCOPED_TRACE(order);
+    link(architecture, std::string("programs/fixed_size.c -DP=") + precision.letter + " '-DT=" +
+                           precision.type + "' -DN=" + std::to_string(order));
+    EXPECT_EQ(calls(), 0);
+    EXPECT_THAT(scratch_bytes_of_kernels(architecture), ElementsAre(0, 0));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    On, FixedSize,
+    testing::Combine(testing::ValuesIn(buildable({"gfx90a", "gfx942", "gfx1100", "sm_90"})),
+                     testing::Range(0, 4)),
+    [](const auto &each) {
+      return std::get<0>(each.param) + "_" + precisions[std::get<1>(each.param)].letter;
+    });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FixedSize);
+
+class EachGpu : public Toolchain, public testing::WithParamInterface<std::string> {};
+
+TEST_P(EachGpu, ATeamUsesTheMatrixInstructionOfAListedTarget) {
+  const std::map<std::string, std::string> instructions = {{"gfx90a", "v_mfma_f64_16x16x4"},
+                                                           {"gfx942", "v_mfma_f64_16x16x4"},
+                                                           {"sm_80", "mma.sync.aligned.m8n8k4"},
+                                                           {"sm_90", "mma.sync.aligned.m16n8k4"}};
+  link(GetParam(), "programs/any_size.c -DTEAM");
+  if (instructions.contains(GetParam()) && std::string(TARGETS).find(GetParam()) != std::string::npos)
+    EXPECT_THAT(device_code(), HasSubstr(instructions.at(GetParam())));
+  else
+    EXPECT_THAT(device_code(), Not(ContainsRegex("v_mfma|mma\\.sync")));
+}
+
+// gfx1030 and sm_75 take the generic images.
+INSTANTIATE_TEST_SUITE_P(On, EachGpu,
+                         testing::ValuesIn(buildable({"gfx90a", "gfx942", "gfx1100", "gfx1030",
+                                                      "sm_75", "sm_80", "sm_90"})),
+                         [](const auto &each) { return each.param; });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachGpu);
+
+class EachVendor : public EachGpu {};
+
+TEST_P(EachVendor, NamesStayUndefinedUntilTheLink) {
+  succeed(compiler(GetParam()) + "-c programs/any_size.c");
+  EXPECT_THAT(succeed("nm any_size.o"),
+              testing::AllOf(HasSubstr("U cblas_dgemm"), HasSubstr("U dgetrf_")));
+  link(GetParam(), "any_size.o");
+  EXPECT_THAT(device_code(), Not(ContainsRegex("cblas_dgemm[^\"]|dgetrf_|forked_region")));
+}
+
+TEST_P(EachVendor, CheckingRunTimeArgumentsCostsAtMostAPrintf) {
+  link(GetParam(), "programs/any_size.c");
+  const bool prints = GetParam().starts_with("sm_");
+  EXPECT_EQ(calls(), prints ? 2 : 0);
+  EXPECT_THAT(scratch_bytes_of_kernels(GetParam()), ElementsAre(prints ? 16 : 0));
+}
+
+TEST_P(EachVendor, LocalArraysOfADeviceFunctionStayPrivate) {
+  link(GetParam(), "programs/solve.c");
+  EXPECT_THAT(device_code(), Not(HasSubstr("alloc_shared")));
+  EXPECT_EQ(calls(), 0);
+}
+
+TEST_P(EachVendor, CAndFortranCallersShareALinkThatNamesTheLibraryTwice) {
+  link(GetParam(), "programs/solve.c programs/fortran_style.c -lmgpu");
+  EXPECT_EQ(calls(), 0);
+}
+
+TEST_P(EachVendor, TheUsersOwnDefinitionWins) {
+  link(GetParam(), "programs/own_dgemm.c");
+  EXPECT_THAT(device_code(), ContainsRegex("0[dx]40590000")); // the constant 100
+}
+
+TEST_P(EachVendor, EveryOptimisationLevelLinks) {
+  for (const std::string level : {"-O0 -Wl,--opt-level=O2", "-O1", "-O3", "-Os", "-O2 -g"})
+    link(GetParam(), "programs/team_and_thread.c " + level);
+}
+
+// A team call writes to this structure, which is the runtime's own.
+TEST_P(EachVendor, TheRuntimesTeamStateIsAsAssumed) {
+  const std::string runtime =
+      succeed("\"$LLVM\"/bin/llvm-dis -o - \"$LLVM\"/lib/libomptarget-*-" + GetParam() +
+              ".bc | grep -E '^%.*(Team|ICV)StateTy|^@_ZN4ompx5state9TeamStateE'");
+  EXPECT_THAT(runtime, HasSubstr(R"(ICVStateTy" = type { i32, i32, i32, i32, i32, i32, i32 })"));
+  EXPECT_THAT(runtime, HasSubstr(R"(ICVStateTy", i32, i32, ptr })"));
+  EXPECT_THAT(runtime, HasSubstr("@_ZN4ompx5state9TeamStateE = hidden"));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, EachVendor, testing::ValuesIn(buildable({"gfx90a", "sm_90"})),
+                         [](const auto &each) { return each.param; });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachVendor);
+
+} // namespace
+} // namespace mgpu::test

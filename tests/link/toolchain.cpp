@@ -1,0 +1,83 @@
+#include "tests/link/toolchain.hpp"
+
+#include <cstdio>
+#include <regex>
+#include <unistd.h>
+
+namespace mgpu::test {
+namespace {
+
+bool is_nvidia(const std::string &architecture) { return architecture.starts_with("sm_"); }
+
+} // namespace
+
+std::vector<std::string> buildable(std::vector<std::string> architectures) {
+  std::erase_if(architectures, [](const std::string &name) {
+    return std::string(TARGETS).find(name.substr(0, 3)) == std::string::npos;
+  });
+  return architectures;
+}
+
+Toolchain::Toolchain()
+    : folder_(std::filesystem::temp_directory_path() / ("mgpu-link-" + std::to_string(getpid()))) {
+  std::filesystem::create_directory(folder_);
+  std::filesystem::create_directory_symlink(PROGRAMS, folder_ / "programs");
+}
+
+Toolchain::~Toolchain() { std::filesystem::remove_all(folder_); }
+
+Outcome Toolchain::shell(const std::string &command) const {
+  const std::string script = "exec 2>&1; cd '" + folder_.string() + "'; " FOLDERS "; " + command;
+  FILE *pipe = popen(script.c_str(), "r");
+  Outcome outcome = {};
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;)
+    outcome.output += char(c);
+  outcome.status = pclose(pipe);
+  return outcome;
+}
+
+std::string Toolchain::succeed(const std::string &command) const {
+  const Outcome outcome = shell(command);
+  EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.output;
+  return outcome.output;
+}
+
+std::string Toolchain::compiler(const std::string &architecture) {
+  const std::string clang = R"("$LLVM"/bin/clang -O2 -fopenmp -I"$PREFIX"/include )";
+  if (architecture == "host")
+    return clang + "-fopenmp-targets=" HOST_TRIPLE " -foffload-lto ";
+  if (is_nvidia(architecture))
+    return clang + "--offload-arch=" + architecture +
+           R"( -foffload-lto --cuda-path="$CUDA" -Wno-unknown-cuda-version )";
+  return clang + "--offload-arch=" + architecture + " -nogpulib ";
+}
+
+std::string Toolchain::libraries(const std::string &architecture) {
+  return R"( -L"$PREFIX"/lib -lmgpu -lm -Wl,-rpath,"$LLVM"/lib )" +
+         std::string(architecture.starts_with("gfx") ? "-lomptarget.devicertl " : "");
+}
+
+std::string Toolchain::link(const std::string &architecture, const std::string &arguments) const {
+  return succeed("rm -f program program.*; " + compiler(architecture) + arguments + libraries(architecture) +
+                 "-Wl,--save-temps -o program");
+}
+
+std::string Toolchain::device_code() const { return succeed("cat program.*.s"); }
+
+int Toolchain::calls() const {
+  return std::stoi(succeed(R"(cat program.*.s | grep -E '^\s*(call|s_swappc)' | wc -l)"));
+}
+
+std::vector<int> Toolchain::scratch_bytes_of_kernels(const std::string &architecture) const {
+  const std::string report =
+      succeed(is_nvidia(architecture)
+                  ? R"("$CUDA"/bin/cuobjdump -res-usage *.img | grep -A1 'Function __omp')"
+                  : R"("$LLVM"/bin/llvm-readelf --notes *.img)");
+  const std::regex size(R"((?:STACK:|private_segment_fixed_size: )(\w+))");
+  std::vector<int> sizes;
+  for (std::sregex_iterator match(report.begin(), report.end(), size), end; match != end; ++match)
+    sizes.push_back(std::stoi((*match)[1]));
+  return sizes;
+}
+
+} // namespace mgpu::test

@@ -1,0 +1,74 @@
+// Links in which some kernel does not set up the OpenMP state that the library sees. A standard
+// name must then be the calling thread's work, and a collective must not link.
+#include "tests/link/toolchain.hpp"
+
+namespace mgpu::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char *unknown_team = "cannot know their team in this link";
+
+class WithoutLto : public Toolchain {
+protected:
+  void SetUp() override {
+    if (buildable({"sm_90"}).empty())
+      GTEST_SKIP() << "no NVIDIA target is built";
+  }
+
+  const std::string program = R"(-fno-offload-lto --libomptarget-nvptx-bc-path="$LLVM"/lib )"
+                              "programs/team_and_thread.c";
+};
+
+TEST_F(WithoutLto, TheCallingThreadComputes) {
+  link("sm_90", program + " -DNO_COLLECTIVE");
+  EXPECT_THAT(device_code(), HasSubstr("fma.rn.f64"));
+  EXPECT_THAT(device_code(), Not(HasSubstr("barrier.sync \t8;\n\tbarrier.sync")));
+}
+
+TEST_F(WithoutLto, ACollectiveDoesNotLink) {
+  const Outcome outcome = shell(compiler("sm_90") + program + libraries("sm_90"));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr(unknown_team));
+}
+
+class WithHip : public Toolchain {
+protected:
+  void SetUp() override {
+    if (buildable({"gfx90a"}).empty())
+      GTEST_SKIP() << "no AMD target is built";
+  }
+
+  void compile_kernel(const std::string &flags) const {
+    succeed(hip + R"(-x hip -I"$PREFIX"/include -c programs/kernel.hip )" + flags);
+  }
+
+  const std::string hip = R"("$LLVM"/bin/clang++ -O2 --offload-arch=gfx90a -fgpu-rdc )"
+                          "--offload-new-driver -foffload-lto --rocm-path=/usr -nogpulib ";
+};
+
+TEST_F(WithHip, AloneACollectiveIsInlined) {
+  compile_kernel("-DCOLLECTIVE -DWITH_MAIN");
+  succeed(hip + R"(kernel.o -L"$PREFIX"/lib -lmgpu -lamdhip64 -Wl,--save-temps -o program)");
+  EXPECT_THAT(device_code(), HasSubstr("v_mfma_f64"));
+  EXPECT_EQ(calls(), 0);
+}
+
+TEST_F(WithHip, BesideOpenMpTheChoiceHangsOnHipsMarker) {
+  compile_kernel("");
+  link("gfx90a", "programs/team_and_thread.c -DNO_COLLECTIVE kernel.o -lamdhip64");
+  EXPECT_THAT(succeed("sed -n '/^hip_kernel:/,/^.Lfunc_end/p' program.*.s"),
+              testing::AnyOf(HasSubstr("__cxa_deleted_virtual"), Not(HasSubstr("s_barrier"))));
+}
+
+TEST_F(WithHip, BesideOpenMpACollectiveDoesNotLink) {
+  compile_kernel("-DCOLLECTIVE");
+  const Outcome outcome =
+      shell(compiler("gfx90a") + "programs/solve.c kernel.o -lamdhip64" + libraries("gfx90a"));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr(unknown_team));
+}
+
+} // namespace
+} // namespace mgpu::test

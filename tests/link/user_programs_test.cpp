@@ -1,0 +1,85 @@
+// Programs that are built from the installed files, and run.
+#include "tests/link/toolchain.hpp"
+
+namespace mgpu::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+void expect_both_reports_and_a_stop(const Outcome &outcome) {
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("on entry to DGETRF, argument 4 had an illegal value"));
+  EXPECT_THAT(outcome.output, HasSubstr("info -4, a 1"));
+  EXPECT_THAT(outcome.output, HasSubstr("on entry to cblas_dgemm, argument 9 had an illegal"));
+  EXPECT_THAT(outcome.output, Not(HasSubstr("went on")));
+}
+
+class OnTheHost : public Toolchain {
+protected:
+  void build(const std::string &source, const std::string &more = "") const {
+    succeed(R"(gcc -I"$PREFIX"/include programs/)" + source +
+            R"( -L"$PREFIX"/lib -lmgpu -o program )" + more);
+  }
+};
+
+TEST_F(OnTheHost, GccNeedsNoOtherLibraryAndNoGpuRuntimeIsLoaded) {
+  build("solve.c");
+  EXPECT_THAT(succeed("LD_DEBUG=libs ./program"), Not(testing::ContainsRegex("init: .*libcuda")));
+}
+
+TEST_F(OnTheHost, GccsOpenMpRunsTeamCalls) {
+  build("team_and_thread.c", "-fopenmp -foffload=disable");
+  succeed("OMP_NUM_THREADS=3 ./program");
+}
+
+TEST_F(OnTheHost, ABadArgumentIsReportedEvenBesideASharedBlas) {
+  build("bad_argument.c", "-Wl,--no-as-needed " NETLIB_BLAS);
+  expect_both_reports_and_a_stop(shell("./program"));
+}
+
+TEST_F(OnTheHost, HeadersAreStrictCAndLiveBesideCblas) {
+  succeed(R"(gcc -std=c89 -pedantic -Wall -Werror -fsyntax-only "$PREFIX"/include/mgpu*.h)");
+  succeed(R"(g++ -Wall -Werror -fsyntax-only -include cblas.h -x c++ "$PREFIX"/include/mgpu.h)");
+}
+
+class OnADevice : public Toolchain, public testing::WithParamInterface<std::string> {
+protected:
+  void SetUp() override {
+    if (GetParam() != "host" && shell("\"$LLVM\"/bin/nvptx-arch; \"$LLVM\"/bin/amdgpu-arch")
+                                        .output.find(GetParam()) == std::string::npos)
+      GTEST_SKIP() << "no GPU";
+  }
+
+  const std::string run = "OMP_TARGET_OFFLOAD=mandatory ./program";
+};
+
+TEST_P(OnADevice, ProgramsRunAtEveryOptimisationLevel) {
+  for (const std::string level : {"-O0 -Wl,--opt-level=O2", "-O1", "-O2", "-O3 -ffast-math"}) {
+    link(GetParam(), "programs/team_and_thread.c " + level);
+    succeed(run);
+  }
+}
+
+TEST_P(OnADevice, CAndFortranStyleCallersRun) {
+  link(GetParam(), "programs/solve.c programs/fortran_style.c -lmgpu");
+  succeed(run);
+}
+
+TEST_P(OnADevice, TheUsersOwnDefinitionRuns) {
+  link(GetParam(), "programs/own_dgemm.c");
+  succeed(run);
+}
+
+TEST_P(OnADevice, ABadArgumentIsReportedAndStopsGemm) {
+  if (GetParam().starts_with("gfx"))
+    GTEST_SKIP() << "AMD device code cannot print";
+  link(GetParam(), "programs/bad_argument.c");
+  expect_both_reports_and_a_stop(shell(run + " in-a-region"));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, OnADevice, testing::Values(DEVICES),
+                         [](const auto &each) { return each.param; });
+
+} // namespace
+} // namespace mgpu::test
