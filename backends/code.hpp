@@ -53,10 +53,10 @@ struct KernelCode {
 #define MGPU_KERNEL(name, ...)
 #elif defined(MGPU_KERNEL_LANGUAGE)
 #define MGPU_KERNEL(name, ...)                                                                     \
-  extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void       \
+  extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void     \
   MGPU_PASTE(MGPU_ROUTINE, _##name)(const __VA_ARGS__ kernel, const Int *skip_if) {                \
     if (!skip_if || *skip_if == 0)                                                                 \
-      kernel.run<MGPU_GPU>();                                                                              \
+      kernel.run<MGPU_GPU>();                                                                      \
   }
 #else
 #define MGPU_KERNEL(name, ...)                                                                     \

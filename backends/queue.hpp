@@ -6,10 +6,12 @@
 namespace mgpu {
 
 // A kernel is a struct of its arguments, with `static constexpr BlockShape shape(Gpu)` and
-// `template <Gpu> __device__ void run() const`. MGPU_KERNEL in backends/code.hpp builds it into the routine's code.
+// `template <Gpu> __device__ void run() const`. MGPU_KERNEL in backends/code.hpp builds it into the
+// routine's code.
 struct BlockShape {
   int threads, shared_bytes;
-  bool all_resident = false; // blocks wait for each other, so there may be one per processor at most
+  bool all_resident =
+      false; // blocks wait for each other, so there may be one per processor at most
 };
 
 struct KernelCode;

@@ -70,14 +70,13 @@ std::vector<Result> multiply(const Pattern &pattern) {
   const DeviceArray<char> buffer(buffer_bytes + 1);
   spmv("cusparseSpMV_preprocess", buffer.data());
 
-  const auto ms =
-      race(Clock::device_events,
-           {{[&] {
-              require_success(mgpu_stream_dcsrmv(nullptr, MGPU_NO_TRANS, n, n, entries, 1, 0,
-                                                 values.data(), row_starts.data(), columns.data(),
-                                                 x.data(), 0, ours.data()));
-            }},
-            {[&] { spmv("cusparseSpMV", buffer.data()); }}});
+  const auto ms = race(Clock::device_events,
+                       {{[&] {
+                          require_success(mgpu_stream_dcsrmv(
+                              nullptr, MGPU_NO_TRANS, n, n, entries, 1, 0, values.data(),
+                              row_starts.data(), columns.data(), x.data(), 0, ours.data()));
+                        }},
+                        {[&] { spmv("cusparseSpMV", buffer.data()); }}});
   cusparse()("cusparseDestroySpMat", matrix);
   cusparse()("cusparseDestroyDnVec", in);
   cusparse()("cusparseDestroyDnVec", out);

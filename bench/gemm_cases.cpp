@@ -64,15 +64,14 @@ template <int N> Case in_kernel(const std::string &site, BatchProduct *product) 
             const DeviceArray<double> ours(a.size()), peers(a.size()), loops(a.size());
             fill_with_nan(ours);
             const double one = 1, zero = 0;
-            const auto ms = race(
-                Clock::host,
-                {{[&] { product(count, a.data(), b.data(), ours.data()); }},
-                 {[&] {
-                   cublas()("cublasDgemmStridedBatched", cublas().handle, 0, 0, N, N, N, &one,
-                            a.data(), N, stride, b.data(), N, stride, &zero, peers.data(), N,
-                            stride, int(count));
-                 }},
-                 {[&] { by_loops<N>(count, a.data(), b.data(), loops.data()); }}});
+            const auto ms = race(Clock::host,
+                                 {{[&] { product(count, a.data(), b.data(), ours.data()); }},
+                                  {[&] {
+                                    cublas()("cublasDgemmStridedBatched", cublas().handle, 0, 0, N,
+                                             N, N, &one, a.data(), N, stride, b.data(), N, stride,
+                                             &zero, peers.data(), N, stride, int(count));
+                                  }},
+                                  {[&] { by_loops<N>(count, a.data(), b.data(), loops.data()); }}});
             require_close(ours, peers, product_tolerance<double>(N));
             require_close(loops, peers, product_tolerance<double>(N));
             return {{"", ms[0], "cublasDgemmStridedBatched", ms[1]},
@@ -93,13 +92,12 @@ Case whole_gpu(const std::string &routine, const std::string &peer, int parts, i
             fill_with_nan(ours);
             const R one[2] = {1, 0}, zero[2] = {};
             const std::string symbol = peer + "_v2";
-            const auto ms =
-                race(Clock::device_events,
-                     {{[&] { require_success(product(n, a.data(), b.data(), ours.data())); }},
-                      {[&] {
-                        cublas()(symbol.c_str(), cublas().handle, 0, 0, n, n, n, one, a.data(), n,
-                                 b.data(), n, zero, peers.data(), n);
-                      }}});
+            const auto ms = race(
+                Clock::device_events,
+                {{[&] { require_success(product(n, a.data(), b.data(), ours.data())); }}, {[&] {
+                   cublas()(symbol.c_str(), cublas().handle, 0, 0, n, n, n, one, a.data(), n,
+                            b.data(), n, zero, peers.data(), n);
+                 }}});
             require_close(ours, peers, product_tolerance<R>(n * parts));
             return {{"", ms[0], peer, ms[1]}};
           }};

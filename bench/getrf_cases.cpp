@@ -110,17 +110,17 @@ Case whole_gpu(int n) {
             cusolver()("cusolverDnDgetrf_bufferSize", cusolver().handle, n, n, peers.factors.data(),
                        n, &work_size);
             const DeviceArray<double> work(work_size);
-            const auto ms = race(
-                Clock::device_events,
-                {ours.contender([&] {
-                   require_success(mgpu_stream_dgetrf(nullptr, MGPU_COL_MAJOR, n, n,
-                                                      ours.factors.data(), n, ours.pivots.data(),
-                                                      ours.info.data()));
-                 }),
-                 peers.contender([&] {
-                   cusolver()("cusolverDnDgetrf", cusolver().handle, n, n, peers.factors.data(), n,
-                              work.data(), peers.pivots.data(), peers.info.data());
-                 })});
+            const auto ms = race(Clock::device_events,
+                                 {ours.contender([&] {
+                                    require_success(mgpu_stream_dgetrf(
+                                        nullptr, MGPU_COL_MAJOR, n, n, ours.factors.data(), n,
+                                        ours.pivots.data(), ours.info.data()));
+                                  }),
+                                  peers.contender([&] {
+                                    cusolver()("cusolverDnDgetrf", cusolver().handle, n, n,
+                                               peers.factors.data(), n, work.data(),
+                                               peers.pivots.data(), peers.info.data());
+                                  })});
             ours.check();
             peers.check();
             return {{"", ms[0], "cusolverDnDgetrf", ms[1]}};

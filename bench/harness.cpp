@@ -47,7 +47,8 @@ double host_ms(const std::function<void()> &run) {
   const auto start = std::chrono::steady_clock::now();
   run();
   cudart()("cudaDeviceSynchronize");
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 double device_ms(const std::function<void()> &run) {

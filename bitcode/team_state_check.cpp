@@ -6,6 +6,7 @@ extern "C" {
 
 MGPU_WEAK int mgpu_rank_without_openmp();
 MGPU_WEAK void mgpu_marker_without_hip();
+MGPU_WEAK void mgpu_marker_alias();
 void __cxa_deleted_virtual();
 extern const int __omp_rtl_debug_kind;
 
@@ -25,8 +26,8 @@ MGPU_WEAK MGPU_LINK_INLINE bool mgpu_team_state_is_sound() {
 MGPU_WEAK MGPU_LINK_INLINE void mgpu_require_sound_team_state() {
   if (mgpu_team_state_is_sound())
     return;
-  // Below -O2 nothing folds, so that sound links would get the error too.
-  if (__builtin_constant_p(&omp_get_thread_num == &mgpu_rank_without_openmp))
+  // Below -O2 no alias folds, and sound links would get the error too.
+  if (__builtin_constant_p(&mgpu_marker_alias == &mgpu_marker_without_hip))
     mgpu_unknown_team();
   mgpu::target::print("mgpu: %s\n", MGPU_UNKNOWN_TEAM, 0);
   __builtin_trap();

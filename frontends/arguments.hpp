@@ -60,7 +60,11 @@ template <class T>
 constexpr Matrix<T> view(T *data, Int ld, Layout layout, Int rows, Int cols,
                          Transpose transpose = Transpose::none) {
   const bool by_columns = (layout == Layout::col_major) == (transpose == Transpose::none);
-  return {data, rows, cols, by_columns ? 1 : ld, by_columns ? ld : 1,
+  return {data,
+          rows,
+          cols,
+          by_columns ? 1 : ld,
+          by_columns ? ld : 1,
           transpose == Transpose::conjugate};
 }
 

@@ -50,7 +50,8 @@ void HostCaller::add_array(const char *name, const void *address) {
   Array &first = first_in_[int(array.location.memory)];
   if (!first.name)
     first = array;
-  else if (array.location.memory == Memory::device && array.location.device != first.location.device)
+  else if (array.location.memory == Memory::device &&
+           array.location.device != first.location.device)
     failure_.set("%s is on GPU %d but %s is on GPU %d", first.name, first.location.device, name,
                  array.location.device);
 }
@@ -67,7 +68,8 @@ const HostCaller::Array *HostCaller::array_that_picks_gpu() const {
 
 // Before the CPU touches memory that queued work may still be writing.
 void HostCaller::await_earlier_work() {
-  const Array &shared = first(Memory::managed).name ? first(Memory::managed) : first(Memory::pinned);
+  const Array &shared =
+      first(Memory::managed).name ? first(Memory::managed) : first(Memory::pinned);
   if (driver_ && (shared.name || (stream_ && first(Memory::pageable).name)))
     cuda::Stream(*driver_, stream_, shared.location, failure_).finish();
 }

@@ -17,8 +17,7 @@ namespace mgpu {
 template <class Group, class Stop>
 __device__ Int reject(const Group &group, Spelling spelling, int position, Stop stop) {
   position -= spelling.missing_arguments;
-  if (group.rank() == 0 &&
-      !report_bad_argument(spelling.name, spelling.name_length, position) &&
+  if (group.rank() == 0 && !report_bad_argument(spelling.name, spelling.name_length, position) &&
       !spelling.has_status)
     stop();
   group.sync();

@@ -23,12 +23,11 @@ template <class T, int Rows, int Cols> struct RegisterMatrix {
     if (has_vectors<Rows>(from))
       load_vectors(from, [&](int i, int j) -> T & { return at[i][j]; }, Extent<Rows, Cols>{});
     else if (has_vectors<Cols>(from.transposed()))
-      load_vectors(from.transposed(), [&](int j, int i) -> T & { return at[i][j]; },
-                   Extent<Cols, Rows>{});
+      load_vectors(
+          from.transposed(), [&](int j, int i) -> T & { return at[i][j]; }, Extent<Cols, Rows>{});
     else
-      for_each([&](int i, int j) {
-        at[i][j] = from(min(i, from.rows - 1), min(j, from.cols - 1));
-      });
+      for_each(
+          [&](int i, int j) { at[i][j] = from(min(i, from.rows - 1), min(j, from.cols - 1)); });
     for_each([&](int i, int j) { at[i][j] = from.as_read(at[i][j]); });
   }
 

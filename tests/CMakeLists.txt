@@ -40,10 +40,14 @@ endif()
 list(REMOVE_DUPLICATES devices)
 foreach(device IN LISTS devices)
   mgpu_add_offload_program(device_${device} ${device} sites/openmp_sites.cpp)
-  target_compile_definitions(device_${device} PRIVATE ON_GPU=$<NOT:$<STREQUAL:${device},host>>)
+  string(SUBSTRING ${device} 0 3 kind)
+  target_compile_definitions(device_${device} PRIVATE ON_GPU=$<NOT:$<STREQUAL:${device},host>>
+                             HOST_CALLS=$<NOT:$<STREQUAL:${kind},gfx>>)
   target_link_libraries(device_${device} PRIVATE suite argument_suite)
   mgpu_register_tests(device_${device})
 endforeach()
+
+add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/record_test.py)
 
 add_subdirectory(backends)
 add_subdirectory(link)

@@ -22,7 +22,11 @@ enum PointerAttribute : uint32_t {
   pointer_is_managed = 8,
   pointer_device = 9
 };
-enum DeviceAttribute : uint32_t { processor_count = 16, capability_major = 75, capability_minor = 76 };
+enum DeviceAttribute : uint32_t {
+  processor_count = 16,
+  capability_major = 75,
+  capability_minor = 76
+};
 constexpr unsigned host_memory_type = 1, device_memory_type = 2;
 constexpr int max_dynamic_shared_bytes = 8, pool_release_threshold = 4;
 

@@ -119,11 +119,11 @@ Handle Stream::load(KernelCode &code, BlockShape shape) {
     return nullptr;
   return cached(code.loaded[device_->ordinal], [&] {
     Handle kernel = nullptr;
-    const bool ready = check(driver_.get_kernel(&kernel, library, code.name), code.name) &&
-                       check(driver_.set_kernel_attribute(max_dynamic_shared_bytes,
-                                                          shape.shared_bytes, kernel,
-                                                          device_->ordinal),
-                             "reserving shared memory");
+    const bool ready =
+        check(driver_.get_kernel(&kernel, library, code.name), code.name) &&
+        check(driver_.set_kernel_attribute(max_dynamic_shared_bytes, shape.shared_bytes, kernel,
+                                           device_->ordinal),
+              "reserving shared memory");
     return ready ? kernel : nullptr;
   });
 }

@@ -1,8 +1,8 @@
 // NVIDIA GPUs. MGPU_SM is the compute capability that the image needs, times ten.
 #pragma once
 
-#include "backends/nvptx/atoms.hpp"
 #include "backends/gpu_common.hpp"
+#include "backends/nvptx/atoms.hpp"
 
 extern "C" __device__ int mgpu_vprintf(const char *format, const void *arguments) asm("vprintf");
 

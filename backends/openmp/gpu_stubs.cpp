@@ -4,8 +4,8 @@
 
 extern "C" {
 
-MGPU_UNINITIALIZED MGPU_WEAK __shared__ mgpu::openmp::TeamState
-    mgpu_stub_team_state asm("_ZN4ompx5state9TeamStateE");
+MGPU_UNINITIALIZED MGPU_WEAK
+__shared__ mgpu::openmp::TeamState mgpu_stub_team_state asm("_ZN4ompx5state9TeamStateE");
 
 MGPU_WEAK extern const int __omp_rtl_debug_kind = 0;
 

@@ -10,7 +10,8 @@ inline int team_rank() {
   return omp_get_thread_num();
 }
 inline int team_size() { return omp_get_num_threads(); }
-inline void team_barrier() { __kmpc_barrier(nullptr, 0); }
+// LLVM 19 gives no LDS to the callees of a function that is called by address, as regions are.
+inline void team_barrier() { [[clang::always_inline]] __kmpc_barrier(nullptr, 0); }
 
 inline openmp::TeamState &team_state() { return *(openmp::TeamState *)&mgpu_team_state; }
 
@@ -25,8 +26,8 @@ inline void keep_kernel_mode() { asm volatile(""); }
 
 // In a kernel that is one parallel region, the link folds this to false.
 inline bool leads_idle_team() {
-  return !__kmpc_is_spmd_exec_mode() && mgpu_team_state_is_sound() &&
-         team_state().level == 0 && !team_state().has_thread_states && idle_threads() > 0;
+  return !__kmpc_is_spmd_exec_mode() && mgpu_team_state_is_sound() && team_state().level == 0 &&
+         !team_state().has_thread_states && idle_threads() > 0;
 }
 
 template <class Work> void forked_region(uint16_t /*level*/, uint32_t thread) {

@@ -13,8 +13,10 @@ template <class T> struct GetrfCall {
   Int *ipiv;
 
   constexpr int first_bad() const {
-    return first_failing(
-        {{1, is_valid(layout)}, {2, m >= 0}, {3, n >= 0}, {5, holds_for_lapack(lda, layout, m, n)}});
+    return first_failing({{1, is_valid(layout)},
+                          {2, m >= 0},
+                          {3, n >= 0},
+                          {5, holds_for_lapack(lda, layout, m, n)}});
   }
 
   constexpr Getrf<T> operation() const { return {view(a, lda, layout, m, n), ipiv}; }

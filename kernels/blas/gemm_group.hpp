@@ -24,8 +24,9 @@ template <int Order, int Slice, class T> __device__ void multiply_in_registers(c
 #pragma unroll
     for (int p = 0; p < Slice; ++p)
       if (p < depth)
-        sum.for_each(
-            [&](int i, int j) { sum.at[i][j] = multiply_add(a.at[i][p], b.at[p][j], sum.at[i][j]); });
+        sum.for_each([&](int i, int j) {
+          sum.at[i][j] = multiply_add(a.at[i][p], b.at[p][j], sum.at[i][j]);
+        });
   }
 #pragma unroll
   for (int first = 0; first < Order; first += Slice) {
@@ -121,8 +122,7 @@ __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
   }
 }
 
-template <class Group, class T>
-__device__ Int compute(const Group &group, const Gemm<T> &op) {
+template <class Group, class T> __device__ Int compute(const Group &group, const Gemm<T> &op) {
   if (op.changes_nothing())
     return 0;
   if constexpr (is_thread<Group>)

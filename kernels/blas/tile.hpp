@@ -6,8 +6,7 @@
 
 namespace mgpu {
 
-template <class T, int Lanes>
-using AtomFor = decltype(choose_atom<T, target::DoubleAtom, Lanes>());
+template <class T, int Lanes> using AtomFor = decltype(choose_atom<T, target::DoubleAtom, Lanes>());
 
 template <class TileAtom, int Rows, int Cols> struct Tile {
   using Atom = TileAtom;

@@ -6,8 +6,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
-__device__ Int compute(const Group &group, const Trsm<T> &op) {
+template <class Group, class T> __device__ Int compute(const Group &group, const Trsm<T> &op) {
   if (op.b.empty())
     return 0;
   const Trsm<T> lower = op.as_lower();

@@ -52,8 +52,8 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
     for (Int k = 0; k < count; ++k) {
       auto &best_rows = this->workspace->best_rows[k % 2];
       const bool competes = has_row && place >= k;
-      const Candidate local =
-          grid.block().reduce(competes ? Candidate{abs1(row[0]), place, origin} : Candidate{}, better);
+      const Candidate local = grid.block().reduce(
+          competes ? Candidate{abs1(row[0]), place, origin} : Candidate{}, better);
       if (competes && local.origin == origin)
         __builtin_memcpy(__builtin_assume_aligned(best_rows[target::block_index()], 16), row,
                          sizeof(row));

@@ -51,7 +51,8 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
   return info;
 }
 
-template <class Group, class T> __device__ Int factor_by_panels(const Group &group, const Getrf<T> &op) {
+template <class Group, class T>
+__device__ Int factor_by_panels(const Group &group, const Getrf<T> &op) {
   constexpr Int panel_width = 16;
   Int info = 0;
   for (Int first = 0; first < op.steps();) {
@@ -70,7 +71,8 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   if constexpr (is_thread<Group> && register_order<T> > 0) {
     if (fits_registers<T>(max(op.a.rows, op.a.cols)))
       return factor_in_registers<register_order<T>>(op);
-    return factor_columns(group, op, 0, op.a.cols); // without panels, which would inline all of gemm
+    return factor_columns(group, op, 0,
+                          op.a.cols); // without panels, which would inline all of gemm
   } else {
     return factor_by_panels(group, op);
   }

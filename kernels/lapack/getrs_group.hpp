@@ -5,8 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
-__device__ Int compute(const Group &group, const Getrs<T> &op) {
+template <class Group, class T> __device__ Int compute(const Group &group, const Getrs<T> &op) {
   op.solve([&](const auto &step) { run(group, step); });
   return 0;
 }

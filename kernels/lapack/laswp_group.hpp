@@ -6,8 +6,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
-__device__ Int compute(const Group &group, const Laswp<T> &op) {
+template <class Group, class T> __device__ Int compute(const Group &group, const Laswp<T> &op) {
   for (Offset j = group.rank(); j < op.a.cols; j += group.size())
     for (Int step = 0; step < op.count; ++step) {
       const Int row = op.row_at_step(step);

@@ -5,8 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
-__device__ Int compute(const Group &group, const Csrmv<T> &op) {
+template <class Group, class T> __device__ Int compute(const Group &group, const Csrmv<T> &op) {
   const int dividing_size = min(group.size() & -group.size(), target::wave_size());
   const RowShare share{group.rank(), group.size(), lanes_per_row(op.a, dividing_size)};
   if (op.gathers()) {

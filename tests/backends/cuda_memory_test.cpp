@@ -39,7 +39,9 @@ protected:
   template <class T> void check_large_product(Transpose transa, Transpose transb, int n) {
     std::uniform_real_distribution<double> uniform(-1, 1);
     const auto element = [&](int, int) { return number<T>(uniform(random), uniform(random)); };
-    const auto filled = [&](int cols) { return Dense<T>(Layout::col_major, n, cols).fill(element); };
+    const auto filled = [&](int cols) {
+      return Dense<T>(Layout::col_major, n, cols).fill(element);
+    };
     const Dense<T> a = filled(n), b = filled(n), x = filled(1);
     Dense<T> c(Layout::col_major, n, n);
     T *product = on_device(c.data);

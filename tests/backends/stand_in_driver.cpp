@@ -33,7 +33,8 @@ unsigned unless_failing(const char *function, auto work) {
 FUNCTION(cuGetErrorString, (unsigned code, const char **text),
          *text = code == 2 ? "out of memory" : "unspecified launch failure")
 FUNCTION(cuPointerGetAttributes,
-         (unsigned count, const PointerAttribute *attributes, void **answers, const void *address), {
+         (unsigned count, const PointerAttribute *attributes, void **answers, const void *address),
+         {
            const Location at = state.locations[address];
            const unsigned type = at.memory == Memory::pageable ? 0
                                  : at.memory == Memory::pinned ? host_memory_type

@@ -56,8 +56,9 @@ TEST_P(BadArgumentsTest, Gemm) {
                     SPOIL(3, c.transb = Transpose(0)), SPOIL(4, c.m = -1), SPOIL(5, c.n = -1),
                     SPOIL(6, c.k = -1), SPOIL(9, c.lda = 9), SPOIL(11, c.ldb = 11),
                     SPOIL(14, c.ldc = 9)});
-    expect_reports("gemm", GemmCall<T>{by_columns, plain, plain, 0, 0, 0, T(1), p, 1, p, 1, T(0), p, 1},
-                   memory, false, {SPOIL(9, c.lda = 0), SPOIL(11, c.ldb = 0), SPOIL(14, c.ldc = 0)});
+    expect_reports(
+        "gemm", GemmCall<T>{by_columns, plain, plain, 0, 0, 0, T(1), p, 1, p, 1, T(0), p, 1},
+        memory, false, {SPOIL(9, c.lda = 0), SPOIL(11, c.ldb = 0), SPOIL(14, c.ldc = 0)});
     if (!site.fortran)
       expect_reports("gemm",
                      GemmCall<T>{Layout::row_major, plain, plain, 10, 12, 11, T(1), p, 11, p, 12,
@@ -77,11 +78,10 @@ TEST_P(BadArgumentsTest, Lu) {
                     SPOIL(5, c.lda = 9)});
     expect_reports("getrf", GetrfCall<T>{by_columns, 0, 0, a, 1, pivots}, memory, true,
                    {SPOIL(5, c.lda = 0)});
-    expect_reports("getrs", GetrsCall<T>{by_columns, plain, 10, 2, a, 10, pivots, b, 10}, memory,
-                   true,
-                   {SPOIL(1, c.layout = Layout(0)), SPOIL(2, c.trans = Transpose(0)),
-                    SPOIL(3, c.n = -1), SPOIL(4, c.nrhs = -1), SPOIL(6, c.lda = 9),
-                    SPOIL(9, c.ldb = 9)});
+    expect_reports(
+        "getrs", GetrsCall<T>{by_columns, plain, 10, 2, a, 10, pivots, b, 10}, memory, true,
+        {SPOIL(1, c.layout = Layout(0)), SPOIL(2, c.trans = Transpose(0)), SPOIL(3, c.n = -1),
+         SPOIL(4, c.nrhs = -1), SPOIL(6, c.lda = 9), SPOIL(9, c.ldb = 9)});
     expect_reports("gesv", GesvCall<T>{by_columns, 10, 2, a, 10, pivots, b, 10}, memory, true,
                    {SPOIL(1, c.layout = Layout(0)), SPOIL(2, c.n = -1), SPOIL(3, c.nrhs = -1),
                     SPOIL(5, c.lda = 9), SPOIL(8, c.ldb = 9)});

@@ -41,7 +41,13 @@ protected:
     const Transpose op = transpose();
     const auto vector = [&](int length) { return matrix<T>(Layout::col_major, length, 1); };
     const bool plain = op == Transpose::none;
-    SparseProduct<T> p{op, m, n, between(0, 1), value<T>(), value<T>(), vector(plain ? n : m),
+    SparseProduct<T> p{op,
+                       m,
+                       n,
+                       between(0, 1),
+                       value<T>(),
+                       value<T>(),
+                       vector(plain ? n : m),
                        vector(plain ? m : n)};
     for (int i = 0; i < m; ++i) {
       const int length = one_of({0, 1, 1, 1, 1, 1, 1, 5}) * between(0, 2 * typical_row);

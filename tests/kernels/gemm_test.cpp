@@ -37,7 +37,13 @@ protected:
     const auto operand = [&](Transpose op, int rows, int cols) {
       return op == Transpose::none ? matrix<T>(order, rows, cols) : matrix<T>(order, cols, rows);
     };
-    return {transa, transb, k, value<T>(), value<T>(), operand(transa, m, k), operand(transb, k, n),
+    return {transa,
+            transb,
+            k,
+            value<T>(),
+            value<T>(),
+            operand(transa, m, k),
+            operand(transb, k, n),
             matrix<T>(order, m, n)};
   }
   template <class T> Product<T> problem(int least = 0) {

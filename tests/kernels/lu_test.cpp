@@ -101,8 +101,8 @@ protected:
     const auto lu = place(a.data), x = place(b.data);
     const auto pivots = place(std::vector<int>(a.rows, -1));
     Factors<T> f{a, {}};
-    f.info =
-        site.run(GesvCall<T>{a.layout, a.rows, b.cols, lu.get(), a.ld, pivots.get(), x.get(), b.ld});
+    f.info = site.run(
+        GesvCall<T>{a.layout, a.rows, b.cols, lu.get(), a.ld, pivots.get(), x.get(), b.ld});
     f.lu.data = lu.values();
     f.pivots = pivots.values();
     b.data = x.values();
@@ -193,9 +193,9 @@ TEST_P(LuTest, GetrsSolvesWithNetlibsFactors) {
     const Factors<T> f = factor_by_netlib(a);
     const auto lu = place(f.lu.data), placed_b = place(b.data);
     const auto pivots = place(f.pivots);
-    EXPECT_EQ(
-        site.run(GetrsCall<T>{order, op, n, b.cols, lu.get(), a.ld, pivots.get(), placed_b.get(), b.ld}),
-        0);
+    EXPECT_EQ(site.run(GetrsCall<T>{order, op, n, b.cols, lu.get(), a.ld, pivots.get(),
+                                    placed_b.get(), b.ld}),
+              0);
     Dense<T> x = b;
     x.data = placed_b.values();
     EXPECT_TRUE(solves(x, op, a, b));

@@ -57,9 +57,12 @@ std::string Toolchain::libraries(const std::string &architecture) {
          std::string(architecture.starts_with("gfx") ? "-lomptarget.devicertl " : "");
 }
 
-std::string Toolchain::link(const std::string &architecture, const std::string &arguments) const {
-  return succeed("rm -f program program.*; " + compiler(architecture) + arguments + libraries(architecture) +
-                 "-Wl,--save-temps -o program");
+void Toolchain::link(const std::string &architecture, const std::string &arguments) const {
+  const std::string output =
+      succeed("rm -f program program.*; " + compiler(architecture) + arguments +
+              libraries(architecture) + "-Wl,--save-temps -o program");
+  // With this warning, AMD's back end puts a trap in the function.
+  EXPECT_THAT(output, testing::Not(testing::HasSubstr("local memory global")));
 }
 
 std::string Toolchain::device_code() const { return succeed("cat program.*.s"); }

@@ -30,7 +30,7 @@ protected:
   static std::string libraries(const std::string &architecture);
 
   // Makes ./program, and keeps the device link's files.
-  std::string link(const std::string &architecture, const std::string &arguments) const;
+  void link(const std::string &architecture, const std::string &arguments) const;
 
   // Of the last link: PTX, or AMD's assembly.
   std::string device_code() const;

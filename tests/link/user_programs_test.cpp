@@ -25,7 +25,8 @@ protected:
 
 TEST_F(OnTheHost, GccNeedsNoOtherLibraryAndNoGpuRuntimeIsLoaded) {
   build("solve.c");
-  EXPECT_THAT(succeed("LD_DEBUG=libs ./program"), Not(testing::ContainsRegex("init: .*libcuda")));
+  succeed("LD_DEBUG=libs ./program 2> log");
+  EXPECT_THAT(succeed("grep 'calling init' log"), Not(HasSubstr("libcuda")));
 }
 
 TEST_F(OnTheHost, GccsOpenMpRunsTeamCalls) {
@@ -46,8 +47,9 @@ TEST_F(OnTheHost, HeadersAreStrictCAndLiveBesideCblas) {
 class OnADevice : public Toolchain, public testing::WithParamInterface<std::string> {
 protected:
   void SetUp() override {
-    if (GetParam() != "host" && shell("\"$LLVM\"/bin/nvptx-arch; \"$LLVM\"/bin/amdgpu-arch")
-                                        .output.find(GetParam()) == std::string::npos)
+    if (GetParam() != "host" &&
+        shell("\"$LLVM\"/bin/nvptx-arch; \"$LLVM\"/bin/amdgpu-arch").output.find(GetParam()) ==
+            std::string::npos)
       GTEST_SKIP() << "no GPU";
   }
 
@@ -55,7 +57,8 @@ protected:
 };
 
 TEST_P(OnADevice, ProgramsRunAtEveryOptimisationLevel) {
-  for (const std::string level : {"-O0 -Wl,--opt-level=O2", "-O1", "-O2", "-O3 -ffast-math"}) {
+  for (const std::string level :
+       {"-O0 -Wl,--opt-level=O2", "-O1 -Wl,--opt-level=O2", "-O2", "-O3 -ffast-math"}) {
     link(GetParam(), "programs/team_and_thread.c " + level);
     succeed(run);
   }

@@ -75,7 +75,9 @@ struct Stacks {
     spare.pop_back();
     return stack;
   }
-  static void deallocate(const boost::context::stack_context &stack) { spare.push_back(static_cast<char *>(stack.sp) - size); }
+  static void deallocate(const boost::context::stack_context &stack) {
+    spare.push_back(static_cast<char *>(stack.sp) - size);
+  }
 };
 
 Launch current_launch;

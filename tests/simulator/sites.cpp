@@ -35,9 +35,10 @@ template <class Operation> void enqueue(Queue &queue, const Operation &operation
 using KernelBody = void (*)(const void *kernel);
 template <class Kernel> KernelCode &code_of() {
   static RoutineCode no_images;
-  static KernelCode code{no_images, "", {reinterpret_cast<void *>(KernelBody([](const void *kernel) {
-                           static_cast<const Kernel *>(kernel)->template run<simulated_gpu>();
-                         }))}};
+  static KernelCode code{
+      no_images, "", {reinterpret_cast<void *>(KernelBody([](const void *kernel) {
+        static_cast<const Kernel *>(kernel)->template run<simulated_gpu>();
+      }))}};
   return code;
 }
 
@@ -89,18 +90,19 @@ Site thread_site(const char *name, int largest_size, bool known_sizes) {
 }
 
 template <class Group> Site group_site(const std::string &name, int threads, Order order) {
-  return {name,
-          [threads, order](const AnyCall &any) {
-            std::set<int> results;
-            simulator::run({wave_size, threads}, order, [&] {
-              results.insert(std::visit(
-                  [](const auto &call) { return KernelCaller(spelling).call_together<Group>(call); },
-                  any));
-            });
-            EXPECT_EQ(results.size(), 1U) << "the threads disagree about the info";
-            return *results.begin();
-          },
-          threads > 256 ? 20 : 66};
+  return {
+      name,
+      [threads, order](const AnyCall &any) {
+        std::set<int> results;
+        simulator::run({wave_size, threads}, order, [&] {
+          results.insert(std::visit(
+              [](const auto &call) { return KernelCaller(spelling).call_together<Group>(call); },
+              any));
+        });
+        EXPECT_EQ(results.size(), 1U) << "the threads disagree about the info";
+        return *results.begin();
+      },
+      threads > 256 ? 20 : 66};
 }
 
 // One processor makes plans choose large tiles and tall panels early.

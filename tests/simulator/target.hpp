@@ -85,7 +85,9 @@ inline int block_count() { return simulator::launch().blocks; }
 inline void block_barrier() { simulator::block_barrier(); }
 inline void *block_memory() { return simulator::block_memory(); }
 
-inline uint32_t signal_add(uint32_t *counter, uint32_t value) { return (*counter += value) - value; }
+inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
+  return (*counter += value) - value;
+}
 inline uint32_t signal_load(const uint32_t *counter) {
   simulator::pause();
   return *counter;

@@ -9,9 +9,12 @@ template <Name N> static Site host_site(const char *name) {
 }
 
 std::vector<Site> all_sites() {
-  return {host_site<Name::fortran>("fortran"), host_site<Name::fortran_plain>("no_underscore"),
-          host_site<Name::c>("c"),             host_site<Name::c_work>("c_work"),
-          host_site<Name::wave>("wave"),       host_site<Name::team>("team"),
+  return {host_site<Name::fortran>("fortran"),
+          host_site<Name::fortran_plain>("no_underscore"),
+          host_site<Name::c>("c"),
+          host_site<Name::c_work>("c_work"),
+          host_site<Name::wave>("wave"),
+          host_site<Name::team>("team"),
           host_site<Name::stream>("stream")};
 }
 

@@ -1,5 +1,5 @@
 // Calls from real target regions, and host calls on the device's memory. ON_GPU is 0 for OpenMP's
-// host device.
+// host device, and HOST_CALLS is 0 for AMD GPUs.
 #include "tests/sites/public_names.hpp"
 #include "tests/sites/xerbla.hpp"
 #include "tests/support/cuda.hpp"
@@ -115,21 +115,22 @@ template <Name N> Site whole_device_site(const char *name) {
       EXPECT_EQ(cuda_call("cuCtxSynchronize"), 0);
     return info;
   };
-  return {name, run, ON_GPU ? 530 : 60, is_fortran(N), 0, device_memory, take_host_report,
-          why_no_device};
+  return {name, run,           ON_GPU ? 530 : 60, is_fortran(N),
+          0,    device_memory, take_host_report,  why_no_device};
 }
 
 } // namespace
 
 std::vector<Site> all_sites() {
   std::vector<Site> sites = {
-      device_site("thread", 40, [](const auto &call) { return by_thread(call); }, true),
-      fixed_size_site<3>(),
-      fixed_size_site<4>(),
-      fixed_size_site<8>(),
-      whole_device_site<Name::fortran>("host_call_fortran"),
-      whole_device_site<Name::c>("host_call_c"),
-      whole_device_site<Name::stream>("stream")};
+      device_site(
+          "thread", 40, [](const auto &call) { return by_thread(call); }, true),
+      fixed_size_site<3>(), fixed_size_site<4>(), fixed_size_site<8>()};
+  if (HOST_CALLS) {
+    sites.push_back(whole_device_site<Name::fortran>("host_call_fortran"));
+    sites.push_back(whole_device_site<Name::c>("host_call_c"));
+    sites.push_back(whole_device_site<Name::stream>("stream"));
+  }
   for (const int threads : ON_GPU ? std::vector{1, 33, 128, 1024} : std::vector{1, 2, 3}) {
     const std::string count = std::to_string(threads);
     sites.push_back(device_site("team_of_" + count, 70,

@@ -21,19 +21,20 @@ template <class T> constexpr auto for_precision(auto s, auto d, auto c, auto z) 
     return z;
 }
 
-#define name_of(prefix, suffix)                                                                   \
+#define name_of(prefix, suffix)                                                                    \
   for_precision<T>(prefix##s##suffix, prefix##d##suffix, prefix##c##suffix, prefix##z##suffix)
 
 // Each of the two groups of names with the same arguments.
-#define fortran_name(routine)                                                                  \
-  (N == Name::fortran ? name_of(, routine##_) : name_of(, routine))
-#define c_name(prefix, routine, work)                                                          \
-  (N == Name::c        ? name_of(prefix, routine)                                                 \
-   : N == Name::c_work ? name_of(prefix, routine##work)                                           \
-   : N == Name::wave   ? name_of(mgpu_wave_, routine)                                             \
+#define fortran_name(routine) (N == Name::fortran ? name_of(, routine##_) : name_of(, routine))
+#define c_name(prefix, routine, work)                                                              \
+  (N == Name::c        ? name_of(prefix, routine)                                                  \
+   : N == Name::c_work ? name_of(prefix, routine##work)                                            \
+   : N == Name::wave   ? name_of(mgpu_wave_, routine)                                              \
                        : name_of(mgpu_team_, routine))
 
-constexpr bool is_fortran(Name name) { return name == Name::fortran || name == Name::fortran_plain; }
+constexpr bool is_fortran(Name name) {
+  return name == Name::fortran || name == Name::fortran_plain;
+}
 
 // In either case, by turns.
 constexpr char letter(Transpose transpose, int turn) {
@@ -51,7 +52,8 @@ template <class T> constexpr auto c_scalar(const T &scalar) {
 template <Name N, class T> int invoke(const GemmCall<T> &c) {
   if constexpr (is_fortran(N)) {
     const char transa = letter(c.transa, c.m), transb = letter(c.transb, c.n);
-    fortran_name(gemm)(&transa, &transb, &c.m, &c.n, &c.k, &c.alpha, c.a, &c.lda, c.b, &c.ldb, &c.beta, c.c, &c.ldc);
+    fortran_name(gemm)(&transa, &transb, &c.m, &c.n, &c.k, &c.alpha, c.a, &c.lda, c.b, &c.ldb,
+                       &c.beta, c.c, &c.ldc);
   } else {
     const auto call = [&](auto function, auto... stream) {
       function(stream..., int(c.layout), int(c.transa), int(c.transb), c.m, c.n, c.k,
@@ -68,8 +70,8 @@ template <Name N, class T> int invoke(const GemmCall<T> &c) {
 template <Name N, class T> int invoke(const CsrmvCall<T> &c) {
   if constexpr (is_fortran(N)) {
     const char trans = letter(c.trans, c.m);
-    fortran_name(csrmv)(&trans, &c.m, &c.n, &c.nnz, &c.alpha, &c.base, c.values, c.row_ptr, c.col_ind, c.x, &c.beta,
-     c.y);
+    fortran_name(csrmv)(&trans, &c.m, &c.n, &c.nnz, &c.alpha, &c.base, c.values, c.row_ptr,
+                        c.col_ind, c.x, &c.beta, c.y);
   } else {
     const auto call = [&](auto function, auto... stream) {
       function(stream..., int(c.trans), c.m, c.n, c.nnz, c_scalar(c.alpha), c.base, c.values,
@@ -101,10 +103,11 @@ template <Name N, class T> int invoke(const GetrsCall<T> &c) {
   if constexpr (is_fortran(N))
     fortran_name(getrs)(&trans, &c.n, &c.nrhs, c.a, &c.lda, c.ipiv, c.b, &c.ldb, &info);
   else if constexpr (N == Name::stream)
-    name_of(mgpu_stream_, getrs)(nullptr, int(c.layout), trans, c.n, c.nrhs, c.a, c.lda, c.ipiv, c.b, c.ldb, &info);
+    name_of(mgpu_stream_, getrs)(nullptr, int(c.layout), trans, c.n, c.nrhs, c.a, c.lda, c.ipiv,
+                                 c.b, c.ldb, &info);
   else
     info = c_name(LAPACKE_, getrs, _work)(int(c.layout), trans, c.n, c.nrhs, c.a, c.lda, c.ipiv,
-                                              c.b, c.ldb);
+                                          c.b, c.ldb);
   return info;
 }
 
@@ -113,10 +116,11 @@ template <Name N, class T> int invoke(const GesvCall<T> &c) {
   if constexpr (is_fortran(N))
     fortran_name(gesv)(&c.n, &c.nrhs, c.a, &c.lda, c.ipiv, c.b, &c.ldb, &info);
   else if constexpr (N == Name::stream)
-    name_of(mgpu_stream_, gesv)(nullptr, int(c.layout), c.n, c.nrhs, c.a, c.lda, c.ipiv, c.b, c.ldb, &info);
+    name_of(mgpu_stream_, gesv)(nullptr, int(c.layout), c.n, c.nrhs, c.a, c.lda, c.ipiv, c.b, c.ldb,
+                                &info);
   else
-    info = c_name(LAPACKE_, gesv, _work)(int(c.layout), c.n, c.nrhs, c.a, c.lda, c.ipiv, c.b,
-                                             c.ldb);
+    info =
+        c_name(LAPACKE_, gesv, _work)(int(c.layout), c.n, c.nrhs, c.a, c.lda, c.ipiv, c.b, c.ldb);
   return info;
 }
 

@@ -121,7 +121,8 @@ protected:
   void in_each_precision(int rounds, auto body) {
     const auto repeat = [&]<class T>() {
       for (round = 0; round < rounds && !HasFailure(); ++round) {
-        SCOPED_TRACE(testing::Message() << "precision " << precision_letter<T> << ", round " << round);
+        SCOPED_TRACE(testing::Message()
+                     << "precision " << precision_letter<T> << ", round " << round);
         body.template operator()<T>();
       }
     };

@@ -8,7 +8,8 @@ void dgetrf_(const int *, const int *, double *, const int *, int *, int *);
 #ifdef TEAM
 #define EACH _Pragma("omp target teams distribute is_device_ptr(a, b, c, pivots, info)")
 #else
-#define EACH _Pragma("omp target teams distribute parallel for is_device_ptr(a, b, c, pivots, info)")
+#define EACH                                                                                       \
+  _Pragma("omp target teams distribute parallel for is_device_ptr(a, b, c, pivots, info)")
 #endif
 
 void multiply_and_factor(int count, int transa, int m, int n, int k, int ld, double beta,

@@ -14,7 +14,8 @@ void multiply(int count, const T *a, const T *b, T *sums) {
   for (long i = 0; i < count; ++i) {
     int n = N;
     T one = 1, zero = 0, c[N * N], sum = 0;
-    NAME(P, gemm, _)("N", "N", &n, &n, &n, &one, a + i * N * N, &n, b + i * N * N, &n, &zero, c, &n);
+    NAME(P, gemm, _)("N", "N", &n, &n, &n, &one, a + i * N * N, &n, b + i * N * N, &n, &zero, c,
+                     &n);
 #pragma unroll
     for (int e = 0; e < N * N; ++e)
       sum += c[e];

@@ -1,0 +1,22 @@
+# For the scripts in this folder, which source it from the project's root.
+
+# The first GPU's architecture, such as sm_90 or gfx942, or nothing. Needs scripts/setup's compiler.
+nvidia_gpu() { nvptx-arch-19 2>/dev/null | sed -n 1p || true; }
+amd_gpu() { amdgpu-arch-19 2>/dev/null | sed -n 1p || true; }
+
+# The entry of MGPU_TARGETS that serves an architecture. Each brings its vendor's generic image.
+target_for() {
+  case $1 in
+    sm_8?) echo sm_80 ;;
+    sm_*) echo sm_90 ;;
+    *) echo "$1" ;;
+  esac
+}
+
+# build_program NAME ARCHITECTURE OPTION: builds it in build/ARCHITECTURE, for that target alone.
+build_program() {
+  [[ $2 != sm_* ]] || scripts/setup nvidia
+  cmake --preset default -B "build/$2" --log-level=WARNING -DMGPU_TARGETS="$(target_for "$2")" \
+    -DMGPU_PROGRAM_TARGET="$2" "-D$3=ON" >/dev/null
+  cmake --build "build/$2" --target "$1"
+}
