@@ -60,7 +60,7 @@ struct KernelCode {
   }
 #else
 #define MGPU_KERNEL(name, ...)                                                                     \
-  template <> MGPU_WEAK KernelCode &code_of<__VA_ARGS__>() {                                       \
+  template <> inline KernelCode &code_of<__VA_ARGS__>() {                                          \
     static KernelCode code{routine_code, MGPU_STRING(MGPU_ROUTINE) "_" #name, {}};                 \
     return code;                                                                                   \
   }

@@ -13,6 +13,7 @@ struct alignas(16) Arena {
 } // namespace mgpu::target
 
 extern "C" {
+// NOLINTNEXTLINE(misc-definitions-in-headers): the link keeps one
 MGPU_UNINITIALIZED MGPU_WEAK __shared__ mgpu::target::Arena mgpu_arena;
 extern __shared__ __attribute__((aligned(16))) unsigned char mgpu_block_memory[];
 

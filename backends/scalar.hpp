@@ -64,7 +64,7 @@ template <class T> constexpr void swap_if(bool condition, T &a, T &b) {
   a = select(condition, b, a);
   b = select(condition, old_a, b);
 }
-template <class T> constexpr void swap(T &a, T &b) { swap_if(true, a, b); }
+template <class T> constexpr void swap(T &a, T &b) noexcept { swap_if(true, a, b); }
 
 // The power of two that moves x to where 1/x is finite and normal. Mostly 1.
 template <class T> __device__ Real<T> safe_scale(T x) {

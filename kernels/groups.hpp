@@ -58,8 +58,6 @@ private:
 // Waves that share a barrier and scratch memory.
 template <class Barrier> class Waves {
 public:
-  constexpr Waves(int rank, int size) : rank_(rank), size_(size) {}
-
   __device__ int rank() const { return rank_; }
   __device__ int size() const { return size_; }
   __device__ Wave wave() const { return {rank_, size_}; }
@@ -90,12 +88,15 @@ public:
   }
 
 private:
+  friend Barrier;
+  constexpr Waves(int rank, int size) : rank_(rank), size_(size) {}
+
   int rank_, size_;
 };
 
 // The user's threads.
 struct Team : Waves<Team> {
-  using Waves::Waves;
+  constexpr Team(int rank, int size) : Waves(rank, size) {}
   __device__ Team() : Waves(target::team_rank(), target::team_size()) {}
   __device__ static void wait() { target::team_barrier(); }
 };

@@ -63,18 +63,15 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
           static_cast<const T *>(__builtin_assume_aligned(best_rows[best_block], 16));
 
       place = place == best.row ? k : place == k ? best.row : place;
-      T multiplier = T(0);
-      T u[lu_narrow_panel];
-#pragma unroll
-      for (int j = 0; j < lu_narrow_panel; ++j)
-        u[j] = pivot_row[j];
-      if (const int j = grid.block().rank(); j < count - k && best_block == target::block_index())
-        a(best.origin, k + j) = pivot_row[j];
-      if (has_row && place > k)
-        a(origin, k) = multiplier = PivotDivisor<T>(u[0])(row[0]);
+      const bool below = has_row && place > k;
+      const T multiplier = select(below, PivotDivisor<T>(pivot_row[0])(row[0]), T(0));
 #pragma unroll
       for (int j = 1; j < lu_narrow_panel; ++j)
-        row[j - 1] = multiply_add(-multiplier, u[j], row[j]);
+        row[j - 1] = multiply_add(-multiplier, pivot_row[j], row[j]);
+      if (const int j = grid.block().rank(); j < count - k && best_block == target::block_index())
+        a(best.origin, k + j) = pivot_row[j];
+      if (below)
+        a(origin, k) = multiplier;
       if (origin == 0) {
         this->op.pivots[first + k] = first + best.row + 1;
         if (best.size == 0)

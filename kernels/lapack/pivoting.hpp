@@ -7,7 +7,9 @@
 namespace mgpu {
 
 // A NaN beats every number, and no later NaN beats it.
-template <class R> constexpr bool beats(R size, R best) { return !(size <= best) && best == best; }
+template <class R> constexpr bool beats(R size, R best) {
+  return !(size <= best) && !__builtin_isnan(best);
+}
 
 template <class R> struct PivotCandidate {
   R size = -1; // no candidate

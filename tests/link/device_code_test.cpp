@@ -99,8 +99,10 @@ TEST_P(EachVendor, EveryOptimisationLevelLinks) {
   for (const std::string level :
        {"-O0 -Wl,--opt-level=O2", "-O1 -Wl,--opt-level=O2", "-O3", "-Os", "-O2 -g"})
     link(GetParam(), "programs/team_and_thread.c " + level);
-  if (GetParam().starts_with("sm_")) // for AMD, LLVM 19 crashes in such a link of any program
-    link(GetParam(), "programs/team_and_thread.c -O1");
+}
+
+TEST_P(EachVendor, TheRuntimeMayComeBeforeTheLibrary) {
+  link(GetParam(), "programs/team_and_thread.c -lomptarget.devicertl");
 }
 
 // A team call writes to this structure, which is the runtime's own.

@@ -29,6 +29,8 @@ Toolchain::~Toolchain() { std::filesystem::remove_all(folder_); }
 Outcome Toolchain::shell(const std::string &command) const {
   const std::string script = "exec 2>&1; cd '" + folder_.string() + "'; " FOLDERS "; " + command;
   FILE *pipe = popen(script.c_str(), "r");
+  if (!pipe)
+    return {-1, "no shell"};
   Outcome outcome = {};
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;)
     outcome.output += char(c);
