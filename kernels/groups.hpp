@@ -17,7 +17,8 @@ struct Thread {
 
 template <class Group> constexpr bool is_thread = __is_same(Group, Thread);
 
-// The last wave of a team may be short.
+// The last wave of a team may be short. In a nested region, which has one thread, rank 0 can be any
+// lane, so a wave of one uses no wave instruction.
 class Wave {
 public:
   __device__ Wave(int team_rank, int team_size)
@@ -27,7 +28,10 @@ public:
 
   __device__ int rank() const { return rank_; }
   __device__ int size() const { return size_; }
-  __device__ void sync() const { target::wave_barrier(size_); }
+  __device__ void sync() const {
+    if (size_ > 1)
+      target::wave_barrier(size_);
+  }
   __device__ Wave wave() const { return *this; }
 
   template <class T> __device__ T shuffle(T value, int source_lane) const {
@@ -42,6 +46,8 @@ public:
   }
 
   template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
+    if (size_ == 1)
+      return value;
     for (int distance = target::wave_size() / 2; distance > 0; distance /= 2) {
       const bool paired = rank_ + distance < size_;
       const T other = shuffle(value, paired ? rank_ + distance : rank_);

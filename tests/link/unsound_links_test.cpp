@@ -24,7 +24,7 @@ protected:
 TEST_F(WithoutLto, TheCallingThreadComputes) {
   link("sm_90", program + " -DNO_COLLECTIVE");
   EXPECT_THAT(device_code(), HasSubstr("fma.rn.f64"));
-  EXPECT_THAT(device_code(), Not(HasSubstr("barrier.sync \t8;\n\tbarrier.sync")));
+  EXPECT_THAT(device_code(), Not(HasSubstr("barrier.sync")));
 }
 
 TEST_F(WithoutLto, ACollectiveDoesNotLink) {
@@ -51,7 +51,7 @@ protected:
 TEST_F(WithHip, AloneACollectiveIsInlined) {
   compile_kernel("-DCOLLECTIVE -DWITH_MAIN");
   succeed(hip + R"(kernel.o -L"$PREFIX"/lib -lmgpu -lamdhip64 -Wl,--save-temps -o program)");
-  EXPECT_THAT(device_code(), HasSubstr("v_mfma_f64"));
+  EXPECT_THAT(device_code(), HasSubstr("s_barrier"));
   EXPECT_EQ(calls(), 0);
 }
 

@@ -1,4 +1,5 @@
-/* One product by a team, one by a thread and one by a collective. Exits with 0 if all are right. */
+/* The same product from every kind of place in a target region. Each wrong one sets a bit of the
+   exit status. */
 #pragma omp declare target
 void cblas_dgemm(int, int, int, int, int, int, double, const double *, int, const double *, int,
                  double, double *, int);
@@ -6,30 +7,57 @@ void mgpu_team_dgemm(int, int, int, int, int, int, double, const double *, int, 
                      double, double *, int);
 #pragma omp end declare target
 
-enum { n = 40, size = n * n };
-static double a[size], c[3][size];
+#ifdef NO_COLLECTIVE
+#define COLLECTIVE_DGEMM cblas_dgemm
+#define IN_PARALLEL
+#else
+#define COLLECTIVE_DGEMM mgpu_team_dgemm
+#define IN_PARALLEL _Pragma("omp parallel")
+#endif
+
+enum { n = 20, size = n * n, places = 7 };
+static double a[size], c[places][size];
+
+/* It adds to its result, so that work done twice shows. */
+#define MULTIPLY(gemm, columns, result)                                                            \
+  gemm(102, 111, 111, n, columns, n, 1, a, n, a, n, 1, result, n)
 
 int main(void) {
   for (int i = 0; i < size; ++i)
     a[i] = 2;
-#pragma omp target teams num_teams(1) map(a, c)
-  cblas_dgemm(102, 111, 111, n, n, n, 1, a, n, a, n, 0, c[0], n);
+
 #pragma omp target teams distribute parallel for map(a, c)
   for (int j = 0; j < n; ++j)
-    cblas_dgemm(102, 111, 111, n, 1, n, 1, a, n, a, n, 0, c[1] + j * n, n);
+    MULTIPLY(cblas_dgemm, 1, c[0] + j * n);
+
 #pragma omp target teams num_teams(1) map(a, c)
   {
-    c[2][0] = 0; /* keeps the kernel in generic mode where it is not optimised further */
-#ifdef NO_COLLECTIVE
-    cblas_dgemm(102, 111, 111, n, n, n, 1, a, n, a, n, 0, c[2], n);
-#else
-#pragma omp parallel
-    mgpu_team_dgemm(102, 111, 111, n, n, n, 1, a, n, a, n, 0, c[2], n);
-#endif
+    MULTIPLY(cblas_dgemm, n, c[1]);
+#pragma omp parallel for
+    for (int j = 0; j < n; ++j)
+      MULTIPLY(cblas_dgemm, 1, c[2] + j * n);
+    IN_PARALLEL
+    MULTIPLY(COLLECTIVE_DGEMM, n, c[3]);
+    MULTIPLY(cblas_dgemm, n, c[4]);
   }
-  int wrong = 0;
-  for (int p = 0; p < 3; ++p)
+
+#pragma omp target map(a, c)
+  {
+    double local[size] = {0};
+    MULTIPLY(cblas_dgemm, n, local);
     for (int i = 0; i < size; ++i)
-      wrong |= (c[p][i] != 4 * n) << p;
+      c[5][i] = local[i];
+  }
+
+#pragma omp target teams distribute parallel for map(a, c)
+  for (int j = 0; j < n; ++j) {
+    IN_PARALLEL
+    MULTIPLY(COLLECTIVE_DGEMM, 1, c[6] + j * n);
+  }
+
+  int wrong = 0;
+  for (int place = 0; place < places; ++place)
+    for (int i = 0; i < size; ++i)
+      wrong |= (c[place][i] != 4 * n) << place;
   return wrong;
 }
