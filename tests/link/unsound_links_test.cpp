@@ -23,8 +23,9 @@ protected:
 
 TEST_F(WithoutLto, TheCallingThreadComputes) {
   link("sm_90", program + " -DNO_COLLECTIVE");
-  EXPECT_THAT(device_code(), HasSubstr("fma.rn.f64"));
-  EXPECT_THAT(device_code(), Not(HasSubstr("barrier.sync")));
+  const std::string body = succeed("sed -n '/func cblas_dgemm($/,/^}/p' program.*.s");
+  EXPECT_THAT(body, HasSubstr("fma.rn.f64"));
+  EXPECT_THAT(body, Not(HasSubstr("forked_region")));
 }
 
 TEST_F(WithoutLto, ACollectiveDoesNotLink) {

@@ -1,8 +1,10 @@
 // Calls from real target regions, and host calls on the device's memory. ON_GPU is 0 for OpenMP's
-// host device, and HOST_CALLS is 0 for AMD GPUs.
+// host device, and HOST_CALLS is 0 for AMD GPUs. A program has the one PRECISION, since the time
+// of a device link grows much faster than its number of kernels.
 #include "tests/sites/public_names.hpp"
 #include "tests/sites/xerbla.hpp"
 #include "tests/support/cuda.hpp"
+#include "tests/support/netlib.hpp"
 
 #include <gtest/gtest.h>
 #include <omp.h>
@@ -90,10 +92,21 @@ template <Name N, class Call> int by_collective(Call call, int threads) {
   return info;
 }
 
+int in_precision(auto run, const AnyCall &any) {
+  return std::visit(
+      [&]<template <class> class Call, class T>(const Call<T> &call) -> int {
+        if constexpr (precision_letter<T> == PRECISION[0])
+          return run(call);
+        else
+          throw std::logic_error("this program lacks the call's precision");
+      },
+      any);
+}
+
 Site device_site(const std::string &name, int largest_size, auto run, bool fortran = false,
                  int fixed_size = 0) {
   return {name,
-          [run](const AnyCall &call) { return std::visit(run, call); },
+          [run](const AnyCall &call) { return in_precision(run, call); },
           largest_size,
           fortran,
           fixed_size,
@@ -143,6 +156,8 @@ std::vector<Site> all_sites() {
     sites.push_back(device_site("wave_of_" + std::to_string(lanes), 70, [lanes](const auto &call) {
       return by_collective<Name::wave>(call, lanes);
     }));
+  for (Site &site : sites)
+    site.precisions = PRECISION;
   return sites;
 }
 

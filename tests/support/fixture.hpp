@@ -117,9 +117,15 @@ protected:
       GTEST_SKIP() << why;
   }
 
+  template <class T> bool has_precision() const {
+    return site.precisions.find(precision_letter<T>) != std::string::npos;
+  }
+
   // Calls body.operator()<T>() `rounds` times for each precision, up to the first failure.
   void in_each_precision(int rounds, auto body) {
     const auto repeat = [&]<class T>() {
+      if (!has_precision<T>())
+        return;
       for (round = 0; round < rounds && !HasFailure(); ++round) {
         SCOPED_TRACE(testing::Message()
                      << "precision " << precision_letter<T> << ", round " << round);

@@ -46,6 +46,7 @@ struct Site {
   Memory memory = {};
   Report (*take_report)() = nullptr;
   const char *(*why_unavailable)() = nullptr; // null, or returns null, if it is available
+  std::string precisions = "sdcz";
 };
 
 std::vector<Site> all_sites();
