@@ -58,7 +58,7 @@ protected:
 
 TEST_P(OnADevice, ProgramsRunAtEveryOptimisationLevel) {
   for (const std::string level :
-       {"-O0 -Wl,--opt-level=O2", "-O1 -Wl,--opt-level=O2", "-O2", "-O3 -ffast-math"}) {
+       {"-O0 -Wl,--opt-level=O2", "-O1 -Wl,--opt-level=O2", "-O2 -DNESTED", "-O3 -ffast-math"}) {
     link(GetParam(), "programs/team_and_thread.c " + level);
     succeed(run);
   }

@@ -15,7 +15,12 @@ void mgpu_team_dgemm(int, int, int, int, int, int, double, const double *, int, 
 #define IN_PARALLEL _Pragma("omp parallel")
 #endif
 
-enum { n = 20, size = n * n, places = 7 };
+#ifdef NESTED
+enum { places = 7 };
+#else
+enum { places = 6 };
+#endif
+enum { n = 20, size = n * n };
 static double a[size], c[places][size];
 
 /* It adds to its result, so that work done twice shows. */
@@ -49,11 +54,13 @@ int main(void) {
       c[5][i] = local[i];
   }
 
+#ifdef NESTED /* which makes the device link many times slower */
 #pragma omp target teams distribute parallel for map(a, c)
   for (int j = 0; j < n; ++j) {
     IN_PARALLEL
     MULTIPLY(COLLECTIVE_DGEMM, 1, c[6] + j * n);
   }
+#endif
 
   int wrong = 0;
   for (int place = 0; place < places; ++place)
