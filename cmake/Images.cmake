@@ -37,8 +37,10 @@ endfunction()
 
 function(mgpu_compile output source)
   cmake_path(GET output FILENAME name)
+  # Bitcode records the path as given, and the archive must not depend on the checkout's folder.
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE given)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_CXX_COMPILER} ${ARGN} -MD -MF ${output}.d -MT ${output} ${source} -o ${output}
+    COMMAND ${CMAKE_CXX_COMPILER} ${ARGN} -MD -MF ${output}.d -MT ${output} ${given} -o ${output}
     DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling ${name}" VERBATIM)
 endfunction()
 
