@@ -68,14 +68,15 @@ private:
   };
 };
 
-// The atom for T, given a target's double-precision matrix instruction (void if it has none).
-template <class T, class DoubleAtom, int Lanes> constexpr auto choose_atom() {
-  if constexpr (__is_same(DoubleAtom, void) || !__is_same(Real<T>, double))
+// The atom for T, given a target's matrix instructions (void where it has none).
+template <class T, class SingleAtom, class DoubleAtom, int Lanes> constexpr auto choose_atom() {
+  using RealAtom = __type_pack_element<sizeof(Real<T>) == 8, SingleAtom, DoubleAtom>;
+  if constexpr (__is_same(RealAtom, void))
     return FmaAtom<T, 8, Lanes / 8>{};
   else if constexpr (is_complex<T>)
-    return ComplexAtom<DoubleAtom>{};
+    return ComplexAtom<RealAtom>{};
   else
-    return DoubleAtom{};
+    return RealAtom{};
 }
 
 } // namespace mgpu

@@ -15,7 +15,6 @@ struct alignas(16) Arena {
 extern "C" {
 // NOLINTNEXTLINE(misc-definitions-in-headers): the link keeps one
 MGPU_UNINITIALIZED MGPU_WEAK __shared__ mgpu::target::Arena mgpu_arena;
-extern __shared__ __attribute__((aligned(16))) unsigned char mgpu_block_memory[];
 
 __device__ __attribute__((const)) bool mgpu_is_known_array(const void *address);
 __device__ __attribute__((const)) bool mgpu_is_known_size(mgpu::Int size);
@@ -27,7 +26,6 @@ constexpr int register_order = 8;
 
 __device__ inline Arena &arena() { return *(Arena *)&mgpu_arena; }
 __device__ inline void *team_scratch() { return arena().scratch; }
-__device__ inline void *block_memory() { return (void *)mgpu_block_memory; }
 
 __device__ inline bool is_known_array(const void *address) { return mgpu_is_known_array(address); }
 __device__ inline bool is_known_size(Int size) { return mgpu_is_known_size(size); }

@@ -59,6 +59,10 @@ template <class R> constexpr Complex<R> select(bool condition, Complex<R> a, Com
   return {select(condition, a.re, b.re), select(condition, a.im, b.im)};
 }
 
+// A complex number that is copied whole keeps the array that gets it in AMD's scratch memory.
+template <class R> constexpr R by_parts(R x) { return x; }
+template <class R> constexpr Complex<R> by_parts(const Complex<R> &x) { return {x.re, x.im}; }
+
 template <class T> constexpr void swap_if(bool condition, T &a, T &b) {
   const T old_a = a;
   a = select(condition, b, a);

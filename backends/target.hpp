@@ -1,9 +1,11 @@
 // What kernels may ask of a target. The header named by MGPU_TARGET_HEADER defines these functions,
 // and also:
 //
-//   DoubleAtom        the double-precision matrix instruction, or void
+//   SingleAtom        the single-precision matrix instruction, or void
+//   DoubleAtom        the same for double precision
 //   register_order    the largest real matrix that a thread holds in registers
 //   aligned_vectors   whether 16-byte accesses need 16-byte alignment, which is then tested for
+//   async_copies      whether it has copy_async
 #pragma once
 
 #include "backends/atom.hpp"
@@ -14,7 +16,11 @@ namespace mgpu::target {
 // Lanes 0 to lanes - 1 of a wave, which call together.
 __device__ inline int wave_size();
 __device__ inline void wave_barrier(int lanes);
-__device__ inline uint32_t shuffle(uint32_t value, int source_lane, int lanes);
+// All name the same source.
+__device__ inline uint32_t broadcast(uint32_t value, int source_lane, int lanes);
+// The value of the lane whose number differs in the one bit of `distance`, a constant. Any value if
+// that lane does not call.
+__device__ inline uint32_t exchange(uint32_t value, int distance, int lanes);
 
 // The threads of the innermost OpenMP parallel region, or of a HIP or CUDA block.
 __device__ inline int team_rank();
@@ -53,8 +59,8 @@ __device__ inline int block_index();
 __device__ inline int block_count();
 __device__ inline void block_barrier();
 
-// The shared memory that the launch asked for, aligned to 16 bytes.
-__device__ inline void *block_memory();
+// The shared memory of the kernel's BlockShape, aligned to 16 bytes.
+template <int Bytes> __device__ void *block_memory();
 
 // Ordered with the accesses of the whole GPU: the first releases, the second acquires.
 __device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value);
@@ -65,14 +71,6 @@ __device__ inline uint32_t signal_load(const uint32_t *counter);
 template <int Bytes> __device__ void copy_async(void *shared, const void *global, bool valid);
 __device__ inline void copy_commit();
 template <int Pending> __device__ void copy_wait();
-
-// copy_async on a target that has no instruction for it.
-template <int Bytes> __device__ void copy_now(void *shared, const void *global, bool valid) {
-  uint32_t words[Bytes / 4] = {};
-  if (valid)
-    __builtin_memcpy(words, __builtin_assume_aligned(global, Bytes), Bytes);
-  __builtin_memcpy(__builtin_assume_aligned(shared, Bytes), words, Bytes);
-}
 
 } // namespace mgpu::target
 

@@ -7,7 +7,8 @@ set(mgpu_language_flags -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-sta
     -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)
 # Every helper is inlined here, so that no two images share a function of one name.
 set(mgpu_gpu_flags -nogpulib -fconvergent-functions -fno-vectorize -fno-slp-vectorize
-    -mllvm -inline-threshold=1000000 -mllvm -amdgpu-inline-max-bb=0)
+    -mllvm -inline-threshold=1000000 -mllvm -amdgpu-inline-max-bb=0
+    -mllvm -disable-vector-combine) # its widened loads keep arrays of sums in scratch memory
 
 # Sets image_triple, image_arch and image_flags.
 function(mgpu_describe_target target)
@@ -55,7 +56,9 @@ function(mgpu_compile_bitcode output source target)
     list(APPEND image_flags -march=sm_${image_sm} --cuda-feature=+ptx78)
   elseif(image_triple MATCHES "^amdgcn")
     list(APPEND image_flags -Xclang -mcode-object-version=none)
-    if(NOT image_arch STREQUAL "generic")
+    if(image_arch STREQUAL "generic")
+      list(APPEND image_flags -Xclang -target-feature -Xclang +dpp)
+    else()
       list(APPEND image_flags -mcpu=${target})
     endif()
   endif()
@@ -68,7 +71,7 @@ function(mgpu_compile_code_object output source target)
   list(APPEND image_flags -DMGPU_GPU=Gpu::${target} --offload-device-only -nogpuinc -fuse-cuid=none)
   if(image_triple MATCHES "^amdgcn")
     mgpu_compile(${output} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
-                 ${image_flags} -c)
+                 ${image_flags} -mcode-object-version=4 -c) # which ROCm 5, 6 and 7 all load
     return()
   endif()
   set(kind elf)

@@ -13,7 +13,7 @@ if(given_options)
   message(FATAL_ERROR "Unknown option ${given_options}. The options are ${choices}.")
 endif()
 
-set(known_targets host gfx90a gfx942 gfx1100 sm_80 sm_90)
+set(known_targets host gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200 sm_80 sm_90)
 string(REGEX MATCHALL "[^;, ]+" mgpu_targets "${MGPU_TARGETS}")
 list(REMOVE_DUPLICATES mgpu_targets)
 set(unknown_targets ${mgpu_targets})

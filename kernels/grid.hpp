@@ -47,7 +47,7 @@ public:
     block_.sync();
   }
 
-  // Combines one value from each block, and is a barrier.
+  // Picks one value from those of the blocks, and is a barrier. `combine` may meet a value twice.
   template <class T, class Combine> __device__ T reduce_blocks(T value, Combine combine) const {
     static_assert(sizeof(T) <= sizeof(meeting_->partials[0][0]));
     // A block may start the next reduction while another still reads this one.
@@ -60,12 +60,7 @@ public:
     value = partial[min(lanes.rank(), blocks - 1)];
     for (int other = lanes.rank() + lanes.size(); other < blocks; other += lanes.size())
       value = combine(value, partial[other]);
-    for (int distance = lanes.size() / 2; distance > 0; distance /= 2) {
-      const T other = lanes.shuffle(value, lanes.rank() ^ distance);
-      if (lanes.rank() + distance < blocks)
-        value = combine(value, other);
-    }
-    return lanes.shuffle(value, 0);
+    return lanes.broadcast(lanes.reduce_segments(value, blocks, combine), 0);
   }
 
   template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {

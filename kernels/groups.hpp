@@ -12,7 +12,9 @@ struct Thread {
   constexpr void sync() const {}
   template <class T, class Combine> constexpr T reduce(T value, Combine) const { return value; }
   constexpr Thread wave() const { return *this; }
-  template <class T> constexpr T shuffle(T value, int) const { return value; }
+  template <class T, class Combine> constexpr T reduce_segments(T value, int, Combine) const {
+    return value;
+  }
 };
 
 template <class Group> constexpr bool is_thread = __is_same(Group, Thread);
@@ -34,30 +36,44 @@ public:
   }
   __device__ Wave wave() const { return *this; }
 
-  template <class T> __device__ T shuffle(T value, int source_lane) const {
+  // All lanes name the same source.
+  template <class T> __device__ T broadcast(T value, int source_lane) const {
+    return by_words(value,
+                    [&](uint32_t word) { return target::broadcast(word, source_lane, size_); });
+  }
+
+  // Each run of `width` lanes, rounded up to a power of two, leaves its result in its first lane.
+  template <class T, class Combine>
+  __device__ T reduce_segments(T value, int width, Combine combine) const {
+#pragma unroll
+    for (int distance = widest / 2; distance > 0; distance /= 2)
+      if (distance < target::wave_size() && distance < width) {
+        const T other =
+            by_words(value, [&](uint32_t word) { return target::exchange(word, distance, size_); });
+        if (size_ == target::wave_size() || rank_ + distance < size_)
+          value = combine(value, other);
+      }
+    return value;
+  }
+
+  template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
+    return size_ == 1 ? value : broadcast(reduce_segments(value, widest, combine), 0);
+  }
+
+private:
+  static constexpr int widest = 64;
+
+  template <class T, class Move> __device__ static T by_words(T value, Move move) {
     uint32_t words[sizeof(T) / 4];
     static_assert(sizeof(words) == sizeof(T));
     __builtin_memcpy(words, &value, sizeof(T));
 #pragma unroll
     for (uint32_t &word : words)
-      word = target::shuffle(word, source_lane, size_);
+      word = move(word);
     __builtin_memcpy(&value, words, sizeof(T));
     return value;
   }
 
-  template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
-    if (size_ == 1)
-      return value;
-    for (int distance = target::wave_size() / 2; distance > 0; distance /= 2) {
-      const bool paired = rank_ + distance < size_;
-      const T other = shuffle(value, paired ? rank_ + distance : rank_);
-      if (paired)
-        value = combine(value, other);
-    }
-    return shuffle(value, 0);
-  }
-
-private:
   int rank_, size_;
 };
 

@@ -2,34 +2,58 @@
 #pragma once
 
 #include "backends/amdgpu/atoms.hpp"
+#include "backends/amdgpu/lanes.hpp"
 #include "backends/gpu_common.hpp"
 
-#if defined(__gfx90a__) || defined(__gfx942__)
-namespace mgpu {
+namespace mgpu::amdgpu {
 
-__device__ inline void amdgpu::mfma_f64_16x16x4(double a, double b, double (&c)[4]) {
-  using Double4 = double __attribute__((ext_vector_type(4)));
-  const Double4 d =
-      __builtin_amdgcn_mfma_f64_16x16x4f64(a, b, Double4{c[0], c[1], c[2], c[3]}, 0, 0, 0);
+template <class R, class Instruction>
+__device__ void accumulate(R (&c)[4], Instruction instruction) {
+  using Vector = R __attribute__((ext_vector_type(4)));
+  const Vector d = instruction(Vector{c[0], c[1], c[2], c[3]});
 #pragma unroll
   for (int e = 0; e < 4; ++e)
     c[e] = d[e];
 }
 
-namespace target {
-using DoubleAtom = amdgpu::MfmaAtom;
-} // namespace target
-
-} // namespace mgpu
+#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__)
+using SingleAtom = MfmaAtom<float>;
+__device__ inline void mfma_16x16x4(float a, float b, float (&c)[4]) {
+  accumulate(c, [&](auto sum) { return __builtin_amdgcn_mfma_f32_16x16x4f32(a, b, sum, 0, 0, 0); });
+}
 #else
-namespace mgpu::target {
-using DoubleAtom = void;
-} // namespace mgpu::target
+using SingleAtom = void;
 #endif
 
+#if defined(__gfx90a__) || defined(__gfx942__)
+using DoubleAtom = MfmaAtom<double>;
+__device__ inline void mfma_16x16x4(double a, double b, double (&c)[4]) {
+  accumulate(c, [&](auto sum) { return __builtin_amdgcn_mfma_f64_16x16x4f64(a, b, sum, 0, 0, 0); });
+}
+#else
+using DoubleAtom = void;
+#endif
+
+template <int Control> __device__ uint32_t dpp(uint32_t value) {
+  return __builtin_amdgcn_update_dpp(0, int(value), Control, 0xf, 0xf, true);
+}
+template <int Pattern> __device__ uint32_t swizzle(uint32_t value) {
+  return __builtin_amdgcn_ds_swizzle(int(value), Pattern);
+}
+__device__ inline uint32_t permute(uint32_t value, int source_lane) {
+  return __builtin_amdgcn_ds_bpermute(4 * source_lane, int(value));
+}
+__device__ inline int lane() {
+  return int(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)));
+}
+
+} // namespace mgpu::amdgpu
+
 namespace mgpu::target {
 
+using amdgpu::SingleAtom, amdgpu::DoubleAtom;
 constexpr bool aligned_vectors = false;
+constexpr bool async_copies = false;
 
 __device__ inline int wave_size() { return int(__builtin_amdgcn_wavefrontsize()); }
 __device__ inline void wave_barrier(int /*lanes*/) {
@@ -37,8 +61,11 @@ __device__ inline void wave_barrier(int /*lanes*/) {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
-__device__ inline uint32_t shuffle(uint32_t value, int source_lane, int /*lanes*/) {
-  return __builtin_amdgcn_ds_bpermute(4 * source_lane, int(value));
+__device__ inline uint32_t broadcast(uint32_t value, int source_lane, int /*lanes*/) {
+  return __builtin_amdgcn_readlane(int(value), source_lane);
+}
+__device__ inline uint32_t exchange(uint32_t value, int distance, int /*lanes*/) {
+  return amdgpu::exchange(value, distance);
 }
 
 __device__ inline bool is_private(const void *address) {
@@ -75,10 +102,10 @@ __device__ inline uint32_t signal_load(const uint32_t *counter) {
   return __scoped_atomic_load_n(counter, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
 }
 
-template <int Bytes> __device__ void copy_async(void *shared, const void *global, bool valid) {
-  copy_now<Bytes>(shared, global, valid);
+// Static, so that the compiler weighs it against registers, and refuses more than the GPU has.
+template <int Bytes> __device__ void *block_memory() {
+  MGPU_UNINITIALIZED alignas(16) static __shared__ unsigned char memory[Bytes];
+  return (void *)memory;
 }
-__device__ inline void copy_commit() {}
-template <int Pending> __device__ void copy_wait() {}
 
 } // namespace mgpu::target

@@ -15,13 +15,16 @@ GOMP_parallel(void (*region)(void *), void *data, unsigned threads, unsigned fla
 
 namespace mgpu::target {
 
+using SingleAtom = void;
 using DoubleAtom = void;
 constexpr int register_order = 0;
 constexpr bool aligned_vectors = false;
+constexpr bool async_copies = false;
 
 inline int wave_size() { return 1; }
 inline void wave_barrier(int /*lanes*/) {}
-inline uint32_t shuffle(uint32_t value, int /*source_lane*/, int /*lanes*/) { return value; }
+inline uint32_t broadcast(uint32_t value, int /*source_lane*/, int /*lanes*/) { return value; }
+inline uint32_t exchange(uint32_t value, int /*distance*/, int /*lanes*/) { return value; }
 
 inline int team_rank() { return omp_get_thread_num ? omp_get_thread_num() : 0; }
 inline int team_size() { return omp_get_num_threads ? omp_get_num_threads() : 1; }

@@ -5,6 +5,9 @@
 #include "backends/nvptx/atoms.hpp"
 
 extern "C" __device__ int mgpu_vprintf(const char *format, const void *arguments) asm("vprintf");
+extern "C" {
+extern __shared__ __attribute__((aligned(16))) unsigned char mgpu_block_memory[];
+}
 
 namespace mgpu::nvptx {
 
@@ -27,6 +30,7 @@ constexpr uint32_t mask_of(int lanes) { return ~0U >> (32 - lanes); }
 
 namespace mgpu::target {
 
+using SingleAtom = void;
 #if MGPU_SM >= 90
 using DoubleAtom = nvptx::Sm90Atom;
 #elif MGPU_SM >= 80
@@ -35,11 +39,15 @@ using DoubleAtom = nvptx::Sm80Atom;
 using DoubleAtom = void;
 #endif
 constexpr bool aligned_vectors = true;
+constexpr bool async_copies = MGPU_SM >= 80;
 
 __device__ inline int wave_size() { return 32; }
 __device__ inline void wave_barrier(int lanes) { __nvvm_bar_warp_sync(nvptx::mask_of(lanes)); }
-__device__ inline uint32_t shuffle(uint32_t value, int source_lane, int lanes) {
+__device__ inline uint32_t broadcast(uint32_t value, int source_lane, int lanes) {
   return __nvvm_shfl_sync_idx_i32(nvptx::mask_of(lanes), int(value), source_lane, 31);
+}
+__device__ inline uint32_t exchange(uint32_t value, int distance, int lanes) {
+  return __nvvm_shfl_sync_bfly_i32(nvptx::mask_of(lanes), int(value), distance, 31);
 }
 
 __device__ inline bool is_private(const void *address) { return __nvvm_isspacep_local(address); }
@@ -81,26 +89,21 @@ __device__ inline uint32_t signal_load(const uint32_t *counter) {
   return value;
 }
 
+// Dynamic, since a static array may have 48 KiB at most.
+template <int Bytes> __device__ void *block_memory() { return (void *)mgpu_block_memory; }
+
 template <int Bytes> __device__ void copy_async(void *shared, const void *global, bool valid) {
-  if constexpr (MGPU_SM < 80) {
-    copy_now<Bytes>(shared, global, valid);
-  } else {
-    const auto to = uint32_t(uintptr_t((__attribute__((address_space(3))) void *)shared));
-    if constexpr (Bytes == 16)
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global),
-                   "r"(valid ? Bytes : 0));
-    else
-      asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(global),
-                   "n"(Bytes), "r"(valid ? Bytes : 0));
-  }
+  const auto to = uint32_t(uintptr_t((__attribute__((address_space(3))) void *)shared));
+  if constexpr (Bytes == 16)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global),
+                 "r"(valid ? Bytes : 0));
+  else
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(global), "n"(Bytes),
+                 "r"(valid ? Bytes : 0));
 }
-__device__ inline void copy_commit() {
-  if constexpr (MGPU_SM >= 80)
-    asm volatile("cp.async.commit_group;");
-}
+__device__ inline void copy_commit() { asm volatile("cp.async.commit_group;"); }
 template <int Pending> __device__ void copy_wait() {
-  if constexpr (MGPU_SM >= 80)
-    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
 
 } // namespace mgpu::target

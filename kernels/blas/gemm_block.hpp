@@ -20,6 +20,7 @@ __device__ void multiply_block(const Gemm<T> &op) {
   constexpr int threads = Tiles.waves_down * Tiles.waves_across * Atom::lanes;
   constexpr int steps = Tiles.depth / Atom::depth;
   static_assert(steps % 2 == 0, "the two sets of operands take turns");
+  static_assert(target::async_copies || Tiles.stages == 2, "registers hold one slab");
   using WaveTile = Tile<Atom, Tiles.rows / Tiles.waves_down, Tiles.cols / Tiles.waves_across>;
   using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads>;
   using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads>;
@@ -34,16 +35,20 @@ __device__ void multiply_block(const Gemm<T> &op) {
   const int wave_row = wave % Tiles.waves_down * WaveTile::rows;
   const int wave_col = wave / Tiles.waves_down * WaveTile::cols;
 
-  T *const memory = static_cast<T *>(target::block_memory());
+  T *const memory = static_cast<T *>(target::block_memory<Tiles.stages * stage_size * sizeof(T)>());
   ReaderA a(op.a.block(row, 0, rows, op.depth()), thread);
   ReaderB b(op.b.transposed().block(col, 0, cols, op.depth()), thread);
   Int unfetched = op.depth();
   const bool regular = a.is_regular() && b.is_regular();
+  const auto commit = [] {
+    if constexpr (target::async_copies)
+      target::copy_commit();
+  };
   const auto fetch_regular = [&](int stage) {
     a.fetch_regular(memory + stage * stage_size);
     b.fetch_regular(memory + stage * stage_size + ReaderA::elements);
     unfetched -= Tiles.depth;
-    target::copy_commit();
+    commit();
   };
   const auto fetch = [&](int stage) {
     if (regular && unfetched >= Tiles.depth)
@@ -53,7 +58,7 @@ __device__ void multiply_block(const Gemm<T> &op) {
       b.fetch(memory + stage * stage_size + ReaderA::elements, unfetched);
       unfetched -= Tiles.depth;
     }
-    target::copy_commit();
+    commit();
   };
   typename WaveTile::Operands operands[2];
   const auto gather = [&](int stage, int step) {
@@ -64,15 +69,20 @@ __device__ void multiply_block(const Gemm<T> &op) {
         lane, [&](int i, int p) { return op.a.as_read(slab_a[ReaderA::index(i, p)]); },
         [&](int p, int j) { return op.b.as_read(slab_b[ReaderB::index(j, p)]); });
   };
-  const auto await_slab = [] {
-    target::copy_wait<Tiles.stages - 2>();
+  const auto await_slab = [&](int stage) {
+    if constexpr (target::async_copies) {
+      target::copy_wait<Tiles.stages - 2>();
+    } else {
+      a.land(memory + stage * stage_size);
+      b.land(memory + stage * stage_size + ReaderA::elements);
+    }
     target::block_barrier();
   };
 
 #pragma nounroll
   for (int stage = 0; stage < Tiles.stages - 1; ++stage)
     fetch(stage);
-  await_slab();
+  await_slab(0);
   gather(0, 0);
 
   // Each step reads the next step's operands while it multiplies its own. The barrier that
@@ -83,9 +93,9 @@ __device__ void multiply_block(const Gemm<T> &op) {
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
       if (step == steps - 1) {
-        await_slab();
         vacant = reading;
         reading = reading == Tiles.stages - 1 ? 0 : reading + 1;
+        await_slab(reading);
       }
       gather(reading, (step + 1) % steps);
       tile.accumulate(operands[step % 2]);

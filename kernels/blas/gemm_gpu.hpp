@@ -10,9 +10,10 @@ enum class TileSize : uint8_t { small, large };
 
 template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
   const GpuTraits traits = traits_of(gpu);
-  if (is_complex<T>)
-    return size == TileSize::large ? traits.large_complex : traits.small_complex;
-  return size == TileSize::large ? traits.large : traits.small;
+  const TileChoice choice = is_complex<T>    ? traits.complex
+                            : sizeof(T) == 8 ? traits.real_double
+                                             : traits.real_single;
+  return size == TileSize::large ? choice.large : choice.small;
 }
 
 template <class T> constexpr Offset tile_count(const Gemm<T> &op, GemmTiles tiles) {

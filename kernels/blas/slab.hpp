@@ -62,28 +62,50 @@ public:
     advance();
   }
 
+  // Without asynchronous copies, a fetch waits in registers until this stores it.
+  __device__ void land(T *slab) const {
+    for_each_pass(slab, [&](int pass, char *to, const char *) {
+      __builtin_memcpy(__builtin_assume_aligned(to, 16), held_[pass], 16);
+    });
+  }
+
 private:
   __device__ void advance() { next_ += Along == Adjacent::span ? Depth * stride_ : Depth; }
 
-  template <int Piece> __device__ void copy(T *slab, int lines, int bytes) const {
+  template <class Visit> __device__ void for_each_pass(T *slab, Visit visit) const {
     if (layout.lines < lines_per_pass && line_ >= layout.lines)
       return;
     slab += line_ * layout.pitch + start_;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
       const int line = pass * lines_per_pass;
-      auto *to = reinterpret_cast<char *>(slab + line * layout.pitch);
-      const auto *from = reinterpret_cast<const char *>(next_ + line * stride_);
-#pragma unroll
-      for (int byte = 0; byte < 16; byte += Piece)
-        target::copy_async<Piece>(to + byte, from + byte, line < lines && byte < bytes);
+      visit(pass, reinterpret_cast<char *>(slab + line * layout.pitch),
+            reinterpret_cast<const char *>(next_ + line * stride_));
     }
+  }
+
+  template <int Piece> __device__ void copy(T *slab, int lines, int bytes) {
+    for_each_pass(slab, [&](int pass, char *to, const char *from) {
+#pragma unroll
+      for (int byte = 0; byte < 16; byte += Piece) {
+        const bool valid = pass * lines_per_pass < lines && byte < bytes;
+        if constexpr (target::async_copies) {
+          target::copy_async<Piece>(to + byte, from + byte, valid);
+        } else {
+          uint32_t words[Piece / 4] = {};
+          if (valid)
+            __builtin_memcpy(words, __builtin_assume_aligned(from + byte, Piece), Piece);
+          __builtin_memcpy(&held_[pass][byte / 4], words, Piece);
+        }
+      }
+    });
   }
 
   Offset stride_;
   int start_, line_, span_;
   const T *next_;
   bool aligned_;
+  uint32_t held_[passes][4] = {};
 };
 
 } // namespace mgpu

@@ -6,7 +6,8 @@
 
 namespace mgpu {
 
-template <class T, int Lanes> using AtomFor = decltype(choose_atom<T, target::DoubleAtom, Lanes>());
+template <class T, int Lanes>
+using AtomFor = decltype(choose_atom<T, target::SingleAtom, target::DoubleAtom, Lanes>());
 
 template <class TileAtom, int Rows, int Cols> struct Tile {
   using Atom = TileAtom;
@@ -56,7 +57,7 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
       T old[down][Atom::c_count] = {};
       if (beta != T(0))
         for_column(lane, j, [&](int i, int e, int row, int col) {
-          old[i][e] = c(min(row, c.rows - 1), min(col, c.cols - 1));
+          old[i][e] = by_parts(c(min(row, c.rows - 1), min(col, c.cols - 1)));
         });
       for_column(lane, j, [&](int i, int e, int row, int col) {
         if (row < c.rows && col < c.cols)

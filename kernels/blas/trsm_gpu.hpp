@@ -32,7 +32,7 @@ template <class T> struct TrsmKernel {
     for (int k = 0; k < order; ++k) {
       if (divides && i == k)
         x = divide(x, diagonal);
-      const T solved = wave.shuffle(x, k);
+      const T solved = wave.broadcast(x, k);
       if (i > k)
         x = multiply_add(-row[k], solved, x);
     }

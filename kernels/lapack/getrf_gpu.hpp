@@ -9,11 +9,13 @@
 namespace mgpu {
 
 constexpr int lu_panel_threads = 256;
-constexpr Int lu_narrow_panel = 32, lu_wide_panel = 256;
+constexpr Int lu_wide_panel = 256;
+// A row of it and the pivot's row must fit 256 registers.
+template <class T> constexpr Int lu_narrow_panel = sizeof(T) < 16 ? 32 : 16;
 
 template <class T> struct LuWorkspace {
   GridMeeting meeting;
-  alignas(128) T best_rows[2][GridMeeting::max_blocks][lu_narrow_panel]; // by the step's parity
+  alignas(128) T best_rows[2][GridMeeting::max_blocks][lu_narrow_panel<T>]; // by the step's parity
 };
 
 template <class T> struct LuPanel {
@@ -43,9 +45,9 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
     const Int origin = grid.rank();
     const bool has_row = origin < a.rows;
     Int place = origin;
-    T row[lu_narrow_panel];
+    T row[lu_narrow_panel<T>];
 #pragma unroll
-    for (int j = 0; j < lu_narrow_panel; ++j)
+    for (int j = 0; j < lu_narrow_panel<T>; ++j)
       row[j] = has_row && j < count ? a(origin, j) : T(0);
 
 #pragma nounroll
@@ -66,7 +68,7 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
       const bool below = has_row && place > k;
       const T multiplier = select(below, PivotDivisor<T>(pivot_row[0])(row[0]), T(0));
 #pragma unroll
-      for (int j = 1; j < lu_narrow_panel; ++j)
+      for (int j = 1; j < lu_narrow_panel<T>; ++j)
         row[j - 1] = multiply_add(-multiplier, pivot_row[j], row[j]);
       if (const int j = grid.block().rank(); j < count - k && best_block == target::block_index())
         a(best.origin, k + j) = pivot_row[j];
@@ -93,8 +95,8 @@ template <class T> struct TallPanelKernel : LuPanel<T> {
 
 template <class T> void enqueue_panel(Queue &queue, const LuPanel<T> &panel) {
   const Getrf<T> &op = panel.op;
-  if (panel.count > lu_narrow_panel) {
-    const Int left = divide_up(panel.count / 2, lu_narrow_panel) * lu_narrow_panel;
+  if (panel.count > lu_narrow_panel<T>) {
+    const Int left = divide_up(panel.count / 2, lu_narrow_panel<T>) * lu_narrow_panel<T>;
     enqueue_panel<T>(queue, {op, panel.first, left, panel.workspace, panel.info});
     op.update_right(panel.first, left, panel.first + panel.count,
                     [&](const auto &step) { enqueue(queue, step); });

@@ -16,7 +16,7 @@ template <class T> struct LaswpKernel {
 
   template <Gpu> __device__ void run() const {
     const Block<threads> block;
-    Int *partner = static_cast<Int *>(target::block_memory());
+    Int *partner = static_cast<Int *>(target::block_memory<batch * sizeof(Int)>());
     const Int first_column = target::block_index() * columns;
     const Matrix<T> a = op.a.block(0, first_column, op.a.rows, op.a.cols - first_column);
     const int own = block.rank() % batch;
@@ -38,12 +38,12 @@ template <class T> struct LaswpKernel {
 #pragma unroll
       for (int j = 0; j < columns; ++j)
         if (from != to && j < a.cols)
-          moved[j] = a(from, j);
+          moved[j] = by_parts(a(from, j));
       block.sync();
 #pragma unroll
       for (int j = 0; j < columns; ++j)
         if (from != to && j < a.cols)
-          a(to, j) = moved[j];
+          a(to, j) = by_parts(moved[j]);
     }
   }
 };

@@ -54,13 +54,12 @@ template <class T> __device__ T row_part(const Csrmv<T> &op, Offset row, RowShar
 // y = alpha * a * x + beta * y
 template <class WaveGroup, class T>
 __device__ void gather_rows(const WaveGroup &wave, const Csrmv<T> &op, RowShare share) {
-  // The whole wave stays in the loop for the shuffles.
+  // The whole wave stays in the loop for the reduction.
   const Int rows_before = wave.rank() >> __builtin_ctz(share.lanes);
   for (Offset row = share.first_row(); row - rows_before < op.a.rows; row += share.row_step()) {
     const bool inside = row < op.a.rows;
-    T sum = inside ? row_part(op, row, share) : T(0);
-    for (int distance = share.lanes / 2; distance > 0; distance /= 2)
-      sum = sum + wave.shuffle(sum, wave.rank() ^ distance);
+    const T sum = wave.reduce_segments(inside ? row_part(op, row, share) : T(0), share.lanes,
+                                       [](T a, T b) { return a + b; });
     if (inside && share.lane() == 0)
       op.y[row] = scale_and_add(op.beta, op.beta == T(0) ? T(0) : op.y[row], op.alpha * sum);
   }

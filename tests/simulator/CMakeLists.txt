@@ -8,7 +8,7 @@ target_link_libraries(lane_simulator PUBLIC test_settings Boost::context)
 target_link_options(lane_simulator INTERFACE ${sanitize})
 
 # Between them: each matrix instruction, none, and both wave sizes.
-foreach(gpu IN ITEMS sm_90 sm_80 gfx942 gfx1100)
+foreach(gpu IN ITEMS sm_90 sm_80 gfx908 gfx942 gfx1100)
   add_executable(simulated_${gpu} sites.cpp)
   target_compile_definitions(simulated_${gpu} PRIVATE SIMULATED_GPU=${gpu}
                              MGPU_TARGET_HEADER=<tests/simulator/target.hpp>)

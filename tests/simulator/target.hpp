@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/amdgpu/atoms.hpp"
+#include "backends/amdgpu/lanes.hpp"
 #include "backends/nvptx/atoms.hpp"
 #include "tests/simulator/machine.hpp"
 
@@ -28,6 +29,21 @@ inline void mma(const Operands &own, double *c, int count) {
       c[i] += lanes[4 * g + k].a[i / 2] * lanes[4 * (2 * t + i % 2) + k].b;
 }
 
+// A[i][k] is in lane 16k + i, and B[k][j] in lane 16k + j. A lane has column lane % 16 of D.
+template <class R> void mfma(R a, R b, R (&c)[4], auto row_of_element) {
+  const Operands *lanes = meet(Instruction::matrix, 64, {{a, 0}, b, 0});
+  for (int e = 0; e < 4; ++e)
+    for (int k = 0; k < 4; ++k)
+      c[e] += R(lanes[16 * k + row_of_element(e)].a[0]) * R(lanes[16 * k + lane() % 16].b);
+}
+
+inline int calling_lanes; // AMD's instructions take the execution mask, and not a count
+
+inline uint32_t read_lane(uint32_t value, int source_lane, int lanes) {
+  const Operands *all = meet(Instruction::shuffle, lanes, {{}, 0, value});
+  return source_lane >= 0 && source_lane < lanes ? all[source_lane].word : ~0U;
+}
+
 } // namespace simulator
 
 inline void nvptx::mma(const double (&a)[1], const double (&b)[1], double (&c)[2]) {
@@ -37,31 +53,54 @@ inline void nvptx::mma(const double (&a)[2], const double (&b)[1], double (&c)[4
   simulator::mma({{a[0], a[1]}, b[0], 0}, c, 4);
 }
 
-// AMD's matrix instruction calculator: A[i][k] is in lane 16k + i, B[k][j] in lane 16k + j, and
-// D[i][j] in element i / 4 of lane 16(i % 4) + j.
-inline void amdgpu::mfma_f64_16x16x4(double a, double b, double (&c)[4]) {
-  const auto *lanes = simulator::meet(simulator::Instruction::matrix, 64, {{a, 0}, b, 0});
-  const int lane = simulator::lane();
-  for (int e = 0; e < 4; ++e)
-    for (int k = 0; k < 4; ++k)
-      c[e] += lanes[16 * k + 4 * e + lane / 16].a[0] * lanes[16 * k + lane % 16].b;
+// AMD's matrix instruction calculator: D[i][j] is in element i / 4 of lane 16(i % 4) + j for
+// double, and in element i % 4 of lane 16(i / 4) + j for single.
+inline void amdgpu::mfma_16x16x4(double a, double b, double (&c)[4]) {
+  simulator::mfma(a, b, c, [](int e) { return 4 * e + simulator::lane() / 16; });
+}
+inline void amdgpu::mfma_16x16x4(float a, float b, float (&c)[4]) {
+  simulator::mfma(a, b, c, [](int e) { return e + 4 * (simulator::lane() / 16); });
+}
+
+inline int amdgpu::lane() { return simulator::lane(); }
+inline uint32_t amdgpu::permute(uint32_t value, int source_lane) {
+  return simulator::read_lane(value, source_lane, simulator::calling_lanes);
+}
+// Up to 0xff, two bits for each lane of a quad name its source. From 0x121, rows rotate right.
+template <int Control> uint32_t amdgpu::dpp(uint32_t value) {
+  static_assert(Control <= 0xff || (Control >= 0x121 && Control <= 0x12f));
+  return permute(value, Control <= 0xff ? (lane() & ~3) + (Control >> 2 * (lane() % 4) & 3)
+                                        : (lane() & ~15) + ((lane() - Control) & 15));
+}
+// With bit 15 clear, the source among 32 lanes is ((lane & bits 0-4) | bits 5-9) ^ bits 10-14.
+template <int Pattern> uint32_t amdgpu::swizzle(uint32_t value) {
+  static_assert(Pattern < 0x8000);
+  const int within = ((lane() & Pattern & 31) | (Pattern >> 5 & 31)) ^ Pattern >> 10;
+  return permute(value, (lane() & 32) + within);
 }
 
 namespace target {
 
+constexpr bool on_nvidia = simulated_gpu >= Gpu::sm_80;
 template <Gpu G, class Atom, class Otherwise>
 using AtomIf = std::conditional_t<simulated_gpu == G, Atom, Otherwise>;
-using DoubleAtom =
-    AtomIf<Gpu::sm_90, nvptx::Sm90Atom,
-           AtomIf<Gpu::sm_80, nvptx::Sm80Atom, AtomIf<Gpu::gfx942, amdgpu::MfmaAtom, void>>>;
+using SingleAtom =
+    std::conditional_t<traits_of(simulated_gpu).wave_size == 64, amdgpu::MfmaAtom<float>, void>;
+using DoubleAtom = AtomIf<
+    Gpu::sm_90, nvptx::Sm90Atom,
+    AtomIf<Gpu::sm_80, nvptx::Sm80Atom, AtomIf<Gpu::gfx942, amdgpu::MfmaAtom<double>, void>>>;
 constexpr int register_order = 8;
-constexpr bool aligned_vectors = simulated_gpu >= Gpu::sm_80;
+constexpr bool aligned_vectors = on_nvidia, async_copies = on_nvidia;
 
 inline int wave_size() { return traits_of(simulated_gpu).wave_size; }
 inline void wave_barrier(int lanes) { meet(simulator::Instruction::barrier, lanes, {}); }
-inline uint32_t shuffle(uint32_t value, int source_lane, int lanes) {
-  const auto *all = meet(simulator::Instruction::shuffle, lanes, {{}, 0, value});
-  return source_lane >= 0 && source_lane < lanes ? all[source_lane].word : ~0U;
+inline uint32_t broadcast(uint32_t value, int source_lane, int lanes) {
+  return simulator::read_lane(value, source_lane, lanes);
+}
+inline uint32_t exchange(uint32_t value, int distance, int lanes) {
+  simulator::calling_lanes = lanes;
+  return on_nvidia ? simulator::read_lane(value, simulator::lane() ^ distance, lanes)
+                   : amdgpu::exchange(value, distance);
 }
 
 inline int team_rank() { return simulator::thread_index(); }
@@ -83,7 +122,7 @@ inline int block_rank() { return simulator::thread_index(); }
 inline int block_index() { return simulator::block_index(); }
 inline int block_count() { return simulator::launch().blocks; }
 inline void block_barrier() { simulator::block_barrier(); }
-inline void *block_memory() { return simulator::block_memory(); }
+template <int Bytes> void *block_memory() { return simulator::block_memory(); }
 
 inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
   return (*counter += value) - value;
@@ -94,10 +133,7 @@ inline uint32_t signal_load(const uint32_t *counter) {
 }
 
 template <int Bytes> void copy_async(void *shared, const void *global, bool valid) {
-  if constexpr (aligned_vectors)
-    simulator::start_copy(shared, global, Bytes, valid);
-  else
-    copy_now<Bytes>(shared, global, valid);
+  simulator::start_copy(shared, global, Bytes, valid);
 }
 inline void copy_commit() { simulator::commit_copies(); }
 template <int Pending> void copy_wait() { simulator::await_copies(Pending); }
