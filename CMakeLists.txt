@@ -6,6 +6,7 @@ set(MGPU_TARGETS "host;gfx90a;gfx942;gfx1100;sm_80;sm_90" CACHE STRING
 set(MGPU_CUDA_PATH "" CACHE PATH "A CUDA 12 toolkit, needed for the NVIDIA targets")
 set(MGPU_PROGRAM_TARGET host CACHE STRING
     "Where the demo, the benchmark and the GPU tests run: host, or any architecture such as sm_86")
+option(MGPU_BUILD_INFO "Build mgpu-info, which needs fmt and nlohmann-json" ${PROJECT_IS_TOP_LEVEL})
 option(MGPU_BUILD_EXAMPLES "Build the demo" OFF)
 option(MGPU_BUILD_BENCHMARK "Build the benchmark" OFF)
 option(BUILD_TESTING "Build the tests" OFF)
@@ -14,10 +15,18 @@ include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Images.cmake)
 include(cmake/OffloadProgram.cmake)
+include(cmake/UseBackend.cmake)
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
+# With these, a shared BLAS may stand on either side of -lmgpu: mgpu's names still get the calls,
+# and the BLAS stays in the program for those on host arrays.
+set(mgpu_link_flags -Wl,-u,mgpu_host_names,--no-as-needed)
+
 add_subdirectory(bitcode)
+if(MGPU_BUILD_INFO)
+  add_subdirectory(tools/info)
+endif()
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
@@ -30,5 +39,5 @@ if(MGPU_BUILD_BENCHMARK)
   add_subdirectory(bench)
 endif()
 
-install(TARGETS mgpu ARCHIVE FILE_SET HEADERS FILE_SET generated_headers)
+include(cmake/Package.cmake)
 install(FILES LICENSE TYPE DOC)

@@ -36,8 +36,8 @@ template <class RealAtom> struct ComplexAtom : RealAtom {
   using Scalar = Complex<R>;
   using RealAtom::a_count, RealAtom::b_count, RealAtom::c_count;
 
-  __device__ static void multiply(const Scalar (&a)[a_count], const Scalar (&b)[b_count],
-                                  Scalar (&c)[c_count]) {
+  MGPU_EARLY_INLINE __device__ static void
+  multiply(const Scalar (&a)[a_count], const Scalar (&b)[b_count], Scalar (&c)[c_count]) {
     const Parts<a_count> x(a);
     const Parts<b_count> y(b);
     Parts<c_count> sum(c);

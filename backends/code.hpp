@@ -6,7 +6,6 @@
 namespace mgpu {
 
 constexpr int max_devices = 64;
-constexpr int oldest_nvidia_major = 7; // what the PTX image is built for
 
 // Whether MGPU_TARGETS asked for it. The build generates the definition.
 bool is_built(Gpu gpu);
@@ -18,7 +17,7 @@ struct Image {
 
 struct RoutineCode {
   const void *images[gpu_count]; // null for a GPU that is not built
-  void *loaded[gpu_count];
+  void *loaded[max_devices];
 
   static constexpr RoutineCode of(auto... built) {
     RoutineCode code = {};
@@ -42,8 +41,9 @@ struct KernelCode {
 
 // Embeds the file that the build made for the routine and GPU, such as mgpu_dgemm.sm_90.
 #define MGPU_EMBED(gpu)                                                                            \
-  asm(".pushsection .rodata\n.balign 64\nmgpu_image_" #gpu ":\n"                                   \
-      ".incbin \"" MGPU_STRING(MGPU_ROUTINE) "." #gpu "\"\n.popsection");                          \
+  asm(".pushsection .rodata." MGPU_STRING(                                                         \
+      MGPU_ROUTINE) ",\"a\"\n.balign 64\nmgpu_image_" #gpu ":\n"                                   \
+                    ".incbin \"" MGPU_STRING(MGPU_ROUTINE) "." #gpu "\"\n.popsection");            \
   extern "C" __attribute__((visibility("hidden"))) const char mgpu_image_##gpu[];
 #define MGPU_IMAGE(gpu) (mgpu::Image{mgpu::Gpu::gpu, mgpu_image_##gpu})
 
@@ -67,7 +67,8 @@ struct KernelCode {
 #endif
 
 #ifdef __HIP__
-#define MGPU_LAUNCH_BOUNDS(...) amdgpu_flat_work_group_size(1, (__VA_ARGS__).threads)
+#define MGPU_LAUNCH_BOUNDS(...)                                                                    \
+  amdgpu_flat_work_group_size((__VA_ARGS__).threads, (__VA_ARGS__).threads)
 #else
 #define MGPU_LAUNCH_BOUNDS(...) launch_bounds((__VA_ARGS__).threads, 1)
 #endif

@@ -12,6 +12,8 @@ constexpr int gpu_count = int(Gpu::nvptx) + 1;
 constexpr const char *gpu_names[gpu_count] = {"gfx908",  "gfx90a", "gfx942", "gfx1030", "gfx1100",
                                               "gfx1200", "sm_80",  "sm_90",  "nvptx"};
 
+constexpr bool is_amd(Gpu gpu) { return gpu < Gpu::sm_80; }
+
 // One block computes rows x cols of C, from slabs `depth` deep, `stages` of them in flight.
 struct GemmTiles {
   int rows, cols, depth, stages, waves_down, waves_across;
@@ -30,7 +32,7 @@ constexpr GpuTraits traits_of(Gpu gpu) {
   switch (gpu) {
   case Gpu::gfx908: // no matrix instruction for double, whose sums then need ordinary registers
     return {64,
-            {{128, 128, 8, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},
+            {{128, 64, 8, 2, 2, 2}, {64, 64, 16, 2, 2, 2}},
             {{64, 64, 8, 2, 2, 2}, {32, 32, 8, 2, 2, 2}},
             {{64, 32, 8, 2, 2, 2}, {32, 32, 8, 2, 2, 2}}};
   case Gpu::gfx90a:

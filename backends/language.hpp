@@ -19,6 +19,8 @@
 
 // A definition that the user's link inlines into its callers.
 #define MGPU_LINK_INLINE __attribute__((always_inline))
+// A function that, optimised alone, gets wide loads which keep its caller's array in memory.
+#define MGPU_EARLY_INLINE __attribute__((always_inline))
 // A definition that gives way to the user's own.
 #define MGPU_WEAK __attribute__((weak))
 

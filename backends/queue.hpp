@@ -10,8 +10,7 @@ namespace mgpu {
 // routine's code.
 struct BlockShape {
   int threads, shared_bytes;
-  bool all_resident =
-      false; // blocks wait for each other, so there may be one per processor at most
+  bool all_resident = false; // blocks wait for each other
 };
 
 struct KernelCode;
@@ -21,6 +20,7 @@ class Queue {
 public:
   Gpu gpu = {};
   int processors = 1;
+  int resident_blocks = 1; // the most that a launch may have if they wait for each other
 
   // While set, kernels do nothing unless this word of device memory is 0 when their turn comes.
   const Int *skip_if = nullptr;
@@ -33,6 +33,8 @@ public:
   // Zeroed device memory, in stream order.
   virtual void *allocate(size_t bytes) = 0;
   virtual void release(void *memory) = 0;
+  // A word of such memory, once the queued work is done.
+  virtual Int read(const Int *word) = 0;
 
 protected:
   ~Queue() = default;
@@ -42,7 +44,8 @@ protected:
 template <class T> class Workspace {
 public:
   Workspace(Queue &queue, size_t count)
-      : queue_(queue), data_(static_cast<T *>(queue.allocate(count * sizeof(T)))) {}
+      : queue_(queue),
+        data_(count > 0 ? static_cast<T *>(queue.allocate(count * sizeof(T))) : nullptr) {}
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace() { queue_.release(data_); }

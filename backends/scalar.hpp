@@ -32,6 +32,9 @@ template <class R> struct ScalarTraits<Complex<R>> {
 template <class T> using Real = typename ScalarTraits<T>::Real;
 template <class T> constexpr bool is_complex = sizeof(T) != sizeof(Real<T>);
 
+template <class T>
+constexpr char precision_letter = "sdcz"[(sizeof(Real<T>) == 8 ? 1 : 0) + (is_complex<T> ? 2 : 0)];
+
 template <class R> struct Limits;
 template <> struct Limits<float> {
   static constexpr float smallest_normal = FLT_MIN, largest = FLT_MAX, epsilon = FLT_EPSILON;

@@ -7,8 +7,7 @@ set(mgpu_language_flags -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-sta
     -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)
 # Every helper is inlined here, so that no two images share a function of one name.
 set(mgpu_gpu_flags -nogpulib -fconvergent-functions -fno-vectorize -fno-slp-vectorize
-    -mllvm -inline-threshold=1000000 -mllvm -amdgpu-inline-max-bb=0
-    -mllvm -disable-vector-combine) # its widened loads keep arrays of sums in scratch memory
+    -mllvm -inline-threshold=1000000 -mllvm -amdgpu-inline-max-bb=0)
 
 # Sets image_triple, image_arch and image_flags.
 function(mgpu_describe_target target)

@@ -3,6 +3,7 @@
 // A call, such as GemmCall<T>, is a struct of the C spelling's arguments with these members:
 //   first_bad()        the position of the first bad argument in that spelling, or 0
 //   order()            its largest dimension
+//   work()             about how many multiply-adds it takes
 //   operation()        the work, once the arguments are good
 //   for_each_array(f)  calls f(name, address) for each array that the work touches
 #pragma once
@@ -41,6 +42,10 @@ constexpr Transpose transpose_of(char letter) {
   default:
     return Transpose(0);
   }
+}
+
+constexpr char letter_of(Transpose transpose) {
+  return "NTC"[int(transpose) - int(Transpose::none)];
 }
 
 // Whether ld suits a matrix that is rows x cols after the transposition.

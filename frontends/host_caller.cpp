@@ -1,19 +1,34 @@
 #include "frontends/host_caller.hpp"
 
-#include "backends/nvptx/stream.hpp"
+#include "kernels/vendor.hpp"
 #include "mgpu_types.h"
 
 #include <stdlib.h>
 
+// The linker's marks for the ends of this program or shared library.
+extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
+
 namespace mgpu {
 namespace {
-
-using cuda::Memory;
 
 mgpu_failure_handler failure_handler;
 
 // Not abort, so that the program's buffered output is written.
 [[noreturn]] void stop_program() { exit(EXIT_FAILURE); }
+
+// Most scalars lie here, and this test is far quicker than a runtime's.
+bool is_local_or_static(const void *pointer) {
+  static thread_local void *stack;
+  static thread_local size_t stack_bytes;
+  if (pthread_attr_t attributes; !stack && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &stack, &stack_bytes);
+    pthread_attr_destroy(&attributes);
+  }
+  const auto address = uintptr_t(pointer), frame = uintptr_t(__builtin_frame_address(0));
+  const uintptr_t bottom = uintptr_t(stack), top = bottom + stack_bytes;
+  return (bottom <= frame && frame <= address && address < top) ||
+         (uintptr_t(__ehdr_start) <= address && address < uintptr_t(_end));
+}
 
 } // namespace
 
@@ -21,86 +36,73 @@ extern "C" MGPU_WEAK mgpu_failure_handler mgpu_set_failure_handler(mgpu_failure_
   return __atomic_exchange_n(&failure_handler, handler, __ATOMIC_ACQ_REL);
 }
 
-// False where the user's end is ordinary host memory, which the caller accesses itself.
+Location HostCaller::locate_scalar(const void *address, Failure &failure) const {
+  return is_local_or_static(address) ? Location{} : runtimes_.locate(address, failure);
+}
+
+// False where the user's end is host memory that the caller can access at once.
 bool HostCaller::copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end) {
   Failure failure; // of its own, so that an earlier one can still be written to info
-  const cuda::Location location = driver_->locate(users_end, failure);
-  if (location.memory == Memory::pageable)
+  const Location at = locate_scalar(users_end, failure);
+  if (at.memory == Memory::pageable ||
+      (at.memory != Memory::device && !runtimes_.has_streams(at.vendor)))
     return false;
-  cuda::Stream stream(*driver_, stream_, location, failure);
-  stream.copy(to, from, bytes);
-  stream.finish();
+  runtimes_.on_stream(stream_, at, failure, [&](Stream &stream) { stream.copy(to, from, bytes); });
   if (failure)
     failure_.set("%s", failure.text());
   return true;
 }
 
+void HostCaller::store(Int *info, Int value) {
+  if (!runtimes_ || !copy_through_gpu(info, &value, sizeof(value), info))
+    *info = value;
+}
+
 void HostCaller::write(Int *info, Int value) {
   const bool failed_before = bool(failure_);
-  if (!driver_ || !copy_through_gpu(info, &value, sizeof(value), info))
-    *info = value;
+  store(info, value);
   if (failure_ && !failed_before) {
     spelling_.has_status = false; // nothing is left to report through
     fail(0, nullptr);
   }
 }
 
-void HostCaller::add_array(const char *name, const void *address) {
-  const Array array{name, driver_->locate(address, failure_)};
-  Array &first = first_in_[int(array.location.memory)];
-  if (!first.name)
-    first = array;
-  else if (array.location.memory == Memory::device &&
-           array.location.device != first.location.device)
-    failure_.set("%s is on GPU %d but %s is on GPU %d", first.name, first.location.device, name,
-                 array.location.device);
-}
-
-const HostCaller::Array *HostCaller::array_that_picks_gpu() const {
-  if (first(Memory::pageable).name)
-    return nullptr;
-  if (first(Memory::device).name)
-    return &first(Memory::device);
-  if (first(Memory::managed).name)
-    return &first(Memory::managed);
-  return asynchronous_ && first(Memory::pinned).name ? &first(Memory::pinned) : nullptr;
-}
-
-// Before the CPU touches memory that queued work may still be writing.
-void HostCaller::await_earlier_work() {
-  const Array &shared =
-      first(Memory::managed).name ? first(Memory::managed) : first(Memory::pinned);
-  if (driver_ && (shared.name || (stream_ && first(Memory::pageable).name)))
-    cuda::Stream(*driver_, stream_, shared.location, failure_).finish();
-}
-
-Int HostCaller::execute(Work work, Int *info) {
-  const Array &on_host = first(Memory::pageable), &on_gpu = first(Memory::device);
-  if (on_host.name && on_gpu.name)
-    failure_.set("%s is in the memory of GPU %d but %s is in host memory, so no processor can "
-                 "reach both",
-                 on_gpu.name, on_gpu.location.device, on_host.name);
-
-  if (const Array *array = array_that_picks_gpu()) {
-    cuda::Stream stream(*driver_, stream_, array->location, failure_);
-    auto *device_info = static_cast<Int *>(info ? stream.allocate(sizeof(Int)) : nullptr);
-    if (!failure_)
-      work.on_gpu(stream, work.operation, device_info);
-    if (info)
-      stream.copy(info, device_info, sizeof(Int));
-    stream.release(device_info);
-    if (!asynchronous_)
-      stream.finish();
-  } else {
-    await_earlier_work();
-    if (!failure_) {
-      const Int result = work.on_cpu(work.operation);
-      if (info)
-        write(info, result);
-      return 0;
-    }
+void HostCaller::conclude(Stream &stream, const Int *word, Int *info) {
+  gpu_ = &stream.description();
+  vendor_library_ = stream.vendor_libraries().used;
+  const Location at = info && asynchronous_ ? locate_scalar(info, failure_) : Location{};
+  const bool gpu_reaches_info =
+      at.vendor == gpu_->vendor && gpu_->has_image &&
+      (at.memory == Memory::device ? at.device == gpu_->number : at.memory >= Memory::pinned);
+  if (gpu_reaches_info) { // as a float, since a copy keeps the bits
+    enqueue(stream, Lacpy<float>{as_column(reinterpret_cast<const float *>(word), 1),
+                                 as_column(reinterpret_cast<float *>(info), 1)});
+  } else if (info) {
+    const Int value = stream.read(word);
+    if (at.memory == Memory::device)
+      stream.copy(info, &value, sizeof(value));
+    else
+      *info = value;
+  } else if (!asynchronous_) {
+    stream.finish();
   }
-  return failure_ ? fail(0, info) : 0;
+}
+
+void HostCaller::log(const LogText &sizes, double milliseconds) const {
+  LogText place, backend;
+  if (gpu_)
+    place.add("GPU %d (%s)", gpu_->number, gpu_->architecture);
+  if (forwarded_to_)
+    backend.add("%s", library_of(forwarded_to_));
+  else if (vendor_library_)
+    backend.add("vendor (%s)", vendor_library_);
+  else if (choice_->backend == Backend::vendor)
+    backend.add("native in place of vendor");
+  else
+    backend.add("%s", backend_names[int(choice_->backend)]);
+  fprintf(stderr, "mgpu: %s%s: %s, %s, %s%.3f ms\n", spelling_.name, sizes.text(),
+          gpu_ ? place.text() : "CPU", backend.text(), gpu_ && asynchronous_ ? "queued in " : "",
+          milliseconds);
 }
 
 Int HostCaller::fail(int bad_argument, Int *info) {

@@ -1,8 +1,13 @@
 // Calls made on the host, which run where their arrays are.
+//
+// The generator writes a Binding for each routine: `Call`, `routine`, print_sizes(text, call) and,
+// for a standard routine, call_fortran(function, call) and call_c(function, call).
 #pragma once
 
-#include "backends/nvptx/driver.hpp"
+#include "frontends/call_log.hpp"
+#include "frontends/host_routine.hpp"
 #include "frontends/kernel_caller.hpp"
+#include "frontends/placement.hpp"
 
 namespace mgpu {
 
@@ -15,61 +20,124 @@ public:
   // Scalars may lie on either side.
   template <class T> T read(const T *scalar) {
     T value = {};
-    if (!driver_ || !copy_through_gpu(&value, scalar, sizeof(T), scalar))
+    if (!runtimes_ || !copy_through_gpu(&value, scalar, sizeof(T), scalar))
       value = *scalar;
     return value;
   }
   void write(Int *info, Int value);
 
   // Returns when the work is done, with the info or an error's status.
-  template <class Call> Int call(const Call &call) {
+  template <class Binding> Int call(const typename Binding::Call &call) {
     Int info = 0;
-    const Int status = submit(call, spelling_.has_status ? &info : nullptr);
+    const Int status = submit<Binding>(call, spelling_.has_status ? &info : nullptr);
     return status != 0 ? status : info;
   }
 
   // Returns an error's status, or 0. `info` gets the same, or the operation's own in stream order.
-  template <class Call> Int submit(const Call &call, Int *info) {
-    using Operation = decltype(call.operation());
+  template <class Binding>
+  __attribute__((noinline)) Int submit(const typename Binding::Call &call, Int *info) {
     if (const int bad = call.first_bad(); bad != 0 || failure_)
       return fail(bad, info);
-    if (driver_)
-      call.for_each_array([&](const char *name, const void *array) { add_array(name, array); });
-    const Operation operation = call.operation();
-    return execute(
-        {&operation,
-         [](const void *op) { return run(Thread{}, *static_cast<const Operation *>(op)); },
-         [](Queue &queue, const void *op, Int *device_info) {
-           enqueue(queue, *static_cast<const Operation *>(op), device_info);
-         }},
-        info);
+    choice_ = Binding::routine.choice(failure_);
+    if (!choice_)
+      return fail(0, info);
+    if (runtimes_ || choice_->settings->verbose)
+      return place<Binding>(call, info);
+    const Int result = on_cpu<Binding>(call);
+    if (info)
+      *info = result;
+    return 0;
   }
 
 private:
-  struct Work {
-    const void *operation;
-    Int (*on_cpu)(const void *operation);
-    void (*on_gpu)(Queue &queue, const void *operation, Int *info);
-  };
-  struct Array {
-    const char *name = nullptr;
-    cuda::Location location;
-  };
+  template <class Binding>
+  __attribute__((noinline)) Int place(const typename Binding::Call &call, Int *info) {
+    const Settings &settings = *choice_->settings;
+    const double start = settings.verbose ? milliseconds_now() : 0;
+    Placement placement(runtimes_, failure_);
+    call.for_each_array([&](const char *name, const void *array) {
+      placement.add(name, array);
+      if (settings.verbose)
+        point_out_mapping(spelling_.name, name, array);
+    });
 
+    if (const Location *at = placement.choose(settings.host_calls, call.work(), asynchronous_)) {
+      runtimes_.on_stream(stream_, *at, failure_,
+                          [&](Stream &stream) { on_gpu<Binding>(stream, call, info); });
+    } else {
+      placement.await_earlier_work(stream_);
+      const Int result = failure_ ? 0 : on_cpu<Binding>(call);
+      if (info && !failure_)
+        store(info, result);
+    }
+    if (failure_)
+      return fail(0, info);
+    if (settings.verbose) {
+      LogText sizes;
+      Binding::print_sizes(sizes, call);
+      log(sizes, milliseconds_now() - start);
+    }
+    return 0;
+  }
+
+  template <class Binding> Int on_cpu(const typename Binding::Call &call) {
+    if (choice_->backend == Backend::reference)
+      return run_reference(Thread{}, call.operation());
+    if constexpr (requires { &Binding::call_c; }) {
+      void *fortran = call.layout == Layout::col_major ? choice_->fortran_function : nullptr;
+      const bool is_fortran = spelling_.missing_arguments > 0;
+      // LAPACKE rejects some leading dimensions of calls that touch nothing.
+      forwarded_to_ = !touches_memory(call)                             ? nullptr
+                      : fortran && (is_fortran || !choice_->c_function) ? fortran
+                                                                        : choice_->c_function;
+      if (forwarded_to_)
+        return forwarded_to_ == fortran ? Binding::call_fortran(fortran, call)
+                                        : Binding::call_c(forwarded_to_, call);
+    }
+    note_built_in_cpu_call(spelling_.name, call.work(), Binding::routine.fortran_name != nullptr);
+    return run(Thread{}, call.operation());
+  }
+
+  template <class Binding>
+  void on_gpu(Stream &stream, const typename Binding::Call &call, Int *info) {
+    if (!failure_ && choice_->backend == Backend::vendor)
+      stream.vendor_libraries().open(Binding::routine.domain);
+    const Workspace<Int> word(stream, info ? 1 : 0);
+    if (failure_)
+      return;
+    if (choice_->backend == Backend::vendor)
+      delegate(stream, stream.vendor_libraries(), call.operation(), word.data());
+    else if (choice_->backend == Backend::reference)
+      enqueue_reference(stream, call.operation(), call.order(), word.data());
+    else
+      enqueue(stream, call.operation(), word.data());
+    conclude(stream, word.data(), info);
+  }
+
+  template <class Call> static bool touches_memory(const Call &call) {
+    bool touches = false;
+    call.for_each_array([&](const char *, const void *) { touches = true; });
+    return touches;
+  }
+
+  Location locate_scalar(const void *address, Failure &failure) const;
   bool copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end);
-  void add_array(const char *name, const void *address);
-  const Array &first(cuda::Memory memory) const { return first_in_[int(memory)]; }
-  const Array *array_that_picks_gpu() const;
-  void await_earlier_work();
-  Int execute(Work work, Int *info);
+  void store(Int *info, Int value);
+  void conclude(Stream &stream, const Int *word, Int *info);
+  void log(const LogText &sizes, double milliseconds) const;
   Int fail(int bad_argument, Int *info);
 
   Spelling spelling_;
   void *stream_ = nullptr;
   bool asynchronous_ = false;
-  const cuda::Driver *driver_ = cuda::Driver::if_loaded();
-  Array first_in_[4]; // by kind of memory
+  Runtimes runtimes_;
+  const HostRoutine::Choice *choice_ = nullptr;
   Failure failure_;
+
+  // For the log.
+  void *forwarded_to_ = nullptr;
+  const GpuDescription *gpu_ = nullptr;
+  const char *vendor_library_ = nullptr;
 };
 
 } // namespace mgpu

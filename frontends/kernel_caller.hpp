@@ -11,7 +11,15 @@
 // Lets OpenMP keep the caller's local variables out of shared memory, and so in registers.
 #define MGPU_NOT_KEPT __attribute__((noescape))
 
+// 0, unless a selector archive has the definition for this target. See bitcode/selector.cpp.
+extern "C" const int mgpu_use_reference;
+
 namespace mgpu {
+
+template <class Group, class Operation>
+__device__ Int run_selected(const Group &group, const Operation &operation) {
+  return mgpu_use_reference ? run_reference(group, operation) : run(group, operation);
+}
 
 // Returns the status for the bad argument at `position` of the C spelling, unless it must stop.
 template <class Group, class Stop>
@@ -41,8 +49,8 @@ public:
     if (call.order() > largest_order_for_one_thread && target::leads_idle_team() &&
         !has_private_array(call))
       return target::fork_team(
-          [operation](int rank, int size) { return run(Team(rank, size), operation); });
-    return run(Thread{}, operation);
+          [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
+    return run_selected(Thread{}, operation);
   }
 
   template <class Group, class Call> __device__ Int call_together(const Call &call) const {
@@ -50,7 +58,7 @@ public:
     if (const int bad = call.first_bad()) [[unlikely]]
       return reject(group, spelling_, bad, [] { __builtin_trap(); });
     group.sync(); // the callers may have written the inputs together
-    return run(group, call.operation());
+    return run_selected(group, call.operation());
   }
 
 private:

@@ -19,4 +19,10 @@ __device__ Int run(const Group &group, const Operation &operation);
 template <class Operation>
 void enqueue(Queue &queue, const Operation &operation, Int *info = nullptr);
 
+// The same two for the reference backend (kernels/reference.hpp). `order` is the largest dimension.
+template <class Group, class Operation>
+__device__ Int run_reference(const Group &group, const Operation &operation);
+template <class Operation>
+void enqueue_reference(Queue &queue, const Operation &operation, Int order, Int *info);
+
 } // namespace mgpu

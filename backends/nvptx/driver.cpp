@@ -1,55 +1,27 @@
 #include "backends/nvptx/driver.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <pthread.h>
-
 namespace mgpu::cuda {
-namespace {
 
-Driver driver;
-const Driver *published;
-uint64_t libraries_at_last_look;
-pthread_mutex_t looking = PTHREAD_MUTEX_INITIALIZER;
-
-uint64_t libraries_ever_loaded() {
-  uint64_t count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info *library, size_t, void *result) {
-        *static_cast<uint64_t *>(result) = library->dlpi_adds;
-        return 1;
-      },
-      &count);
-  return count;
-}
-
-void look_for_driver() {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  if (!library)
-    return;
-#define MGPU_RESOLVE(member, symbol, parameters)                                                   \
-  driver.member = reinterpret_cast<decltype(driver.member)>(dlsym(library, #symbol));              \
-  if (!driver.member)                                                                              \
-    driver.missing_symbol = #symbol;
-  MGPU_CUDA_FUNCTIONS(MGPU_RESOLVE)
-  __atomic_store_n(&published, &driver, __ATOMIC_RELEASE);
-}
-
-} // namespace
-
-const Driver *Driver::if_loaded() {
-  if (const Driver *known = __atomic_load_n(&published, __ATOMIC_ACQUIRE))
-    return known;
-  // A dlopen that finds nothing searches the file system, so look only after a library has loaded.
-  const uint64_t libraries = libraries_ever_loaded();
-  if (libraries != __atomic_load_n(&libraries_at_last_look, __ATOMIC_ACQUIRE)) {
-    pthread_mutex_lock(&looking);
-    if (!published)
-      look_for_driver();
-    __atomic_store_n(&libraries_at_last_look, libraries, __ATOMIC_RELEASE);
-    pthread_mutex_unlock(&looking);
-  }
-  return __atomic_load_n(&published, __ATOMIC_ACQUIRE);
+GpuDescription Driver::describe(int ordinal, Failure &failure) const {
+  constexpr const char *action = "querying the GPU";
+  const auto ask = [&](DeviceAttribute attribute) {
+    int answer = 0;
+    succeeded(device_attribute(&answer, attribute, ordinal), action, failure);
+    return answer;
+  };
+  GpuDescription gpu = {};
+  gpu.vendor = Vendor::nvidia;
+  gpu.number = ordinal;
+  succeeded(device_name(gpu.name, sizeof(gpu.name), ordinal), action, failure);
+  const int major = ask(capability_major);
+  snprintf(gpu.architecture, sizeof(gpu.architecture), "sm_%d%d", major, ask(capability_minor));
+  gpu.processors = gpu.resident_blocks = ask(processor_count);
+  // A cubin runs on its own major version alone. The driver compiles the PTX for any later one.
+  gpu.image = major == 9 && is_built(Gpu::sm_90)   ? Gpu::sm_90
+              : major == 8 && is_built(Gpu::sm_80) ? Gpu::sm_80
+                                                   : Gpu::nvptx;
+  gpu.has_image = is_built(gpu.image) && major >= 7;
+  return gpu;
 }
 
 Location Driver::locate(const void *address, Failure &failure) const {

@@ -2,12 +2,11 @@
 // CUDA pointer when it sees one; tests/backends/cuda_abi_test.cpp checks it against cuda.h.
 #pragma once
 
-#include "backends/failure.hpp"
-#include "backends/language.hpp"
+#include "backends/stream.hpp"
 
 namespace mgpu::cuda {
 
-using Handle = void *;
+constexpr const char *library_file = "libcuda.so";
 
 enum Result : uint32_t {
   success = 0,
@@ -30,16 +29,11 @@ enum DeviceAttribute : uint32_t {
 constexpr unsigned host_memory_type = 1, device_memory_type = 2;
 constexpr int max_dynamic_shared_bytes = 8, pool_release_threshold = 4;
 
-struct PoolProperties {
-  int allocation_type = 1; // pinned
-  int handle_types = 0;
-  int location_type = 1; // device
-  int device = 0;
-  unsigned char unused[72] = {};
-};
-
-// X(member, symbol, parameters)
 #define MGPU_CUDA_FUNCTIONS(X)                                                                     \
+  X(start, cuInit, (unsigned))                                                                     \
+  X(version, cuDriverGetVersion, (int *))                                                          \
+  X(device_count, cuDeviceGetCount, (int *))                                                       \
+  X(device_name, cuDeviceGetName, (char *, int, int))                                              \
   X(error_string, cuGetErrorString, (Result, const char **))                                       \
   X(pointer_attributes, cuPointerGetAttributes,                                                    \
     (unsigned, const PointerAttribute *, void **, const void *))                                   \
@@ -48,6 +42,7 @@ struct PoolProperties {
   X(push_context, cuCtxPushCurrent_v2, (Handle))                                                   \
   X(pop_context, cuCtxPopCurrent_v2, (Handle *))                                                   \
   X(context_device, cuCtxGetDevice, (int *))                                                       \
+  X(context_id, cuCtxGetId, (Handle, uint64_t *))                                                  \
   X(stream_context, cuStreamGetCtx, (Handle, Handle *))                                            \
   X(synchronize, cuStreamSynchronize, (Handle))                                                    \
   X(load_library, cuLibraryLoadData,                                                               \
@@ -67,23 +62,13 @@ struct PoolProperties {
   X(fill, cuMemsetD8Async, (void *, unsigned char, size_t, Handle))                                \
   X(copy, cuMemcpyAsync, (void *, const void *, size_t, Handle))
 
-enum class Memory : uint8_t { pageable, pinned, managed, device };
-
-struct Location {
-  Memory memory = Memory::pageable;
-  int device = 0;
-  Handle context = nullptr; // null for memory from a pool
-};
-
 struct Driver {
-#define MGPU_MEMBER(member, symbol, parameters) Result(*member) parameters;
-  MGPU_CUDA_FUNCTIONS(MGPU_MEMBER)
-#undef MGPU_MEMBER
+  MGPU_CUDA_FUNCTIONS(MGPU_FUNCTION_MEMBER)
   const char *missing_symbol;
 
-  // The driver, if the program has loaded it. Otherwise no pointer can be a CUDA pointer.
-  static const Driver *if_loaded();
+  void resolve(Handle library){MGPU_CUDA_FUNCTIONS(MGPU_RESOLVE_FUNCTION)}
 
+  GpuDescription describe(int ordinal, Failure &failure) const;
   Location locate(const void *address, Failure &failure) const;
 
   // Records "`action` failed: cause" unless the result is success.

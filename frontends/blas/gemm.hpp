@@ -37,6 +37,7 @@ template <class T> struct GemmCall {
   }
 
   constexpr Int order() const { return max(max(m, n), k); }
+  constexpr double work() const { return double(m) * n * operation().depth(); }
 
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     if (operation().changes_nothing())

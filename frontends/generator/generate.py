@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
+from binding import binding_of
 from spellings import Function, Scope, functions_of
 from table import Routine, read_table
 
@@ -18,54 +19,94 @@ def source(includes: list[str], body: str, preamble: str = "") -> str:
 
 def names_source(routine: Routine, on_host: bool) -> str:
     functions = [f for f in functions_of(routine) if on_host or f.scope is not Scope.STREAM]
-    caller = "host" if on_host else "kernel"
+    definitions = "\n".join(function.definition(on_host) for function in functions)
+    call = f"frontends/{routine.path}.hpp"
+    if not on_host:
+        return source(["frontends/kernel_caller.hpp", call], definitions)
     return source(
-        [f"frontends/{caller}_caller.hpp", f"frontends/{routine.path}.hpp"],
-        "\n".join(function.definition(on_host) for function in functions),
+        ["frontends/host_caller.hpp", call, f"kernels/{routine.path}_vendor.hpp"],
+        f"{binding_of(routine)}\n{definitions}",
     )
 
 
-def group_source(routine: Routine) -> str:
+def group_source(routine: Routine, reference: bool = False) -> str:
+    """The specialisations of `run`, or of `run_reference`."""
     return source(
-        [f"kernels/{routine.path}_group.hpp"],
+        [f"kernels/{routine.path}_{'reference' if reference else 'group'}.hpp"],
         "".join(
             "template <> MGPU_WEAK MGPU_LINK_INLINE\n"
-            f"Int run(const {group} &group, const {routine.template()} &op) {{\n"
-            "  return compute(group, op);\n}\n"
+            f"Int run{'_reference' if reference else ''}(const {group} &group, "
+            f"const {routine.template()} &op) {{\n"
+            f"  return compute({f'Plain<{group}>{{group}}' if reference else 'group'}, op);\n}}\n"
             for group in ("Thread", "Wave", "Team")
         ),
     )
 
 
-def kernels_preamble(routine: Routine) -> str:
+def kernels_preamble(routine: Routine, code: str) -> str:
     return (
         '#include "backends/scalar.hpp"\n'
-        f"#define MGPU_ROUTINE mgpu_{routine.name}\n"
+        f"#define MGPU_ROUTINE mgpu_{code}\n"
         f"namespace mgpu {{\nusing Scalar = {routine.precision.element};\n}}\n"
     )
 
 
-def kernels_source(routine: Routine) -> str:
-    return f'// {NOTICE}\n{kernels_preamble(routine)}#include "kernels/{routine.path}_gpu.hpp"\n'
+def embedding(images: list[str]) -> str:
+    embedded = "".join(f"MGPU_EMBED({gpu})\n" for gpu in images)
+    listed = ", ".join(f"MGPU_IMAGE({gpu})" for gpu in images)
+    return (
+        f'#include "backends/code.hpp"\n{embedded}'
+        f"static constinit mgpu::RoutineCode routine_code = mgpu::RoutineCode::of({listed});\n"
+    )
 
 
-def plan_source(routine: Routine, images: list[str]) -> str:
+def native_sources(routine: Routine, images: list[str]) -> Iterator[tuple[str, str]]:
+    includes = [f"kernels/{routine.path}_gpu.hpp"]
     preamble = ""
+    if routine.group:
+        yield "group.cpp", group_source(routine)
     if routine.kernels:
-        embedded = "".join(f"MGPU_EMBED({gpu})\n" for gpu in images)
-        listed = ", ".join(f"MGPU_IMAGE({gpu})" for gpu in images)
-        preamble = (
-            f'{kernels_preamble(routine)}#include "backends/code.hpp"\n{embedded}'
-            "static constinit mgpu::RoutineCode routine_code = "
-            f"mgpu::RoutineCode::of({listed});\n"
-        )
-    return source(
-        [f"kernels/{routine.path}_gpu.hpp"],
+        preamble = kernels_preamble(routine, routine.name)
+        yield "kernels.hip", source(includes, "", preamble)
+        preamble += embedding(images)
+    yield "plan.cpp", source(
+        includes,
         "template <> MGPU_WEAK\n"
         f"void enqueue(Queue &queue, const {routine.template()} &op, Int *info) {{\n"
         "  plan(queue, op, info);\n}\n",
         preamble,
     )
+
+
+def reference_sources(routine: Routine, images: list[str]) -> Iterator[tuple[str, str]]:
+    includes = [f"kernels/{routine.path}_reference.hpp", "kernels/reference_gpu.hpp"]
+    preamble = kernels_preamble(routine, f"{routine.name}_reference")
+    kernel = f"MGPU_KERNEL(loops, ReferenceKernel<{routine.template()}>)\n"
+    yield "reference_group.cpp", group_source(routine, reference=True)
+    yield "reference_kernels.hip", source(includes, kernel, preamble)
+    yield "reference_plan.cpp", source(
+        includes,
+        f"{kernel}\ntemplate <> MGPU_WEAK\n"
+        f"void enqueue_reference(Queue &queue, const {routine.template()} &op, Int order, "
+        "Int *info) {\n  plan_reference(queue, op, order, info);\n}\n",
+        preamble + embedding(images),
+    )
+
+
+def inventory_source(public: list[Routine], images: list[str]) -> str:
+    built = " || ".join(f"gpu == Gpu::{gpu}" for gpu in images) or "false"
+    families = "".join(f'"{name}", ' for name in dict.fromkeys(r.family for r in public))
+    return source(
+        ["backends/code.hpp", "frontends/settings.hpp"],
+        f"bool is_built([[maybe_unused]] Gpu gpu) {{ return {built}; }}\n"
+        f"const char *const routine_families[] = {{{families}nullptr}};\n",
+    )
+
+
+def anchor_source(public: list[Routine]) -> str:
+    """With -u mgpu_host_names, the link takes mgpu's names even after a shared BLAS's."""
+    wanted = "".join(f'asm(".globl mgpu_stream_{routine.name}");\n' for routine in public)
+    return source([], f'extern "C" const char mgpu_host_names = 0;\n{wanted}')
 
 
 def declarations(functions: list[Function], marker: str) -> str:
@@ -110,8 +151,8 @@ MGPU_H = """mgpu's own functions. Each takes the arguments of its routine's CBLA
    complex scalars and arrays are passed as pointers to pairs of reals.
 
    mgpu_wave_*, mgpu_team_*  All threads of the wave or team call with the same arguments.
-   mgpu_stream_*             From the host. Queues the work on a CUDA stream and returns 0, minus
-                             the position of a bad argument, or MGPU_FAILURE.
+   mgpu_stream_*             From the host. Queues the work on a hipStream_t or cudaStream_t, and
+                             returns 0, minus the position of a bad argument, or MGPU_FAILURE.
 """
 STANDARD_H = """Prototypes of the standard names, for programs that have none.
    Use this header or the system's cblas.h and lapacke.h, not both in one file.
@@ -125,22 +166,25 @@ def files(routines: list[Routine], images: list[str]) -> Iterator[tuple[str, str
     yield "include/mgpu.h", header("mgpu.h", MGPU_H, own)
     yield "include/mgpu_standard.h", header("mgpu_standard.h", STANDARD_H, standard)
 
-    built = " || ".join(f"gpu == Gpu::{gpu}" for gpu in images) or "false"
-    yield "built_gpus.cpp", source(
-        ["backends/code.hpp"], f"bool is_built([[maybe_unused]] Gpu gpu) {{ return {built}; }}\n"
-    )
+    public = [routine for routine in routines if routine.style]
+    yield "inventory.cpp", inventory_source(public, images)
+    yield "host_names.cpp", anchor_source(public)
 
     calls = ""
     for routine in routines:
-        flags = {"PUBLIC": routine.style, "TUNED": routine.tuned, "KERNELS": routine.kernels}
+        flags = {
+            "PUBLIC": routine.style,
+            "TUNED": routine.tuned,
+            "KERNELS": routine.kernels,
+            "GROUP": routine.group,
+        }
         calls += f"mgpu_add_routine({routine.name} {' '.join(f for f in flags if flags[f])})\n"
-        yield f"{routine.name}_group.cpp", group_source(routine)
-        yield f"{routine.name}_plan.cpp", plan_source(routine, images)
-        if routine.kernels:
-            yield f"{routine.name}_kernels.hip", kernels_source(routine)
+        sources = list(native_sources(routine, images))
         if routine.style:
-            yield f"{routine.name}_names.cpp", names_source(routine, on_host=True)
-            yield f"{routine.name}_device_names.cpp", names_source(routine, on_host=False)
+            sources += reference_sources(routine, images)
+            sources.append(("names.cpp", names_source(routine, on_host=True)))
+            sources.append(("device_names.cpp", names_source(routine, on_host=False)))
+        yield from ((f"{routine.name}_{suffix}", text) for suffix, text in sources)
     yield "routines.cmake", f"# {NOTICE}\n{calls}"
 
 

@@ -94,10 +94,10 @@ class Function:
         call = f"{self.routine.template('Call')}{{{fields}}}"
         if self.scope is Scope.STREAM:
             caller = f"HostCaller caller({spelling}, stream)"
-            result = f"caller.submit({call}, {'info' if self.takes_info else 'nullptr'})"
+            result = f"caller.submit<Binding>({call}, {'info' if self.takes_info else 'nullptr'})"
         elif self.scope is Scope.STANDARD:
             caller = f"{'HostCaller' if on_host else 'KernelCaller'} caller({spelling})"
-            result = f"caller.call({call})"
+            result = f"caller.call{'<Binding>' if on_host else ''}({call})"
         else:
             caller = f"KernelCaller caller({spelling})"
             result = f"caller.call_together<{self.scope.value.capitalize()}>({call})"

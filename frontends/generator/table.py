@@ -57,6 +57,7 @@ class Routine:
     arguments: tuple[Argument, ...]
     tuned: bool
     kernels: bool
+    group: bool
 
     @property
     def name(self) -> str:
@@ -90,6 +91,7 @@ def read_table(path: Path) -> list[Routine]:
             tuple(parse_argument(text) for text in row.get("arguments", "").split()),
             row.get("tuned", False),
             row.get("kernels", False),
+            row.get("group", True),
         )
         for family, row in tomllib.loads(path.read_text()).items()
         for precision in PRECISIONS

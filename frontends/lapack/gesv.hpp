@@ -27,6 +27,7 @@ template <class T> struct GesvCall {
   }
 
   constexpr Int order() const { return max(n, nrhs); }
+  constexpr double work() const { return double(n) * n * (n / 3.0 + nrhs); }
 
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     if (n == 0)

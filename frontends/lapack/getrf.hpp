@@ -22,6 +22,7 @@ template <class T> struct GetrfCall {
   constexpr Getrf<T> operation() const { return {view(a, lda, layout, m, n), ipiv}; }
 
   constexpr Int order() const { return max(m, n); }
+  constexpr double work() const { return double(m) * n * min(m, n) / 3; }
 
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     if (m == 0 || n == 0)

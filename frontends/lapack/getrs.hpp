@@ -29,6 +29,7 @@ template <class T> struct GetrsCall {
   }
 
   constexpr Int order() const { return max(n, nrhs); }
+  constexpr double work() const { return double(n) * n * nrhs; }
 
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     if (n == 0 || nrhs == 0)

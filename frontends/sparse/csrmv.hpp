@@ -30,6 +30,7 @@ template <class T> struct CsrmvCall {
   }
 
   constexpr Int order() const { return max(m, n); }
+  constexpr double work() const { return operation().a.entries; }
 
   template <class Visit> constexpr void for_each_array(Visit visit) const {
     const Csrmv<T> op = operation();

@@ -41,7 +41,7 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
 
   T sum[across][down][Atom::c_count] = {};
 
-  __device__ void accumulate(const Operands &operands) {
+  MGPU_EARLY_INLINE __device__ void accumulate(const Operands &operands) {
 #pragma unroll
     for (int j = 0; j < across; ++j)
 #pragma unroll
@@ -57,7 +57,7 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
       T old[down][Atom::c_count] = {};
       if (beta != T(0))
         for_column(lane, j, [&](int i, int e, int row, int col) {
-          old[i][e] = by_parts(c(min(row, c.rows - 1), min(col, c.cols - 1)));
+          old[i][e] = c(min(row, c.rows - 1), min(col, c.cols - 1));
         });
       for_column(lane, j, [&](int i, int e, int row, int col) {
         if (row < c.rows && col < c.cols)

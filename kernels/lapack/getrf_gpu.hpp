@@ -105,7 +105,7 @@ template <class T> void enqueue_panel(Queue &queue, const LuPanel<T> &panel) {
     return;
   }
   const Int blocks = divide_up(op.a.rows - panel.first, lu_panel_threads);
-  const Int resident = min(queue.processors, GridMeeting::max_blocks);
+  const Int resident = min(queue.resident_blocks, GridMeeting::max_blocks);
   if (blocks > resident)
     return queue.launch(TallPanelKernel<T>{panel}, resident);
   queue.launch(RegisterPanelKernel<T>{panel}, blocks);

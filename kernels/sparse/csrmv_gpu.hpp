@@ -38,8 +38,8 @@ template <class T> struct CsrScatterKernel : CsrKernel<T> {
 
 template <class T> void plan(Queue &queue, const Csrmv<T> &op, Int * /*info*/) {
   const CsrKernel<T> arguments{op, lanes_per_row(op.a, traits_of(queue.gpu).wave_size)};
-  const auto blocks = [](Offset threads) {
-    return divide_up<Offset>(threads, CsrKernel<T>::threads);
+  const auto blocks = [](Offset threads) { // an AMD launch has under 2^32 threads
+    return divide_up<Offset>(min<Offset>(threads, INT32_MAX), CsrKernel<T>::threads);
   };
   const Offset row_blocks = blocks(Offset(op.a.rows) * arguments.lanes);
   if (op.gathers())

@@ -10,9 +10,6 @@
 
 namespace mgpu::test {
 
-template <class T>
-constexpr char precision_letter = "sdcz"[(sizeof(Real<T>) == 8 ? 1 : 0) + (is_complex<T> ? 2 : 0)];
-
 // Calls prefix + letter + suffix, whose parameters must have exactly the arguments' types.
 template <class T, class... Arguments>
 void netlib(const std::string &prefix, const std::string &suffix, Arguments... arguments) {

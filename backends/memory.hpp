@@ -1,0 +1,24 @@
+// Where an address lies.
+#pragma once
+
+#include "backends/language.hpp"
+
+namespace mgpu {
+
+enum class Vendor : uint8_t { amd, nvidia };
+
+// Copies may be on their way to `registered` memory, but kernels know it by another address.
+enum class Memory : uint8_t { pageable, registered, pinned, managed, device };
+constexpr int memory_kinds = int(Memory::device) + 1;
+
+// The GPU that the calling thread has selected.
+constexpr int current_device = -1;
+
+struct Location {
+  Memory memory = Memory::pageable;
+  int device = 0;
+  Vendor vendor = Vendor::nvidia;
+  void *context = nullptr; // CUDA's, unless the memory is from a pool
+};
+
+} // namespace mgpu

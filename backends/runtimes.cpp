@@ -1,0 +1,54 @@
+#include "backends/runtimes.hpp"
+
+namespace mgpu {
+namespace {
+
+uint64_t libraries_at_last_look;
+const cuda::Driver *loaded_cuda;
+const hip::Runtime *loaded_hip;
+hsa::Runtime *loaded_hsa;
+
+template <class T> T *current(T *&slot) { return __atomic_load_n(&slot, __ATOMIC_ACQUIRE); }
+
+template <class Runtime> Runtime *resolve_if_loaded(const char *file) {
+  static Runtime runtime;
+  Handle library = loaded_library(file);
+  if (library)
+    runtime.resolve(library);
+  return library ? &runtime : nullptr;
+}
+
+void look_for_runtimes() {
+  cached(loaded_cuda, [] { return resolve_if_loaded<cuda::Driver>(cuda::library_file); });
+  cached(loaded_hsa, [] { return resolve_if_loaded<hsa::Runtime>(hsa::library_file); });
+  cached(loaded_hip, [] { return resolve_if_loaded<hip::Runtime>(hip::library_file); });
+}
+
+} // namespace
+
+Runtimes::Runtimes() {
+  const uint64_t libraries = libraries_ever_loaded();
+  if (libraries != __atomic_load_n(&libraries_at_last_look, __ATOMIC_ACQUIRE)) {
+    look_for_runtimes();
+    __atomic_store_n(&libraries_at_last_look, libraries, __ATOMIC_RELEASE);
+  }
+  cuda_ = current(loaded_cuda);
+  hip_ = current(loaded_hip);
+  hsa::Runtime *hsa = current(loaded_hsa);
+  hsa_ = hsa && hsa->has_started_with_gpus() ? hsa : nullptr;
+}
+
+Location Runtimes::locate(const void *address, Failure &failure) const {
+  const Location by_cuda = cuda_ ? cuda_->locate(address, failure) : Location{};
+  if (!hsa_ || by_cuda.memory != Memory::pageable)
+    return by_cuda;
+  return hip::locate(*hsa_, hip_, address, failure);
+}
+
+HostAccess Runtimes::host_access() const {
+  if (!hsa_ || !hsa_->gpus_reach_host_memory)
+    return HostAccess::none;
+  return hsa_->gpus[0].integrated ? HostAccess::same_memory : HostAccess::over_the_bus;
+}
+
+} // namespace mgpu

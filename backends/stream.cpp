@@ -1,0 +1,62 @@
+#include "backends/stream.hpp"
+
+namespace mgpu {
+
+bool Stream::take_slot(Device &device) {
+  static int taken; // under the lock of `cached`
+  if (taken == max_devices) {
+    failure_.set("mgpu can use %d GPUs at most", max_devices);
+    return false;
+  }
+  device.slot = taken++;
+  return true;
+}
+
+void Stream::attach(Device &device, Location memory) {
+  const GpuDescription &own = device.description;
+  if (memory.memory == Memory::device && memory.device != current_device &&
+      memory.device != own.number)
+    failure_.set("the stream belongs to GPU %d, but the data is on GPU %d", own.number,
+                 memory.device);
+  device_ = &device;
+  gpu = own.image;
+  processors = own.processors;
+  resident_blocks = own.resident_blocks;
+}
+
+void Stream::report_missing_image() {
+  const GpuDescription &own = description();
+  Text<128> built;
+  for (int each = 0; each < gpu_count; ++each)
+    if (is_built(Gpu(each)) && is_amd(Gpu(each)))
+      built.add(" %s", gpu_names[each]);
+  const char *cause = nullptr;
+  if (own.vendor == Vendor::nvidia)
+    cause = is_built(Gpu::nvptx) ? "host calls need sm_70 or later"
+                                 : "this libmgpu.a was built with no NVIDIA target in MGPU_TARGETS";
+  else
+    cause = built ? "host calls need a target from MGPU_TARGETS, and this libmgpu.a has"
+                  : "this libmgpu.a was built with no AMD target in MGPU_TARGETS";
+  failure_.set("no image for GPU %d (%s): %s%s", own.number, own.architecture, cause,
+               own.vendor == Vendor::amd ? built.text() : "");
+}
+
+void Stream::submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) {
+  if (failure_)
+    return;
+  if (!description().has_image)
+    return report_missing_image();
+  if (description().vendor == Vendor::amd ? blocks * shape.threads > UINT32_MAX
+                                          : blocks > INT32_MAX)
+    return failure_.set("%s needs more blocks than one launch can have", code.name);
+  Handle function = cached(code.loaded[device_->slot], [&] {
+    Handle image = cached(code.routine.loaded[device_->slot],
+                          [&] { return load_image(code.routine.images[int(gpu)]); });
+    return image ? find_kernel(image, code.name, shape) : nullptr;
+  });
+  const void *arguments[] = {kernel, static_cast<const void *>(&skip_if)};
+  if (function)
+    start(function, shape, blocks, arguments);
+}
+
+} // namespace mgpu

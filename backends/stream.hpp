@@ -1,0 +1,78 @@
+// A queue on a stream of a real GPU: what the HIP and CUDA ones share.
+#pragma once
+
+#include "backends/code.hpp"
+#include "backends/library.hpp"
+#include "backends/memory.hpp"
+#include "backends/vendor_libraries.hpp"
+
+namespace mgpu {
+
+struct GpuDescription {
+  Vendor vendor;
+  int number;
+  char name[64], architecture[64];
+  int processors, resident_blocks;
+  bool has_image;
+  Gpu image;
+};
+
+// Both runtimes lay it out so.
+struct PoolProperties {
+  int allocation_type = 1; // pinned
+  int handle_types = 0;
+  int location_type = 1; // device
+  int device = 0;
+  unsigned char unused[72] = {};
+};
+
+class Stream : public Queue {
+public:
+  Stream(const Stream &) = delete;
+  Stream &operator=(const Stream &) = delete;
+
+  // Between any two kinds of memory, after the queued work. Done on return.
+  virtual void copy(void *to, const void *from, size_t bytes) = 0;
+  virtual void finish() = 0;
+
+  // The rest needs a stream that has not failed.
+  const GpuDescription &description() const { return device_->description; }
+  virtual VendorLibraries &vendor_libraries() = 0;
+
+protected:
+  // A GPU that this process has used.
+  struct Device {
+    GpuDescription description;
+    int slot; // among those of both vendors
+    Handle pool;
+  };
+
+  // The pool keeps this much between calls.
+  static constexpr uint64_t cached_workspace_bytes = uint64_t(64) << 20;
+
+  Stream(Handle stream, Failure &failure) : stream_(stream), failure_(failure) {}
+  ~Stream() = default;
+
+  // In both runtimes, handles up to 2 stand for the current GPU's default streams.
+  bool is_default() const { return uintptr_t(stream_) <= 2; }
+
+  bool take_slot(Device &device);
+  void attach(Device &device, Location memory);
+
+  virtual Handle load_image(const void *image) = 0;
+  virtual Handle find_kernel(Handle image, const char *name, BlockShape shape) = 0;
+  virtual void start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) = 0;
+
+  Handle stream_;
+  Failure &failure_;
+  Device *device_ = nullptr;
+
+private:
+  void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) final;
+  void report_missing_image();
+};
+
+} // namespace mgpu
+
+// An unoptimised build keeps the abstract classes' vtables, and C programs have no C++ runtime.
+asm(".weak __cxa_pure_virtual");

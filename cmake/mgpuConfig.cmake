@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/mgpuTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/UseBackend.cmake)

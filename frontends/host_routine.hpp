@@ -1,0 +1,34 @@
+// What host calls know of one routine in one precision, whatever its arguments.
+#pragma once
+
+#include "backends/vendor_libraries.hpp"
+#include "frontends/settings.hpp"
+
+namespace mgpu {
+
+struct HostRoutine {
+  const char *name;
+  Domain domain;
+  const char *fortran_name, *c_name; // in a CPU BLAS or LAPACK; null where there is no standard
+
+  // Made at the first call.
+  struct Choice {
+    const Settings *settings;
+    Backend backend;
+    void *fortran_function, *c_function; // null if no library has it
+  };
+  Choice storage = {};
+  const Choice *made = nullptr;
+
+  // Null after a failure.
+  const Choice *choice(Failure &failure) {
+    const Choice *known = __atomic_load_n(&made, __ATOMIC_ACQUIRE);
+    return known ? known : choose(failure);
+  }
+  const Choice *choose(Failure &failure);
+};
+
+// The path of the library that holds a function.
+const char *library_of(const void *function);
+
+} // namespace mgpu

@@ -1,0 +1,55 @@
+// The environment variables, which are read at the first host call.
+#pragma once
+
+#include "backends/failure.hpp"
+#include "backends/library.hpp"
+
+namespace mgpu {
+
+constexpr const char *setting_variables[] = {"MGPU_BACKEND", "MGPU_HOST_BLAS", "MGPU_HOST_CALLS",
+                                             "MGPU_VERBOSE"};
+
+enum class Backend : uint8_t { native, reference, vendor };
+constexpr const char *backend_names[] = {"native", "reference", "vendor"};
+
+// Where a call runs whose arrays both the CPU and a GPU can reach.
+enum class HostCalls : uint8_t { automatic, cpu, gpu };
+
+// The public routines without their precision, and null. The build generates the definition.
+extern const char *const routine_families[];
+
+class Settings {
+public:
+  static const Settings &get();
+
+  Backend backend_of(const char *routine) const;
+
+  Failure failure; // of every host call, if a variable has a bad value
+  HostCalls host_calls = HostCalls::automatic;
+  bool verbose = false;
+  const char *host_blas = "";
+
+private:
+  Settings();
+
+  const char *backends_ = "";
+};
+
+// Calls visit(Word) for each part of a list that is not blank.
+using Word = Text<4096>;
+template <class Visit> void for_each_word(const char *list, const char *separators, Visit visit) {
+  constexpr const char *blanks = " \t\r\n";
+  while (*(list += strspn(list, blanks))) {
+    const size_t span = strcspn(list, separators);
+    size_t length = span;
+    while (length > 0 && strchr(blanks, list[length - 1]))
+      --length;
+    Word word;
+    word.add("%.*s", int(length), list);
+    if (word)
+      visit(word);
+    list += span + (list[span] ? 1 : 0);
+  }
+}
+
+} // namespace mgpu
