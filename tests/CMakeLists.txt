@@ -7,17 +7,25 @@ find_library(netlib_lapack liblapack.so.3 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITE
              NO_DEFAULT_PATH REQUIRED)
 include(GoogleTest)
 
-add_library(test_settings INTERFACE)
-target_include_directories(test_settings INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(test_settings INTERFACE NETLIB_BLAS="${netlib_blas}"
+add_library(test_headers INTERFACE)
+target_include_directories(test_headers INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_headers INTERFACE NETLIB_BLAS="${netlib_blas}"
                            NETLIB_LAPACK="${netlib_lapack}")
-target_compile_features(test_settings INTERFACE cxx_std_20)
-target_compile_options(test_settings INTERFACE ${mgpu_warnings})
-target_link_libraries(test_settings INTERFACE GTest::gmock_main)
+target_compile_features(test_headers INTERFACE cxx_std_20)
+target_compile_options(test_headers INTERFACE ${mgpu_warnings})
+add_library(test_settings INTERFACE)
+target_link_libraries(test_settings INTERFACE test_headers GTest::gmock_main)
 
 function(mgpu_register_tests program)
   gtest_discover_tests(${program} TEST_PREFIX ${program}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+endfunction()
+
+# The tests that match the filter again, with one more variable set.
+function(mgpu_register_variant program variant filter setting)
+  gtest_discover_tests(${program} TEST_PREFIX ${program}.${variant}. TEST_FILTER ${filter}
+                       NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 900 ENVIRONMENT ${setting})
 endfunction()
 
 # Written once, and run at the sites of each program below.
@@ -31,6 +39,10 @@ endforeach()
 add_executable(host sites/host_sites.cpp)
 target_link_libraries(host PRIVATE suite argument_suite mgpu::mgpu)
 mgpu_register_tests(host)
+mgpu_register_variant(host reference "*/fortran:*/c" MGPU_BACKEND=reference)
+# The tests of NaN, infinities and the ends of the range would test Netlib, and not the forwarding.
+mgpu_register_variant(host forwarded "*-*/wave:*/team:*Csrmv*:*Nan*:*Infinity*:*Huge*:*Range*"
+                      MGPU_HOST_BLAS=${netlib_blas},${netlib_lapack})
 
 # Real target regions: on OpenMP's host device, and on a GPU where there is one.
 set(devices ${MGPU_PROGRAM_TARGET})
@@ -40,13 +52,21 @@ endif()
 list(REMOVE_DUPLICATES devices)
 foreach(device IN LISTS devices)
   string(SUBSTRING ${device} 0 3 kind)
+  set(wave_size 32)
+  if(device MATCHES "^gfx9")
+    set(wave_size 64)
+  endif()
   foreach(precision IN ITEMS s d c z)
     set(program device_${device}_${precision})
     mgpu_add_offload_program(${program} ${device} sites/openmp_sites.cpp)
-    target_compile_definitions(${program} PRIVATE PRECISION="${precision}"
-      ON_GPU=$<NOT:$<STREQUAL:${device},host>> HOST_CALLS=$<NOT:$<STREQUAL:${kind},gfx>>)
+    target_compile_definitions(${program} PRIVATE PRECISION="${precision}" WAVE_SIZE=${wave_size}
+      ON_GPU=$<NOT:$<STREQUAL:${device},host>> ON_AMD=$<STREQUAL:${kind},gfx>)
     target_link_libraries(${program} PRIVATE suite argument_suite)
     mgpu_register_tests(${program})
+    if(NOT device STREQUAL "host")
+      mgpu_register_variant(${program} reference "*/host_call_c" MGPU_BACKEND=reference)
+      mgpu_register_variant(${program} vendor "*/host_call_c:*/stream" MGPU_BACKEND=vendor)
+    endif()
   endforeach()
 endforeach()
 

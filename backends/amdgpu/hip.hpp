@@ -1,5 +1,5 @@
 // The part of the HIP runtime that mgpu uses: only what ROCm 5, 6 and 7 lay out and number alike.
-// tests/backends/rocm_abi_test.cpp checks the declarations.
+// The ABI test checks the declarations.
 #pragma once
 
 #include "backends/amdgpu/hsa.hpp"

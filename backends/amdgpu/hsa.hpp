@@ -1,5 +1,5 @@
 // The part of AMD's HSA runtime that mgpu uses. HIP and OpenMP both allocate through it, and it
-// alone knows the GPU of OpenMP's memory. tests/backends/rocm_abi_test.cpp checks the declarations.
+// alone knows the GPU of OpenMP's memory. The ABI test checks the declarations.
 #pragma once
 
 #include "backends/stream.hpp"

@@ -1,12 +1,10 @@
 #include "backends/nvptx/driver.hpp"
+#include "tests/support/abi.hpp"
 
 #include <cuda.h>
-#include <gtest/gtest.h>
 
 namespace mgpu::cuda {
 namespace {
-
-#define EXPECT_SAME(ours, theirs) EXPECT_EQ(int(ours), int(theirs))
 
 TEST(CudaAbi, ConstantsMatchTheHeader) {
   EXPECT_SAME(not_initialized, CUDA_ERROR_NOT_INITIALIZED);
@@ -33,16 +31,9 @@ TEST(CudaAbi, PoolPropertiesMatchTheHeader) {
   EXPECT_EQ(theirs.location.id, 5);
 }
 
-template <class Result, class... Parameters>
-std::vector<size_t> parameter_sizes(Result (*)(Parameters...)) {
-  return {sizeof(Parameters)...}; // NOLINT(bugprone-sizeof-expression)
-}
-
 TEST(CudaAbi, ParametersMatchTheHeader) {
-#define COMPARE(member, symbol, parameters)                                                        \
-  EXPECT_EQ(parameter_sizes(decltype(Driver::member){}), parameter_sizes(decltype(&(symbol)){}))   \
-      << #symbol;
-  MGPU_CUDA_FUNCTIONS(COMPARE)
+  using Ours = Driver;
+  MGPU_CUDA_FUNCTIONS(EXPECT_SAME_PARAMETERS)
 }
 
 } // namespace

@@ -1,14 +1,22 @@
 // Where host calls go, and what they say when they fail. The library remembers GPUs and their code,
 // so each test needs a process of its own, as CTest gives it.
-#include "tests/backends/stand_in_driver.hpp"
+#include "tests/backends/stand_in_cuda.hpp"
 
 #include <gmock/gmock.h>
 #include <mgpu.h>
 #include <mgpu_standard.h>
 
+static const char *hidden_library;
+
+// The link puts this in dlopen's place, since the machine may have the real library.
+extern "C" void *__real_dlopen(const char *file, int flags);
+extern "C" void *__wrap_dlopen(const char *file, int flags) {
+  return __real_dlopen(hidden_library && strstr(file, hidden_library) ? "absent.so" : file, flags);
+}
+
 namespace {
 
-using mgpu::cuda::Memory;
+using mgpu::Memory;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -121,6 +129,15 @@ TEST_F(HostCall, AGpuWithNoImageIsNamed) {
   driver.major = 6;
   multiply();
   EXPECT_THAT(reported, HasSubstr("no image for GPU 0 (sm_60)"));
+}
+
+TEST_F(HostCall, AMissingVendorLibraryIsAnErrorAndNoFallback) {
+  setenv("MGPU_BACKEND", "vendor", 1);
+  put_all_in(Memory::device);
+  hidden_library = "libcublas";
+  EXPECT_EQ(multiply_on(nullptr), MGPU_FAILURE);
+  EXPECT_THAT(reported, HasSubstr("this call needs libcublas.so, and no version of it opens"));
+  EXPECT_THAT(driver.launched, ElementsAre());
 }
 
 #if HAS_NVIDIA_IMAGES

@@ -2,9 +2,10 @@ set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
 add_custom_command(OUTPUT installed.stamp
   COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix}
   COMMAND ${CMAKE_COMMAND} -E touch installed.stamp
-  DEPENDS mgpu COMMENT "Installing for the link tests" VERBATIM)
+  DEPENDS mgpu $<TARGET_NAME_IF_EXISTS:mgpu-info> COMMENT "Installing for the link tests" VERBATIM)
 
-add_executable(link_tests toolchain.cpp device_code_test.cpp unsound_links_test.cpp
+add_executable(link_tests toolchain.cpp device_code_test.cpp host_blas_test.cpp
+               kernel_languages_test.cpp swapping_test.cpp unsound_links_test.cpp
                user_programs_test.cpp installed.stamp)
 list(JOIN mgpu_targets " " targets)
 list(JOIN devices "\",\"" quoted_devices)

@@ -47,19 +47,20 @@ TEST_P(EachGpu, ATeamUsesTheMatrixInstructionOfAListedTarget) {
                                                            {"gfx942", "v_mfma_f64_16x16x4"},
                                                            {"sm_80", "mma.sync.aligned.m8n8k4"},
                                                            {"sm_90", "mma.sync.aligned.m16n8k4"}};
+  const std::string target = GetParam().substr(0, GetParam().find(':'));
   link(GetParam(), "programs/any_size.c -DTEAM");
-  if (instructions.contains(GetParam()) &&
-      std::string(TARGETS).find(GetParam()) != std::string::npos)
-    EXPECT_THAT(device_code(), HasSubstr(instructions.at(GetParam())));
+  if (instructions.contains(target) && is_built(target))
+    EXPECT_THAT(device_code(), HasSubstr(instructions.at(target)));
   else
     EXPECT_THAT(device_code(), Not(ContainsRegex("v_mfma|mma\\.sync")));
 }
 
-// gfx1030 and sm_75 take the generic images.
+// gfx1031 and sm_75 take the generic images. LLVM 19 has no OpenMP runtime for gfx1200.
 INSTANTIATE_TEST_SUITE_P(On, EachGpu,
-                         testing::ValuesIn(buildable({"gfx90a", "gfx942", "gfx1100", "gfx1030",
-                                                      "sm_75", "sm_80", "sm_90"})),
-                         [](const auto &each) { return each.param; });
+                         testing::ValuesIn(buildable({"gfx908", "gfx90a", "gfx90a:xnack+", "gfx942",
+                                                      "gfx1030", "gfx1031", "gfx1100", "sm_75",
+                                                      "sm_80", "sm_90"})),
+                         architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachGpu);
 
 class EachVendor : public EachGpu {};
@@ -116,7 +117,7 @@ TEST_P(EachVendor, TheRuntimesTeamStateIsAsAssumed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, EachVendor, testing::ValuesIn(buildable({"gfx90a", "sm_90"})),
-                         [](const auto &each) { return each.param; });
+                         architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachVendor);
 
 } // namespace

@@ -18,6 +18,14 @@ std::vector<std::string> buildable(std::vector<std::string> architectures) {
   return architectures;
 }
 
+bool is_built(const std::string &target) {
+  return std::string(" " TARGETS " ").find(" " + target + " ") != std::string::npos;
+}
+
+std::string architecture_name(const testing::TestParamInfo<std::string> &each) {
+  return std::regex_replace(each.param, std::regex(R"(\W)"), "_");
+}
+
 Toolchain::Toolchain()
     : folder_(std::filesystem::temp_directory_path() / ("mgpu-link-" + std::to_string(getpid()))) {
   std::filesystem::create_directory(folder_);
@@ -54,6 +62,14 @@ std::string Toolchain::compiler(const std::string &architecture) {
   return clang + "--offload-arch=" + architecture + " -nogpulib ";
 }
 
+std::string Toolchain::kernel_compiler(const std::string &architecture) {
+  return R"("$LLVM"/bin/clang++ -O2 -fgpu-rdc --offload-new-driver -foffload-lto )"
+         R"(-I"$PREFIX"/include --offload-arch=)" +
+         architecture +
+         (is_nvidia(architecture) ? R"( --cuda-path="$CUDA" -Wno-unknown-cuda-version )"
+                                  : " --rocm-path=/usr -nogpulib ");
+}
+
 std::string Toolchain::libraries(const std::string &architecture) {
   return R"( -L"$PREFIX"/lib -lmgpu -lm -Wl,-rpath,"$LLVM"/lib )" +
          std::string(architecture.starts_with("gfx") ? "-lomptarget.devicertl " : "");
@@ -65,6 +81,19 @@ void Toolchain::link(const std::string &architecture, const std::string &argumen
               libraries(architecture) + "-Wl,--save-temps -o program");
   // With this warning, AMD's back end puts a trap in the function.
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("local memory global")));
+}
+
+std::string Toolchain::cmake_command(const std::string &options) {
+  return R"(cmake -S programs/project -B . -G Ninja -DCMAKE_PREFIX_PATH="$PREFIX" )" + options;
+}
+
+void Toolchain::build_with_cmake(const std::string &options) const {
+  succeed(cmake_command(options) + " && cmake --build .");
+}
+
+bool Toolchain::has_gpu(const std::string &architecture) const {
+  return shell(R"("$LLVM"/bin/nvptx-arch; "$LLVM"/bin/amdgpu-arch)").output.find(architecture) !=
+         std::string::npos;
 }
 
 std::string Toolchain::device_code() const { return succeed("cat program.*.s"); }

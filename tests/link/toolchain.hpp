@@ -17,6 +17,11 @@ struct Outcome {
 // Of those given, the architectures whose vendor is in the archive.
 std::vector<std::string> buildable(std::vector<std::string> architectures);
 
+// Whether MGPU_TARGETS has this very target.
+bool is_built(const std::string &target);
+
+std::string architecture_name(const testing::TestParamInfo<std::string> &each);
+
 class Toolchain : public testing::Test {
 protected:
   Toolchain();
@@ -27,10 +32,17 @@ protected:
   std::string succeed(const std::string &command) const;
 
   static std::string compiler(const std::string &architecture);
+  static std::string kernel_compiler(const std::string &architecture); // for HIP or CUDA
   static std::string libraries(const std::string &architecture);
 
   // Makes ./program, and keeps the device link's files.
   void link(const std::string &architecture, const std::string &arguments) const;
+
+  // The same from programs/project.
+  static std::string cmake_command(const std::string &options);
+  void build_with_cmake(const std::string &options) const;
+
+  bool has_gpu(const std::string &architecture) const;
 
   // Of the last link: PTX, or AMD's assembly.
   std::string device_code() const;

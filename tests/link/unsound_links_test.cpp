@@ -42,19 +42,9 @@ protected:
   }
 
   void compile_kernel(const std::string &flags) const {
-    succeed(hip + R"(-x hip -I"$PREFIX"/include -c programs/kernel.hip )" + flags);
+    succeed(kernel_compiler("gfx90a") + "-x hip -c programs/kernel.hip " + flags);
   }
-
-  const std::string hip = R"("$LLVM"/bin/clang++ -O2 --offload-arch=gfx90a -fgpu-rdc )"
-                          "--offload-new-driver -foffload-lto --rocm-path=/usr -nogpulib ";
 };
-
-TEST_F(WithHip, AloneACollectiveIsInlined) {
-  compile_kernel("-DCOLLECTIVE -DWITH_MAIN");
-  succeed(hip + R"(kernel.o -L"$PREFIX"/lib -lmgpu -lamdhip64 -Wl,--save-temps -o program)");
-  EXPECT_THAT(device_code(), HasSubstr("s_barrier"));
-  EXPECT_EQ(calls(), 0);
-}
 
 TEST_F(WithHip, BesideOpenMpTheChoiceHangsOnHipsMarker) {
   compile_kernel("");

@@ -26,7 +26,8 @@ protected:
 TEST_F(OnTheHost, GccNeedsNoOtherLibraryAndNoGpuRuntimeIsLoaded) {
   build("solve.c");
   succeed("LD_DEBUG=libs ./program 2> log");
-  EXPECT_THAT(succeed("grep 'calling init' log"), Not(HasSubstr("libcuda")));
+  EXPECT_THAT(succeed("grep 'calling init' log"),
+              Not(testing::ContainsRegex("libcuda|libhsa|libamdhip")));
 }
 
 TEST_F(OnTheHost, GccsOpenMpRunsTeamCalls) {
@@ -47,9 +48,7 @@ TEST_F(OnTheHost, HeadersAreStrictCAndLiveBesideCblas) {
 class OnADevice : public Toolchain, public testing::WithParamInterface<std::string> {
 protected:
   void SetUp() override {
-    if (GetParam() != "host" &&
-        shell("\"$LLVM\"/bin/nvptx-arch; \"$LLVM\"/bin/amdgpu-arch").output.find(GetParam()) ==
-            std::string::npos)
+    if (GetParam() != "host" && !has_gpu(GetParam()))
       GTEST_SKIP() << "no GPU";
   }
 
@@ -81,8 +80,7 @@ TEST_P(OnADevice, ABadArgumentIsReportedAndStopsGemm) {
   expect_both_reports_and_a_stop(shell(run + " in-a-region"));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, OnADevice, testing::Values(DEVICES),
-                         [](const auto &each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(On, OnADevice, testing::Values(DEVICES), architecture_name);
 
 } // namespace
 } // namespace mgpu::test

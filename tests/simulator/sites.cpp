@@ -16,9 +16,24 @@
 #include "kernels/sparse/csrmv_group.hpp"
 #include "tests/support/site.hpp"
 
+#if OTHER_BACKENDS
+#include "kernels/blas/gemm_reference.hpp"
+#include "kernels/blas/gemm_vendor.hpp"
+#include "kernels/lapack/gesv_reference.hpp"
+#include "kernels/lapack/gesv_vendor.hpp"
+#include "kernels/lapack/lacpy_gpu.hpp"
+#include "kernels/lapack/screen_gpu.hpp"
+#include "kernels/reference_gpu.hpp"
+#include "kernels/sparse/csrmv_reference.hpp"
+#include "kernels/sparse/csrmv_vendor.hpp"
+#include "tests/support/netlib_libraries.hpp"
+#endif
+
 #include <gtest/gtest.h>
 
 #include <set>
+
+extern "C" const int mgpu_use_reference = 0;
 
 namespace mgpu {
 
@@ -26,6 +41,9 @@ using simulator::Order;
 
 template <class Group, class Operation> Int run(const Group &group, const Operation &operation) {
   return compute(group, operation);
+}
+template <class Group, class Operation> Int run_reference(const Group &, const Operation &) {
+  __builtin_trap(); // no selector is linked
 }
 template <class Operation> void enqueue(Queue &queue, const Operation &operation, Int *info) {
   plan(queue, operation, info);
@@ -57,19 +75,20 @@ class SimulatedQueue final : public Queue {
 public:
   SimulatedQueue(Order order, int processor_count) : order_(order) {
     gpu = simulated_gpu;
-    processors = processor_count;
+    processors = resident_blocks = processor_count;
   }
 
   void *allocate(size_t bytes) override {
     return std::memset(::operator new(bytes, alignment), 0, bytes);
   }
   void release(void *memory) override { ::operator delete(memory, alignment); }
+  Int read(const Int *word) override { return *word; }
 
 private:
   static constexpr std::align_val_t alignment{256};
 
   void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) override {
-    EXPECT_TRUE(!shape.all_resident || blocks <= processors);
+    EXPECT_TRUE(!shape.all_resident || blocks <= resident_blocks);
     if (!skip_if || *skip_if == 0)
       simulator::run(
           {wave_size, shape.threads, int(blocks), size_t(shape.shared_bytes), shape.all_resident},
@@ -105,17 +124,31 @@ template <class Group> Site group_site(const std::string &name, int threads, Ord
       threads > 256 ? 20 : 66};
 }
 
+constexpr auto by_native_plan = [](Queue &queue, const auto &call, Int *info) {
+  enqueue(queue, call.operation(), info);
+};
+
 // One processor makes plans choose large tiles and tall panels early.
-Site gpu_site(const std::string &name, int largest_size, int processors, Order order) {
+Site gpu_site(const std::string &name, int largest_size, int processors, Order order, auto plan) {
   return {name,
-          [processors, order](const AnyCall &any) {
+          [=](const AnyCall &any) {
             SimulatedQueue queue(order, processors);
             Int info = 0;
-            std::visit([&](const auto &call) { enqueue(queue, call.operation(), &info); }, any);
+            std::visit([&](const auto &call) { plan(queue, call, &info); }, any);
             return info;
           },
           largest_size};
 }
+
+#if OTHER_BACKENDS
+constexpr auto by_reference_plan = [](Queue &queue, const auto &call, Int *info) {
+  plan_reference(queue, call.operation(), call.order(), info);
+};
+constexpr auto by_vendor_plan = [](Queue &queue, const auto &call, Int *info) {
+  NetlibLibraries vendor;
+  delegate(queue, vendor, call.operation(), info);
+};
+#endif
 
 } // namespace
 
@@ -130,9 +163,13 @@ std::vector<Site> all_sites() {
           group_site<Team>("team_of_128_forward", 128, Order::forward),
           group_site<Team>("team_of_200_shuffled", 200, Order::shuffled),
           group_site<Team>("team_of_1024_backward", 1024, Order::backward),
-          gpu_site("gpu_forward", 140, 1, Order::forward),
-          gpu_site("gpu_backward", 70, 3, Order::backward),
-          gpu_site("gpu_shuffled", 70, 4, Order::shuffled)};
+#if OTHER_BACKENDS
+          gpu_site("reference_backward", 40, 2, Order::backward, by_reference_plan),
+          gpu_site("vendor", 40, 1, Order::forward, by_vendor_plan),
+#endif
+          gpu_site("gpu_forward", 140, 1, Order::forward, by_native_plan),
+          gpu_site("gpu_backward", 70, 3, Order::backward, by_native_plan),
+          gpu_site("gpu_shuffled", 70, 4, Order::shuffled, by_native_plan)};
 }
 
 } // namespace test

@@ -1,10 +1,10 @@
 // Calls from real target regions, and host calls on the device's memory. ON_GPU is 0 for OpenMP's
-// host device, and HOST_CALLS is 0 for AMD GPUs. A program has the one PRECISION, since the time
+// host device. A program has the one PRECISION, since the time
 // of a device link grows much faster than its number of kernels.
 #include "tests/sites/public_names.hpp"
 #include "tests/sites/xerbla.hpp"
-#include "tests/support/cuda.hpp"
 #include "tests/support/netlib.hpp"
+#include "tests/support/runtime.hpp"
 
 #include <gtest/gtest.h>
 #include <omp.h>
@@ -125,7 +125,7 @@ template <Name N> Site whole_device_site(const char *name) {
   const auto run = [](const AnyCall &call) {
     const int info = invoke_any<N>(call);
     if (ON_GPU && N == Name::stream) // OpenMP's copies do not wait for the default stream
-      EXPECT_EQ(cuda_call("cuCtxSynchronize"), 0);
+      EXPECT_EQ(GpuRuntime{ON_AMD}.synchronize(), 0);
     return info;
   };
   return {name, run,           ON_GPU ? 530 : 60, is_fortran(N),
@@ -138,12 +138,12 @@ std::vector<Site> all_sites() {
   std::vector<Site> sites = {
       device_site(
           "thread", 40, [](const auto &call) { return by_thread(call); }, true),
-      fixed_size_site<3>(), fixed_size_site<4>(), fixed_size_site<8>()};
-  if (HOST_CALLS) {
-    sites.push_back(whole_device_site<Name::fortran>("host_call_fortran"));
-    sites.push_back(whole_device_site<Name::c>("host_call_c"));
-    sites.push_back(whole_device_site<Name::stream>("stream"));
-  }
+      fixed_size_site<3>(),
+      fixed_size_site<4>(),
+      fixed_size_site<8>(),
+      whole_device_site<Name::fortran>("host_call_fortran"),
+      whole_device_site<Name::c>("host_call_c"),
+      whole_device_site<Name::stream>("stream")};
   for (const int threads : ON_GPU ? std::vector{1, 33, 128, 1024} : std::vector{1, 2, 3}) {
     const std::string count = std::to_string(threads);
     sites.push_back(device_site("team_of_" + count, 70,
@@ -152,7 +152,7 @@ std::vector<Site> all_sites() {
       return by_collective<Name::team>(call, threads);
     }));
   }
-  for (const int lanes : ON_GPU ? std::vector{7, 32} : std::vector{1})
+  for (const int lanes : ON_GPU ? std::vector{7, WAVE_SIZE} : std::vector{1})
     sites.push_back(device_site("wave_of_" + std::to_string(lanes), 70, [lanes](const auto &call) {
       return by_collective<Name::wave>(call, lanes);
     }));

@@ -10,7 +10,3 @@ extern "C" __global__ void hip_kernel(int n, const double *a, double *c) {
   cblas_dgemm(102, 111, 111, n, n, n, 1, a, n, a, n, 0, c, n);
 #endif
 }
-
-#ifdef WITH_MAIN
-int main() { return 0; }
-#endif

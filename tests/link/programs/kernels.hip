@@ -1,10 +1,13 @@
-// A HIP or CUDA program. Its kernels call gemm and gesv as a thread, a wave and a team, and the host
-// calls them on device memory. Each wrong result sets a bit of the exit status.
+// A HIP or CUDA program. Its kernels call gemm and gesv as a thread, a wave and a team, and the
+// host calls them on device memory. Each wrong result sets a bit of the exit status.
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #define API(name) hip##name
+// threadIdx needs ROCm's device libraries, and Debian's lack the newer targets.
+#define THREAD __builtin_amdgcn_workitem_id_x()
 #else
 #define API(name) cuda##name
+#define THREAD threadIdx.x
 #endif
 
 #include <mgpu.h>
@@ -23,7 +26,8 @@ struct Problem {
   int pivots[order], info;
 };
 
-#define SQUARE(n, a, result) MGPU_COL_MAJOR, MGPU_NO_TRANS, MGPU_NO_TRANS, n, n, n, 1, a, n, a, n, 0, result, n
+#define SQUARE(n, a, result)                                                                       \
+  MGPU_COL_MAJOR, MGPU_NO_TRANS, MGPU_NO_TRANS, n, n, n, 1, a, n, a, n, 0, result, n
 #define SOLVE(n, p) MGPU_COL_MAJOR, n, 1, p->lu, n, p->pivots, p->x, n
 
 extern "C" __global__ void thread_kernel(int n, Problem *p) {
@@ -33,7 +37,7 @@ extern "C" __global__ void thread_kernel(int n, Problem *p) {
 }
 
 extern "C" __global__ __launch_bounds__(64) void wave_kernel(int n, Problem *p) {
-  if (int(threadIdx.x) >= warpSize)
+  if (int(THREAD) >= warpSize)
     return;
   mgpu_wave_dgemm(SQUARE(n, p->a, p->square));
   mgpu_wave_sgemm(SQUARE(n, p->single, p->single_square));

@@ -1,8 +1,9 @@
-#include "tests/backends/stand_in_driver.hpp"
+#include "tests/backends/stand_in_cuda.hpp"
 
 #include <cstdlib>
 #include <cstring>
 
+using namespace mgpu;
 using namespace mgpu::cuda;
 
 StandInDriver &stand_in_driver() {
@@ -30,6 +31,11 @@ unsigned unless_failing(const char *function, auto work) {
     return unless_failing(#name, [&] { __VA_ARGS__; });                                            \
   }
 
+FUNCTION(cuInit, (), )
+FUNCTION(cuDriverGetVersion, (int *version), *version = 12090)
+FUNCTION(cuDeviceGetCount, (int *count), *count = 1)
+FUNCTION(cuDeviceGetName, (char *name, int size), std::strncpy(name, "Stand-in", size))
+FUNCTION(cuCtxGetId, (Handle, uint64_t *id), *id = 1)
 FUNCTION(cuGetErrorString, (unsigned code, const char **text),
          *text = code == 2 ? "out of memory" : "unspecified launch failure")
 FUNCTION(cuPointerGetAttributes,

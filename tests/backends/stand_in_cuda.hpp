@@ -9,7 +9,7 @@
 
 struct StandInDriver {
   int major = 9;
-  std::map<const void *, mgpu::cuda::Location> locations;
+  std::map<const void *, mgpu::Location> locations;
   std::string failing_function;
   unsigned failure = 0;
 
