@@ -1,9 +1,15 @@
 #include "backends/runtimes.hpp"
 
+#include "backends/clock.hpp"
+
 namespace mgpu {
 namespace {
 
-uint64_t libraries_at_last_look;
+// A look takes the loader's lock, which threads that make small calls would fight over. No runtime
+// loads, starts and allocates memory in so short a time: that takes many milliseconds.
+constexpr uint64_t ticks_between_looks = 100'000;
+
+uint64_t ticks_at_last_look, libraries_at_last_look;
 const cuda::Driver *loaded_cuda;
 const hip::Runtime *loaded_hip;
 hsa::Runtime *loaded_hsa;
@@ -19,18 +25,22 @@ template <class Runtime> Runtime *resolve_if_loaded(const char *file) {
 }
 
 void look_for_runtimes() {
+  const uint64_t libraries = libraries_ever_loaded();
+  if (libraries == __atomic_load_n(&libraries_at_last_look, __ATOMIC_ACQUIRE))
+    return;
   cached(loaded_cuda, [] { return resolve_if_loaded<cuda::Driver>(cuda::library_file); });
   cached(loaded_hsa, [] { return resolve_if_loaded<hsa::Runtime>(hsa::library_file); });
   cached(loaded_hip, [] { return resolve_if_loaded<hip::Runtime>(hip::library_file); });
+  __atomic_store_n(&libraries_at_last_look, libraries, __ATOMIC_RELEASE);
 }
 
 } // namespace
 
 Runtimes::Runtimes() {
-  const uint64_t libraries = libraries_ever_loaded();
-  if (libraries != __atomic_load_n(&libraries_at_last_look, __ATOMIC_ACQUIRE)) {
+  if (const uint64_t now = ticks_now();
+      now - __atomic_load_n(&ticks_at_last_look, __ATOMIC_ACQUIRE) >= ticks_between_looks) {
     look_for_runtimes();
-    __atomic_store_n(&libraries_at_last_look, libraries, __ATOMIC_RELEASE);
+    __atomic_store_n(&ticks_at_last_look, now, __ATOMIC_RELEASE);
   }
   cuda_ = current(loaded_cuda);
   hip_ = current(loaded_hip);

@@ -14,7 +14,6 @@ public:
   Runtimes();
 
   explicit operator bool() const { return cuda_ || hsa_; }
-  const cuda::Driver *cuda() const { return cuda_; }
   const hsa::Runtime *hsa() const { return hsa_; } // once the program has started it
 
   Location locate(const void *address, Failure &failure) const;

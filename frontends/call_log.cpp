@@ -2,20 +2,12 @@
 
 #include "backends/language.hpp"
 
-#include <time.h>
-
 extern "C" {
 MGPU_WEAK __attribute__((visibility("default"))) int omp_get_num_devices();
 MGPU_WEAK __attribute__((visibility("default"))) void *omp_get_mapped_ptr(const void *, int device);
 }
 
 namespace mgpu {
-
-double milliseconds_now() {
-  timespec now = {};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return double(now.tv_sec) * 1e3 + double(now.tv_nsec) * 1e-6;
-}
 
 void point_out_mapping(const char *routine, const char *name, const void *array) {
   for (int device = 0; omp_get_mapped_ptr && device < omp_get_num_devices(); ++device)

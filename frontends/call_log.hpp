@@ -7,8 +7,6 @@ namespace mgpu {
 
 using LogText = Text<400>;
 
-double milliseconds_now();
-
 // For MGPU_VERBOSE, if OpenMP holds a device copy of the array.
 void point_out_mapping(const char *routine, const char *name, const void *array);
 

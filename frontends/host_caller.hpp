@@ -4,6 +4,7 @@
 // for a standard routine, call_fortran(function, call) and call_c(function, call).
 #pragma once
 
+#include "backends/clock.hpp"
 #include "frontends/call_log.hpp"
 #include "frontends/host_routine.hpp"
 #include "frontends/kernel_caller.hpp"
@@ -53,7 +54,7 @@ private:
   template <class Binding>
   __attribute__((noinline)) Int place(const typename Binding::Call &call, Int *info) {
     const Settings &settings = *choice_->settings;
-    const double start = settings.verbose ? milliseconds_now() : 0;
+    const int64_t start = settings.verbose ? nanoseconds_now() : 0;
     Placement placement(runtimes_, failure_);
     call.for_each_array([&](const char *name, const void *array) {
       placement.add(name, array);
@@ -75,7 +76,7 @@ private:
     if (settings.verbose) {
       LogText sizes;
       Binding::print_sizes(sizes, call);
-      log(sizes, milliseconds_now() - start);
+      log(sizes, double(nanoseconds_now() - start) * 1e-6);
     }
     return 0;
   }

@@ -41,9 +41,11 @@ std::string start_amd(std::vector<GpuDescription> &gpus) {
 
 std::string start_nvidia(std::vector<GpuDescription> &gpus) {
   Failure failure;
-  if (!open_library(cuda::library_file, {1}, nullptr, failure))
+  Handle library = open_library(cuda::library_file, {1}, nullptr, failure);
+  if (!library)
     return fmt::format("{}.1 is not on the library path", cuda::library_file);
-  const cuda::Driver &driver = *Runtimes().cuda();
+  cuda::Driver driver = {};
+  driver.resolve(library);
   if (driver.missing_symbol)
     return "the CUDA driver is older than CUDA 12";
   int version = 0, count = 0;
