@@ -45,6 +45,8 @@ public:
     if (runtimes_ || choice_->settings->verbose)
       return place<Binding>(call, info);
     const Int result = on_cpu<Binding>(call);
+    if (failure_)
+      return fail(0, info);
     if (info)
       *info = result;
     return 0;
@@ -94,6 +96,12 @@ private:
       if (forwarded_to_)
         return forwarded_to_ == fortran ? Binding::call_fortran(fortran, call)
                                         : Binding::call_c(forwarded_to_, call);
+    }
+    if (choice_->is_missing) {
+      failure_.set("neither MGPU_HOST_BLAS (%.200s) nor the program's libraries have %s; add the "
+                   "one that does, after a comma",
+                   choice_->settings->host_blas, Binding::routine.fortran_name);
+      return 0;
     }
     note_built_in_cpu_call(spelling_.name, call.work(), Binding::routine.fortran_name != nullptr);
     return run(Thread{}, call.operation());

@@ -34,10 +34,7 @@ void find_cpu_functions(const HostRoutine &routine, HostRoutine::Choice &choice,
     choice.fortran_function = in_programs_libraries(routine.fortran_name);
     choice.c_function = in_programs_libraries(routine.c_name);
   }
-  if (is_named && !found())
-    failure.set("neither MGPU_HOST_BLAS (%.200s) nor the program's libraries have %s; add the one "
-                "that does, after a comma",
-                choice.settings->host_blas, routine.fortran_name);
+  choice.is_missing = is_named && !found();
 }
 
 } // namespace
@@ -47,7 +44,7 @@ const HostRoutine::Choice *HostRoutine::choose(Failure &failure) {
     const Settings &settings = Settings::get();
     if (settings.failure)
       failure.set("%s", settings.failure.text());
-    storage = {&settings, settings.backend_of(name), nullptr, nullptr};
+    storage = {&settings, settings.backend_of(name), nullptr, nullptr, false};
     if (fortran_name && storage.backend != Backend::reference)
       find_cpu_functions(*this, storage, failure);
     return failure ? nullptr : &storage;

@@ -16,6 +16,7 @@ struct HostRoutine {
     const Settings *settings;
     Backend backend;
     void *fortran_function, *c_function; // null if no library has it
+    bool is_missing;                     // from all libraries, though MGPU_HOST_BLAS names some
   };
   Choice storage = {};
   const Choice *made = nullptr;

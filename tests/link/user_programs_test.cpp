@@ -30,6 +30,13 @@ TEST_F(OnTheHost, GccNeedsNoOtherLibraryAndNoGpuRuntimeIsLoaded) {
               Not(testing::ContainsRegex("libcuda|libhsa|libamdhip")));
 }
 
+TEST_F(OnTheHost, ASharedLibraryCanHoldItWithEachLinker) {
+  for (const std::string linker : {"bfd", "gold", "lld"}) {
+    build("solve.c", R"(-B"$LLVM"/bin -shared -fPIC -Wl,--no-undefined -fuse-ld=)" + linker);
+    succeed("mv program libmain.so && gcc ./libmain.so -o program && ./program");
+  }
+}
+
 TEST_F(OnTheHost, GccsOpenMpRunsTeamCalls) {
   build("team_and_thread.c", "-fopenmp -foffload=disable");
   succeed("OMP_NUM_THREADS=3 ./program");

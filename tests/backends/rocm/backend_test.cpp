@@ -85,6 +85,11 @@ TEST_P(Backends, TheVendorsFailureIsReported) {
   EXPECT_THAT(reported, HasSubstr("rocblas_dgemm failed with status 6"));
 }
 
+TEST_P(Backends, AGpuCallNeedsNoCpuLapack) {
+  setenv("MGPU_HOST_BLAS", NETLIB_BLAS, 1);
+  EXPECT_EQ(factor(2), 0) << reported;
+}
+
 TEST_P(Backends, TheLogNamesSizesGpuBackendAndTime) {
   setenv("MGPU_BACKEND", "gemm=vendor", 1);
   setenv("MGPU_VERBOSE", "1", 1);

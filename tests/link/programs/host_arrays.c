@@ -1,4 +1,4 @@
-/* Host calls on host arrays of the given order, in three spellings, twice. */
+/* Host calls on host arrays of the given order, in each spelling, twice. */
 #include <mgpu_standard.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +10,7 @@ int main(int argc, char **argv) {
   int pivot = 0, info = 0;
   a[0] = 3;
   for (int round = 0; round < 2; ++round) {
+    dgetrf_(&one, &one, a, &one, &pivot, &info);
     info = LAPACKE_dgetrf(MGPU_COL_MAJOR, one, one, a, one, &pivot);
     dgemm_("N", "N", &n, &n, &n, &alpha, a, &n, a, &n, &beta, c, &n);
     cblas_dgemm(MGPU_COL_MAJOR, MGPU_NO_TRANS, MGPU_NO_TRANS, n, n, n, 1, a, n, a, n, 1, c, n);
