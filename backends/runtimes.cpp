@@ -9,7 +9,8 @@ namespace {
 // loads, starts and allocates memory in so short a time: that takes many milliseconds.
 constexpr uint64_t ticks_between_looks = 100'000;
 
-uint64_t ticks_at_last_look, libraries_at_last_look;
+thread_local uint64_t ticks_at_last_look;
+uint64_t libraries_at_last_look;
 const cuda::Driver *loaded_cuda;
 const hip::Runtime *loaded_hip;
 hsa::Runtime *loaded_hsa;
@@ -37,10 +38,9 @@ void look_for_runtimes() {
 } // namespace
 
 Runtimes::Runtimes() {
-  if (const uint64_t now = ticks_now();
-      now - __atomic_load_n(&ticks_at_last_look, __ATOMIC_ACQUIRE) >= ticks_between_looks) {
+  if (const uint64_t now = ticks_now(); now - ticks_at_last_look >= ticks_between_looks) {
     look_for_runtimes();
-    __atomic_store_n(&ticks_at_last_look, now, __ATOMIC_RELEASE);
+    ticks_at_last_look = now;
   }
   cuda_ = current(loaded_cuda);
   hip_ = current(loaded_hip);

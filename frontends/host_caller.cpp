@@ -1,7 +1,6 @@
 #include "frontends/host_caller.hpp"
 
 #include "kernels/vendor.hpp"
-#include "mgpu_types.h"
 
 #include <stdlib.h>
 
@@ -41,27 +40,23 @@ Location HostCaller::locate_scalar(const void *address, Failure &failure) const 
 }
 
 // False where the user's end is host memory that the caller can access at once.
-bool HostCaller::copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end) {
-  Failure failure; // of its own, so that an earlier one can still be written to info
+bool HostCaller::copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end,
+                                  Failure &failure) {
   const Location at = locate_scalar(users_end, failure);
   if (at.memory == Memory::pageable ||
       (at.memory != Memory::device && !runtimes_.has_streams(at.vendor)))
     return false;
   runtimes_.on_stream(stream_, at, failure, [&](Stream &stream) { stream.copy(to, from, bytes); });
-  if (failure)
-    failure_.set("%s", failure.text());
   return true;
 }
 
-void HostCaller::store(Int *info, Int value) {
-  if (!runtimes_ || !copy_through_gpu(info, &value, sizeof(value), info))
-    *info = value;
-}
-
 void HostCaller::write(Int *info, Int value) {
-  const bool failed_before = bool(failure_);
-  store(info, value);
-  if (failure_ && !failed_before) {
+  Failure failure; // of its own, so that an earlier one can still be written to info
+  if (!runtimes_ || !copy_through_gpu(info, &value, sizeof(value), info, failure)) {
+    *info = value;
+  } else if (failure) {
+    failure_ = {};
+    failure_.set("writing info: %s", failure.text());
     spelling_.has_status = false; // nothing is left to report through
     fail(0, nullptr);
   }
@@ -97,7 +92,7 @@ void HostCaller::log(const LogText &sizes, double milliseconds) const {
   else if (vendor_library_)
     backend.add("vendor (%s)", vendor_library_);
   else if (choice_->backend == Backend::vendor)
-    backend.add("native in place of vendor");
+    backend.add("native%s", gpu_ ? " in place of vendor" : "");
   else
     backend.add("%s", backend_names[int(choice_->backend)]);
   fprintf(stderr, "mgpu: %s%s: %s, %s, %s%.3f ms\n", spelling_.name, sizes.text(),

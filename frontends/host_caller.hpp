@@ -9,6 +9,7 @@
 #include "frontends/host_routine.hpp"
 #include "frontends/kernel_caller.hpp"
 #include "frontends/placement.hpp"
+#include "mgpu_types.h"
 
 namespace mgpu {
 
@@ -21,7 +22,7 @@ public:
   // Scalars may lie on either side.
   template <class T> T read(const T *scalar) {
     T value = {};
-    if (!runtimes_ || !copy_through_gpu(&value, scalar, sizeof(T), scalar))
+    if (!runtimes_ || !copy_through_gpu(&value, scalar, sizeof(T), scalar, failure_))
       value = *scalar;
     return value;
   }
@@ -70,8 +71,11 @@ private:
     } else {
       placement.await_earlier_work(stream_);
       const Int result = failure_ ? 0 : on_cpu<Binding>(call);
-      if (info && !failure_)
-        store(info, result);
+      if (info && !failure_) {
+        write(info, result);
+        if (failure_) // and reported
+          return MGPU_FAILURE;
+      }
     }
     if (failure_)
       return fail(0, info);
@@ -130,8 +134,8 @@ private:
   }
 
   Location locate_scalar(const void *address, Failure &failure) const;
-  bool copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end);
-  void store(Int *info, Int value);
+  bool copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end,
+                        Failure &failure);
   void conclude(Stream &stream, const Int *word, Int *info);
   void log(const LogText &sizes, double milliseconds) const;
   Int fail(int bad_argument, Int *info);

@@ -12,7 +12,7 @@ list(JOIN mgpu_targets "\",\"" quoted_targets)
 target_compile_definitions(mgpu-info PRIVATE MGPU_VERSION="${PROJECT_VERSION}"
                            MGPU_BUILT_TARGETS="${quoted_targets}")
 target_compile_features(mgpu-info PRIVATE cxx_std_20)
-target_compile_options(mgpu-info PRIVATE ${mgpu_warnings})
+target_compile_options(mgpu-info PRIVATE ${mgpu_warnings} -fcx-limited-range)
 target_link_libraries(mgpu-info PRIVATE mgpu::mgpu fmt::fmt-header-only nlohmann_json::nlohmann_json)
 set_target_properties(mgpu-info PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS mgpu-info)

@@ -36,14 +36,15 @@ template <class T> Wide wide(T x) {
 }
 
 template <class T> std::vector<T> random_values(size_t count) {
-  static std::minstd_rand random(1);
-  std::uniform_real_distribution<Real<T>> uniform(-1, 1);
+  static std::mt19937_64 random(1);
+  // The standard distribution would take most of the check's time.
+  const auto uniform = [] { return Real<T>(double(int64_t(random())) * 0x1p-63); };
   std::vector<T> values(count);
   for (T &value : values)
     if constexpr (is_complex<T>)
-      value = {uniform(random), uniform(random)};
+      value = {uniform(), uniform()};
     else
-      value = uniform(random);
+      value = uniform();
   return values;
 }
 

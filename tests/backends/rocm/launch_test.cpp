@@ -130,6 +130,17 @@ TEST_P(HipLaunch, AGpuThatHipDoesNotSeeIsNamed) {
   EXPECT_THAT(reported, HasSubstr("HIP does not see GPU 0 (0002:c1:03.0)"));
 }
 
+TEST_P(HipLaunch, AFailureThatCannotReachInfoStopsTheProgram) {
+  state.gpus[0].hip_ordinal = -1;
+  put_all(Source::openmp);
+  const int one = 1;
+  const auto info = std::make_unique<int>(0);
+  put({info.get()}, Source::openmp);
+  mgpu_set_failure_handler(nullptr);
+  EXPECT_EXIT(dgetrf_(&one, &one, a.data(), &one, pivots.data(), info.get()),
+              testing::ExitedWithCode(1), "writing info: HIP does not see");
+}
+
 TEST_P(HipLaunch, EachFailureOfTheRuntimeIsReportedAndTheNextCallWorks) {
   put_all(Source::hip_malloc);
   const std::pair<const char *, const char *> failures[] = {
