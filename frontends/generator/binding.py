@@ -45,7 +45,8 @@ def binding_of(routine: Routine) -> str:
     return f"""namespace {{
 struct Binding {{
   using Call = {routine.template("Call")};
-  static constinit inline HostRoutine routine{{"{routine.name}", Domain::{routine.domain}, {names}}};
+  static constinit inline HostRoutine routine{{
+      "{routine.name}", Domain::{routine.domain}, {names}}};
 
   static void print_sizes(LogText &text, const Call &call) {{
     text.add("{"".join(f" {name}=%d" for name in sizes)}", call.{", call.".join(sizes)});
