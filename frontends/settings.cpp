@@ -86,8 +86,8 @@ Settings::Settings() {
   constexpr const char *places[] = {"auto", "cpu", "gpu"}, *levels[] = {"0", "1"};
   host_calls = HostCalls(index_of(value_of("MGPU_HOST_CALLS"), "MGPU_HOST_CALLS", places, failure));
   verbose = index_of(value_of("MGPU_VERBOSE"), "MGPU_VERBOSE", levels, failure) != 0;
-  host_blas = strdup(value_of("MGPU_HOST_BLAS"));
-  backends_ = strdup(value_of("MGPU_BACKEND"));
+  host_blas = value_of("MGPU_HOST_BLAS");
+  backends_ = value_of("MGPU_BACKEND");
   for_each_backend(backends_, failure, [](const char *, Backend) {});
 }
 
