@@ -93,8 +93,8 @@ private:
     if constexpr (requires { &Binding::call_c; }) {
       void *fortran = call.layout == Layout::col_major ? choice_->fortran_function : nullptr;
       const bool is_fortran = spelling_.missing_arguments > 0;
-      // LAPACKE rejects some leading dimensions of calls that touch nothing.
-      forwarded_to_ = !touches_memory(call)                             ? nullptr
+      // Libraries differ on calls with no product to form.
+      forwarded_to_ = call.work() == 0                                  ? nullptr
                       : fortran && (is_fortran || !choice_->c_function) ? fortran
                                                                         : choice_->c_function;
       if (forwarded_to_)
@@ -125,12 +125,6 @@ private:
     else
       enqueue(stream, call.operation(), word.data());
     conclude(stream, word.data(), info);
-  }
-
-  template <class Call> static bool touches_memory(const Call &call) {
-    bool touches = false;
-    call.for_each_array([&](const char *, const void *) { touches = true; });
-    return touches;
   }
 
   Location locate_scalar(const void *address, Failure &failure) const;
