@@ -59,6 +59,28 @@ protected:
   bool take_slot(Device &device);
   void attach(Device &device, Location memory);
 
+  // `allocate` for either runtime, whose functions for pools have the same form. `ordinal` is its
+  // number for the GPU.
+  template <class Runtime>
+  void *allocate_from_pool(const Runtime &runtime, int ordinal, int release_threshold,
+                           size_t bytes) {
+    const auto check = [&](auto result, const char *action = "allocating workspace") {
+      return runtime.succeeded(result, action, failure_);
+    };
+    Handle pool = cached(device_->pool, [&] {
+      const PoolProperties properties{.device = ordinal};
+      uint64_t threshold = cached_workspace_bytes;
+      Handle created = nullptr;
+      if (check(runtime.create_pool(&created, &properties)))
+        check(runtime.set_pool_attribute(created, release_threshold, &threshold));
+      return created;
+    });
+    void *memory = nullptr;
+    if (!failure_ && check(runtime.allocate(&memory, bytes, pool, stream_)))
+      check(runtime.fill(memory, 0, bytes, stream_), "clearing workspace");
+    return memory;
+  }
+
   virtual Handle load_image(const void *image) = 0;
   virtual Handle find_kernel(Handle image, const char *name, BlockShape shape) = 0;
   virtual void start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) = 0;

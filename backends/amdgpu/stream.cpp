@@ -74,19 +74,8 @@ void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **
 void *Stream::allocate(size_t bytes) {
   if (failure_)
     return nullptr;
-  constexpr const char *action = "allocating workspace";
-  Handle pool = cached(device_->pool, [&] {
-    const PoolProperties properties{.device = hip_->ordinal_of(hsa_.gpus[description().number])};
-    uint64_t threshold = cached_workspace_bytes;
-    Handle created = nullptr;
-    if (check(hip_->create_pool(&created, &properties), action))
-      check(hip_->set_pool_attribute(created, pool_release_threshold, &threshold), action);
-    return created;
-  });
-  void *memory = nullptr;
-  if (!failure_ && check(hip_->allocate(&memory, bytes, pool, stream_), action))
-    check(hip_->fill(memory, 0, bytes, stream_), "clearing workspace");
-  return memory;
+  return allocate_from_pool(*hip_, hip_->ordinal_of(hsa_.gpus[description().number]),
+                            pool_release_threshold, bytes);
 }
 
 void Stream::release(void *memory) {

@@ -79,19 +79,7 @@ void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **
 void *Stream::allocate(size_t bytes) {
   if (failure_)
     return nullptr;
-  constexpr const char *action = "allocating workspace";
-  Handle pool = cached(device_->pool, [&] {
-    const PoolProperties properties{.device = description().number};
-    uint64_t threshold = cached_workspace_bytes;
-    Handle created = nullptr;
-    if (check(driver_.create_pool(&created, &properties), action))
-      check(driver_.set_pool_attribute(created, pool_release_threshold, &threshold), action);
-    return created;
-  });
-  void *memory = nullptr;
-  if (!failure_ && check(driver_.allocate(&memory, bytes, pool, stream_), action))
-    check(driver_.fill(memory, 0, bytes, stream_), "clearing workspace");
-  return memory;
+  return allocate_from_pool(driver_, description().number, pool_release_threshold, bytes);
 }
 
 void Stream::release(void *memory) {
