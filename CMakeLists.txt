@@ -4,6 +4,10 @@ project(mgpu VERSION 0.1.0 DESCRIPTION "Vendor-neutral GPU math library" LANGUAG
 set(MGPU_TARGETS "host;gfx90a;gfx942;gfx1100;sm_80;sm_90" CACHE STRING
     "The targets to build. A GPU target brings its vendor's generic image along.")
 set(MGPU_CUDA_PATH "" CACHE PATH "A CUDA 12 toolkit, needed for the NVIDIA targets")
+set(MGPU_OCML /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode/ocml.bc CACHE FILEPATH
+    "AMD's math library, which goes into the archive for the AMD targets")
+set(MGPU_OCML_LICENSE /usr/share/doc/rocm-device-libs/copyright CACHE FILEPATH
+    "Its licence, which is installed beside mgpu's")
 set(MGPU_PROGRAM_TARGET host CACHE STRING
     "Where the demo, the benchmark and the GPU tests run: host, or any architecture such as sm_86")
 option(MGPU_BUILD_INFO "Build mgpu-info, which needs fmt and nlohmann-json" ${PROJECT_IS_TOP_LEVEL})

@@ -18,11 +18,12 @@ set(root ${PROJECT_SOURCE_DIR})
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(images ${PROJECT_BINARY_DIR}/images)
 file(MAKE_DIRECTORY ${images})
+set(tables ${root}/frontends/routines.toml ${root}/frontends/libm/functions.toml)
 file(GLOB generator ${root}/frontends/generator/*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-             ${generator} ${root}/frontends/routines.toml)
+             ${generator} ${tables})
 execute_process(COMMAND ${Python3_EXECUTABLE} -B ${root}/frontends/generator/generate.py
-                        ${root}/frontends/routines.toml ${generated} ${code_targets}
+                        ${tables} ${generated} ${code_targets}
                 COMMAND_ERROR_IS_FATAL ANY)
 
 function(mgpu_add_archive name)
@@ -46,15 +47,17 @@ set(host_sources
 list(TRANSFORM host_sources REPLACE ".+" "${root}/\\0.cpp")
 target_sources(mgpu PRIVATE ${host_sources} ${generated}/inventory.cpp ${generated}/host_names.cpp)
 target_link_options(mgpu INTERFACE ${mgpu_link_flags})
+target_link_libraries(mgpu INTERFACE m) # for the host's side of a program that calls libm
 target_sources(mgpu PUBLIC
   FILE_SET HEADERS BASE_DIRS ${root}/frontends/include FILES ${root}/frontends/include/mgpu_types.h
   FILE_SET generated_headers TYPE HEADERS BASE_DIRS ${generated}/include
   FILES ${generated}/include/mgpu.h ${generated}/include/mgpu_standard.h)
 
 # A member with DEVICE compiled for each of TARGETS. The link takes the first image that fits, so
-# generic ones come last. HOST is the host's source, if the member has any host code.
+# generic ones come last. HOST is the host's source, if the member has any host code. A DEVICE that
+# is bitcode goes in as it is. Without a KIND, one image serves OpenMP, HIP and CUDA.
 function(mgpu_add_member name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HOST;DEVICE;ARCHIVE" "TARGETS;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HOST;DEVICE;ARCHIVE;KIND" "TARGETS;FLAGS")
   if(NOT arg_ARCHIVE)
     set(arg_ARCHIVE mgpu)
   endif()
@@ -66,13 +69,16 @@ function(mgpu_add_member name)
   if(NOT arg_TARGETS)
     return()
   endif()
+  list(TRANSFORM arg_KIND PREPEND ,kind=)
   foreach(target IN LISTS arg_TARGETS)
-    set(bitcode ${images}/${name}.${target}.bc)
-    mgpu_compile_bitcode(${bitcode} ${arg_DEVICE} ${target} ${arg_FLAGS})
+    set(bitcode ${arg_DEVICE})
+    if(NOT bitcode MATCHES "\\.bc$")
+      set(bitcode ${images}/${name}.${target}.bc)
+      mgpu_compile_bitcode(${bitcode} ${arg_DEVICE} ${target} ${arg_FLAGS})
+    endif()
     mgpu_describe_target(${target})
     list(APPEND bitcodes ${bitcode})
-    # With no kind=, one image serves OpenMP, HIP and CUDA.
-    list(APPEND contents --image=file=${bitcode},triple=${image_triple},arch=${image_arch})
+    list(APPEND contents --image=file=${bitcode},triple=${image_triple},arch=${image_arch}${arg_KIND})
   endforeach()
   set(package ${images}/${name}.package)
   add_custom_command(OUTPUT ${package} COMMAND ${mgpu_packager} -o ${package} ${contents}
@@ -125,29 +131,44 @@ foreach(source IN ITEMS frontends/report_gpu frontends/xerbla_gpu backends/openm
   cmake_path(GET source FILENAME name)
   mgpu_add_member(${name} DEVICE ${root}/${source}.cpp TARGETS ${vendors})
 endforeach()
-foreach(name IN ITEMS link_questions team_state_check)
-  mgpu_add_member(${name} DEVICE ${root}/bitcode/${name}.cpp TARGETS ${vendors}
-                  FLAGS -Xclang -disable-llvm-passes)
-endforeach()
+if(mgpu_amd_targets)
+  mgpu_add_member(stdio_stubs DEVICE ${root}/backends/amdgpu/stdio_stubs.cpp TARGETS amdgpu)
+endif()
+mgpu_add_member(link_questions DEVICE ${root}/bitcode/link_questions.cpp
+                TARGETS ${host_device} ${vendors} FLAGS -Xclang -disable-llvm-passes)
+mgpu_add_member(team_state_check DEVICE ${root}/bitcode/team_state_check.cpp TARGETS ${vendors}
+                FLAGS -Xclang -disable-llvm-passes)
 
-set(default_backend ${root}/bitcode/default_backend.cpp)
-mgpu_add_member(default_backend HOST ${default_backend} DEVICE ${default_backend}
-                TARGETS ${host_device} ${vendors} FLAGS -DMGPU_DEVICE_IMAGE)
-
-# libmgpu_reference_TARGET.a for each target, and libmgpu_reference.a for all.
-function(mgpu_add_selector name)
+function(mgpu_add_selector backend name)
   mgpu_add_archive(mgpu_${name})
   add_library(mgpu::${name} ALIAS mgpu_${name})
   set_target_properties(mgpu_${name} PROPERTIES EXPORT_NAME ${name})
-  mgpu_add_member(${name} ARCHIVE mgpu_${name} DEVICE ${root}/bitcode/selector.cpp TARGETS ${ARGN})
+  mgpu_add_member(${name} ARCHIVE mgpu_${name} DEVICE ${root}/bitcode/selector.cpp TARGETS ${ARGN}
+                  FLAGS -DMGPU_BACKEND=${backend})
   add_dependencies(mgpu mgpu_${name})
   install(TARGETS mgpu_${name} EXPORT mgpu ARCHIVE)
 endfunction()
 
-mgpu_add_selector(reference ${host_device} ${vendors})
-foreach(target IN LISTS mgpu_targets)
-  mgpu_add_selector(reference_${target} ${target})
-endforeach()
+# libmgpu_BACKEND_TARGET.a for each of EACH, and libmgpu_BACKEND.a with the generic images ALL.
+function(mgpu_add_backend backend)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HOST" "ALL;EACH")
+  mgpu_add_member(without_${backend} HOST ${arg_HOST} DEVICE ${default_backend} TARGETS ${arg_ALL}
+                  FLAGS -DMGPU_DEVICE_IMAGE -DMGPU_BACKEND=${backend})
+  mgpu_add_selector(${backend} ${backend} ${arg_ALL})
+  foreach(target IN LISTS arg_EACH)
+    mgpu_add_selector(${backend} ${backend}_${target} ${target})
+  endforeach()
+endfunction()
+
+set(default_backend ${root}/bitcode/default_backend.cpp)
+set_source_files_properties(${default_backend} PROPERTIES COMPILE_DEFINITIONS MGPU_BACKEND=reference)
+mgpu_add_backend(reference HOST ${default_backend} ALL ${host_device} ${vendors} EACH ${mgpu_targets})
+mgpu_add_backend(fast ALL ${vendors} EACH ${mgpu_gpu_targets})
+
+if(vendors)
+  include(Libm.cmake)
+endif()
+
 set_target_properties(mgpu PROPERTIES mgpu_built_targets "${mgpu_targets}"
                       EXPORT_PROPERTIES mgpu_built_targets)
 install(TARGETS mgpu EXPORT mgpu ARCHIVE FILE_SET HEADERS FILE_SET generated_headers)

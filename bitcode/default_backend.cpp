@@ -1,14 +1,15 @@
-// The native backend, for a link with no selector (selector.cpp) for its target.
+// Leaves a backend off, in a link with no selector (selector.cpp) of it for the target.
 #include "backends/language.hpp"
+#include "bitcode/backend_symbols.hpp"
 
 extern "C" {
 
-MGPU_WEAK extern const int mgpu_use_reference = 0;
+MGPU_WEAK extern const int MGPU_IS_CHOSEN = 0;
 
 #ifdef MGPU_DEVICE_IMAGE
 // A link takes no member to replace a weak definition. This reference, which nothing here meets,
 // makes it take a selector on either side of -lmgpu. Nobody calls the function, so LTO drops it.
-void mgpu_selector();
-MGPU_WEAK void mgpu_look_for_selector() { mgpu_selector(); }
+void MGPU_SELECTOR();
+MGPU_WEAK void MGPU_LOOK_FOR_SELECTOR() { MGPU_SELECTOR(); }
 #endif
 }

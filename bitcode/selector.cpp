@@ -1,6 +1,8 @@
-// All there is to libmgpu_reference_TARGET.a. It overrides default_backend.cpp for that target.
+// All there is to libmgpu_BACKEND_TARGET.a. It overrides default_backend.cpp for that target.
+#include "bitcode/backend_symbols.hpp"
+
 extern "C" {
 
-extern const int mgpu_use_reference = 1;
-void mgpu_selector() {}
+extern const int MGPU_IS_CHOSEN = 1;
+void MGPU_SELECTOR() {}
 }

@@ -20,13 +20,15 @@ function(mgpu_describe_target target)
     set(flags -fPIC -DMGPU_TARGET_HEADER=<backends/host/target.hpp>)
   elseif(target MATCHES "^(gfx|amdgpu)")
     set(triple amdgcn-amd-amdhsa)
-    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/amdgpu/target.hpp>)
+    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/amdgpu/target.hpp>
+        -DMGPU_MATH_HEADER=<backends/amdgpu/math.hpp>)
   else()
     set(triple nvptx64-nvidia-cuda)
     string(REGEX REPLACE "^sm_" "" sm ${target})
     string(REPLACE nvptx 70 sm ${sm})
     set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/nvptx/target.hpp> -DMGPU_SM=${sm}
-        --cuda-path=${MGPU_CUDA_PATH} -Wno-unknown-cuda-version)
+        -DMGPU_MATH_HEADER=<backends/nvptx/math.hpp> --cuda-path=${MGPU_CUDA_PATH}
+        -Wno-unknown-cuda-version)
     set(image_sm ${sm} PARENT_SCOPE)
   endif()
   set(image_triple ${triple} PARENT_SCOPE)
@@ -47,7 +49,10 @@ endfunction()
 # Further arguments are flags.
 function(mgpu_compile_bitcode output source target)
   mgpu_describe_target(${target})
-  if(NOT target STREQUAL "host")
+  if(target STREQUAL "host")
+    # As on the GPUs. It keeps the questions of link_warnings.hpp out of the branches on them.
+    list(APPEND image_flags -fconvergent-functions)
+  else()
     # With a fixed denormal mode, callers that flush denormals would not inline the library.
     list(APPEND image_flags -nostdlibinc -fdenormal-fp-math=dynamic)
   endif()

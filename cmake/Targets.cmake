@@ -1,7 +1,7 @@
 # Checks the options, and finds the tools that the chosen targets need.
 
-set(known_options MGPU_TARGETS MGPU_CUDA_PATH MGPU_PROGRAM_TARGET MGPU_BUILD_INFO
-    MGPU_BUILD_EXAMPLES MGPU_BUILD_BENCHMARK)
+set(known_options MGPU_TARGETS MGPU_CUDA_PATH MGPU_OCML MGPU_OCML_LICENSE MGPU_PROGRAM_TARGET
+    MGPU_BUILD_INFO MGPU_BUILD_EXAMPLES MGPU_BUILD_BENCHMARK)
 get_cmake_property(given_options CACHE_VARIABLES)
 list(FILTER given_options INCLUDE REGEX "^MGPU_")
 list(REMOVE_ITEM given_options ${known_options})
@@ -44,4 +44,14 @@ if(mgpu_nvidia_targets AND NOT EXISTS "${MGPU_CUDA_PATH}/bin/ptxas")
   message(FATAL_ERROR "The NVIDIA targets need CUDA 12's tools, and MGPU_CUDA_PATH "
                       "('${MGPU_CUDA_PATH}') has no bin/ptxas. Run scripts/setup, or take the sm_ "
                       "targets out of MGPU_TARGETS.")
+endif()
+foreach(option IN ITEMS MGPU_OCML MGPU_OCML_LICENSE)
+  if(mgpu_amd_targets AND NOT EXISTS "${${option}}")
+    message(FATAL_ERROR "The AMD targets need ocml from AMD's device libraries, and ${option} "
+                        "('${${option}}') does not exist. Run scripts/setup, or name the file.")
+  endif()
+endforeach()
+if(mgpu_gpu_targets AND NOT EXISTS "${mgpu_llvm_root}/include/llvm/Passes/PassPlugin.h")
+  message(FATAL_ERROR "The plugin for the GPU targets needs LLVM's headers in "
+                      "${mgpu_llvm_root}/include. Run scripts/setup.")
 endif()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from binding import binding_of
+from libm import libm_files
 from spellings import Function, Scope, functions_of
 from table import Routine, read_table
 
@@ -191,10 +192,12 @@ def files(routines: list[Routine], images: list[str]) -> Iterator[tuple[str, str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", type=Path)
+    parser.add_argument("libm_table", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("images", nargs="*", help="the GPUs that get whole-GPU code")
     options = parser.parse_args()
-    for name, text in files(read_table(options.table), options.images):
+    routine_files = files(read_table(options.table), options.images)
+    for name, text in (*routine_files, *libm_files(options.libm_table)):
         path = options.folder / name
         if not path.exists() or path.read_text() != text:  # an untouched file is not rebuilt
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,70 @@
+// The LLVM plugin for the device link. It keeps libm's calls in a form that the optimiser can fold,
+// merge and hoist, and inlines the archive's definitions for those that survive.
+#include "bitcode/plugin/passes.hpp"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/IPO/AlwaysInliner.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+
+using namespace llvm;
+
+namespace mgpu::plugin {
+namespace {
+
+// Leaves the link for OpenMP's host device alone.
+struct OnGpus : PassInfoMixin<OnGpus> {
+  ModulePassManager passes;
+
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
+    const Triple triple(module.getTargetTriple());
+    return triple.isNVPTX() || triple.isAMDGCN() ? passes.run(module, analyses)
+                                                 : PreservedAnalyses::all();
+  }
+};
+
+OnGpus before_optimising(PassBuilder &builder) {
+  OnGpus early;
+  early.passes.addPass(AddStringLengths());
+  early.passes.addPass(RaiseCalls());
+  early.passes.addPass(LinkLibdevice());
+  // Only a link for NVIDIA knows this pass.
+  consumeError(builder.parsePassPipeline(early.passes, "function(nvvm-reflect)"));
+  return early;
+}
+
+OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
+  OnGpus late;
+  late.passes.addPass(LowerCalls());
+  late.passes.addPass(AlwaysInlinerPass());
+  late.passes.addPass(GlobalDCEPass());
+  if (level == OptimizationLevel::O0)
+    return late;
+  SimplifyCallers simplify;
+  simplify.passes = builder.buildFunctionSimplificationPipeline(level, ThinOrFullLTOPhase::None);
+  late.passes.addPass(createModuleToFunctionPassAdaptor(std::move(simplify)));
+  late.passes.addPass(GlobalDCEPass());
+  return late;
+}
+
+void extend(PassBuilder &builder) {
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [&builder](ModulePassManager &passes, OptimizationLevel) {
+        passes.addPass(before_optimising(builder));
+      });
+  builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &passes, OptimizationLevel) { passes.addPass(FoldCalls()); });
+  builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [&builder](ModulePassManager &passes, OptimizationLevel level) {
+        passes.addPass(after_optimising(builder, level));
+      });
+}
+
+} // namespace
+} // namespace mgpu::plugin
+
+extern "C" LLVM_EXTERNAL_VISIBILITY PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "mgpu", MGPU_VERSION, mgpu::plugin::extend};
+}
