@@ -10,4 +10,10 @@ MGPU_WEAK MGPU_LINK_INLINE bool mgpu_is_known_array(const void *address) {
 MGPU_WEAK MGPU_LINK_INLINE bool mgpu_is_known_size(mgpu::Int size) {
   return __builtin_constant_p(size);
 }
+
+// Through a pointer, so that a link that inlines nothing sees no call to the warning.
+MGPU_WEAK MGPU_LINK_INLINE void mgpu_warn_if_known(bool fact, void (*warning)()) {
+  if (__builtin_constant_p(fact) && fact)
+    warning();
+}
 }

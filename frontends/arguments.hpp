@@ -1,7 +1,7 @@
 // What the argument checks of all routines share.
 //
 // A call, such as GemmCall<T>, is a struct of the C spelling's arguments with these members:
-//   first_bad()        the position of the first bad argument in that spelling, or 0
+//   checks()           whether each argument is good, by its position in that spelling
 //   order()            its largest dimension
 //   work()             about how many multiply-adds it takes
 //   operation()        the work, once the arguments are good
@@ -78,12 +78,25 @@ struct Check {
   bool good;
 };
 
-template <int Count> constexpr int first_failing(const Check (&checks)[Count]) {
-  int position = 0;
+template <int Count> struct Checks {
+  Check each[Count];
+
+  // The position of the first bad argument, or 0.
+  constexpr int first_bad() const {
+    int position = 0;
 #pragma unroll
-  for (int i = Count - 1; i >= 0; --i)
-    position = checks[i].good ? position : checks[i].position;
-  return position;
+    for (int i = Count - 1; i >= 0; --i)
+      position = each[i].good ? position : each[i].position;
+    return position;
+  }
+};
+
+template <int Count> constexpr Checks<Count> checks_of(const Check (&each)[Count]) {
+  Checks<Count> checks;
+#pragma unroll
+  for (int i = 0; i < Count; ++i)
+    checks.each[i] = each[i];
+  return checks;
 }
 
 } // namespace mgpu

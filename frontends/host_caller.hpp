@@ -38,7 +38,7 @@ public:
   // Returns an error's status, or 0. `info` gets the same, or the operation's own in stream order.
   template <class Binding>
   __attribute__((noinline)) Int submit(const typename Binding::Call &call, Int *info) {
-    if (const int bad = call.first_bad(); bad != 0 || failure_)
+    if (const int bad = call.checks().first_bad(); bad != 0 || failure_)
       return fail(bad, info);
     choice_ = Binding::routine.choice(failure_);
     if (!choice_)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontends/arguments.hpp"
+#include "frontends/link_warnings.hpp"
 #include "frontends/report.hpp"
 #include "kernels/groups.hpp"
 #include "kernels/operation.hpp"
@@ -32,7 +33,7 @@ __device__ Int reject(const Group &group, Spelling spelling, int position, Stop 
   return -position;
 }
 
-class KernelCaller {
+template <class Warnings = NoWarnings> class KernelCaller {
 public:
   constexpr explicit KernelCaller(Spelling spelling) : spelling_(spelling) {}
 
@@ -41,22 +42,25 @@ public:
 
   // A standard name: the calling thread works alone, or with the team that it leads.
   template <class Call> __device__ Int call(const Call &call) const {
-    if (const int bad = call.first_bad()) [[unlikely]]
-      return reject(Thread{}, spelling_, bad, [] { __builtin_trap(); });
+    if (const Int status = check(Thread{}, call)) [[unlikely]]
+      return status;
     const auto operation = call.operation();
     target::keep_kernel_mode();
     // Size comes first: for a small fixed size, the team's branch goes whatever the kernel's mode.
     if (call.order() > largest_order_for_one_thread && target::leads_idle_team() &&
-        !has_private_array(call))
+        !has_private_array(call)) {
+      warn_if_too_large_for_a_team<Warnings>(call);
       return target::fork_team(
           [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
+    }
     return run_selected(Thread{}, operation);
   }
 
   template <class Group, class Call> __device__ Int call_together(const Call &call) const {
     const Group group;
-    if (const int bad = call.first_bad()) [[unlikely]]
-      return reject(group, spelling_, bad, [] { __builtin_trap(); });
+    if (const Int status = check(group, call)) [[unlikely]]
+      return status;
+    warn_if_too_large_for_a_team<Warnings>(call);
     group.sync(); // the callers may have written the inputs together
     return run_selected(group, call.operation());
   }
@@ -64,6 +68,16 @@ public:
 private:
   // Waking a team takes longer than such a problem does.
   static constexpr Int largest_order_for_one_thread = 8;
+
+  template <class Group, class Call>
+  MGPU_EARLY_INLINE __device__ Int check(const Group &group, const Call &call) const {
+    const auto certain = certain_part<Warnings>(call.checks());
+    const int bad = call.checks().first_bad();
+    if (bad == 0) [[likely]]
+      return 0;
+    warn_of_first<Warnings>(certain);
+    return reject(group, spelling_, bad, [] { __builtin_trap(); });
+  }
 
   template <class Call> __device__ static bool has_private_array(const Call &call) {
     bool found = false;

@@ -18,16 +18,16 @@ template <class T> struct GemmCall {
   T *c;
   Int ldc;
 
-  constexpr int first_bad() const {
-    return first_failing({{1, is_valid(layout)},
-                          {2, is_valid(transa)},
-                          {3, is_valid(transb)},
-                          {4, m >= 0},
-                          {5, n >= 0},
-                          {6, k >= 0},
-                          {9, holds(lda, layout, m, k, transa)},
-                          {11, holds(ldb, layout, k, n, transb)},
-                          {14, holds(ldc, layout, m, n)}});
+  constexpr auto checks() const {
+    return checks_of({{1, is_valid(layout)},
+                      {2, is_valid(transa)},
+                      {3, is_valid(transb)},
+                      {4, m >= 0},
+                      {5, n >= 0},
+                      {6, k >= 0},
+                      {9, holds(lda, layout, m, k, transa)},
+                      {11, holds(ldb, layout, k, n, transb)},
+                      {14, holds(ldc, layout, m, n)}});
   }
 
   // A zero k keeps even an infinite alpha out of the result.

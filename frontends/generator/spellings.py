@@ -85,6 +85,30 @@ class Function:
             return f"transpose_of({value})" if self.is_letter(argument) else f"Transpose({value})"
         return value
 
+    def warnings(self) -> str:
+        """See frontends/link_warnings.hpp."""
+        functions, cases = "", ""
+        for position, argument in enumerate(self.arguments, 1):
+            if argument.kind in (Kind.LAYOUT, Kind.TRANSPOSE, Kind.INT):
+                text = f"argument {position} ({argument.name}) of {self.name} has an illegal value"
+                functions += f'  MGPU_WARNING(bad_{argument.name}, "{text}")\n'
+                cases += (
+                    f"    if (position == {self.routine.arguments.index(argument) + 1})\n"
+                    f"      mgpu_warn_if_known(is_illegal, bad_{argument.name});\n"
+                )
+        return f"""namespace {{
+struct call_to_{self.name} {{
+{functions}  MGPU_WARNING(too_large, "{self.name} is called with sizes far too large for one team. "
+               "Call it on the host with device pointers, and the whole GPU computes")
+
+  static bool is_known(bool fact) {{ return mgpu_is_known_size(fact); }}
+  MGPU_EARLY_INLINE static void illegal_argument(int position, bool is_illegal) {{
+{cases}  }}
+  static void too_large_for_a_team(bool fact) {{ mgpu_warn_if_known(fact, too_large); }}
+}};
+}} // namespace
+"""
+
     def definition(self, on_host: bool) -> str:
         reported = self.routine.name.upper() if self.fortran else self.name
         missing = len(self.routine.arguments) - len(self.arguments)
@@ -92,20 +116,22 @@ class Function:
         spelling = f'{{"{reported}", {len(reported)}, {missing}, {has_status}}}'
         fields = ", ".join(f".{a.name} = {self.field(a)}" for a in self.routine.arguments)
         call = f"{self.routine.template('Call')}{{{fields}}}"
+        caller = f"KernelCaller<{'' if on_host else f'call_to_{self.name}'}> caller({spelling})"
         if self.scope is Scope.STREAM:
             caller = f"HostCaller caller({spelling}, stream)"
             result = f"caller.submit<Binding>({call}, {'info' if self.takes_info else 'nullptr'})"
         elif self.scope is Scope.STANDARD:
-            caller = f"{'HostCaller' if on_host else 'KernelCaller'} caller({spelling})"
+            caller = f"HostCaller caller({spelling})" if on_host else caller
             result = f"caller.call{'<Binding>' if on_host else ''}({call})"
         else:
-            caller = f"KernelCaller caller({spelling})"
             result = f"caller.call_together<{self.scope.value.capitalize()}>({call})"
         if self.returns_status:
             result = f"return {result}"
         elif self.takes_info:
             result = f"caller.write(info, {result})"
-        return f"MGPU_ENTRY {self.prototype(defining=True)} {{\n  {caller};\n  {result};\n}}\n"
+        return ("" if on_host else self.warnings()) + (
+            f"MGPU_ENTRY {self.prototype(defining=True)} {{\n  {caller};\n  {result};\n}}\n"
+        )
 
 
 def functions_of(routine: Routine) -> list[Function]:

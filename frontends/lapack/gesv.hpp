@@ -14,12 +14,12 @@ template <class T> struct GesvCall {
   T *b;
   Int ldb;
 
-  constexpr int first_bad() const {
-    return first_failing({{1, is_valid(layout)},
-                          {2, n >= 0},
-                          {3, nrhs >= 0},
-                          {5, holds_for_lapack(lda, layout, n, n)},
-                          {8, holds_for_lapack(ldb, layout, n, nrhs)}});
+  constexpr auto checks() const {
+    return checks_of({{1, is_valid(layout)},
+                      {2, n >= 0},
+                      {3, nrhs >= 0},
+                      {5, holds_for_lapack(lda, layout, n, n)},
+                      {8, holds_for_lapack(ldb, layout, n, nrhs)}});
   }
 
   constexpr Gesv<T> operation() const {

@@ -12,11 +12,11 @@ template <class T> struct GetrfCall {
   Int lda;
   Int *ipiv;
 
-  constexpr int first_bad() const {
-    return first_failing({{1, is_valid(layout)},
-                          {2, m >= 0},
-                          {3, n >= 0},
-                          {5, holds_for_lapack(lda, layout, m, n)}});
+  constexpr auto checks() const {
+    return checks_of({{1, is_valid(layout)},
+                      {2, m >= 0},
+                      {3, n >= 0},
+                      {5, holds_for_lapack(lda, layout, m, n)}});
   }
 
   constexpr Getrf<T> operation() const { return {view(a, lda, layout, m, n), ipiv}; }

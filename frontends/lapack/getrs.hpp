@@ -15,13 +15,13 @@ template <class T> struct GetrsCall {
   T *b;
   Int ldb;
 
-  constexpr int first_bad() const {
-    return first_failing({{1, is_valid(layout)},
-                          {2, is_valid(trans)},
-                          {3, n >= 0},
-                          {4, nrhs >= 0},
-                          {6, holds_for_lapack(lda, layout, n, n)},
-                          {9, holds_for_lapack(ldb, layout, n, nrhs)}});
+  constexpr auto checks() const {
+    return checks_of({{1, is_valid(layout)},
+                      {2, is_valid(trans)},
+                      {3, n >= 0},
+                      {4, nrhs >= 0},
+                      {6, holds_for_lapack(lda, layout, n, n)},
+                      {9, holds_for_lapack(ldb, layout, n, nrhs)}});
   }
 
   constexpr Getrs<T> operation() const {

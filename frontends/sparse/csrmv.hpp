@@ -16,12 +16,12 @@ template <class T> struct CsrmvCall {
   T beta;
   T *y;
 
-  constexpr int first_bad() const {
-    return first_failing({{1, is_valid(trans)},
-                          {2, m >= 0},
-                          {3, n >= 0},
-                          {4, nnz == 0 || (nnz > 0 && m > 0 && n > 0)},
-                          {6, base == 0 || base == 1}});
+  constexpr auto checks() const {
+    return checks_of({{1, is_valid(trans)},
+                      {2, m >= 0},
+                      {3, n >= 0},
+                      {4, nnz == 0 || (nnz > 0 && m > 0 && n > 0)},
+                      {6, base == 0 || base == 1}});
   }
 
   constexpr Csrmv<T> operation() const {
