@@ -18,7 +18,7 @@ target_link_libraries(test_settings INTERFACE test_headers GTest::gmock_main)
 
 function(mgpu_register_tests program)
   gtest_discover_tests(${program} TEST_PREFIX ${program}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+                       DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 900)
 endfunction()
 
 # The tests that match the filter again, with one more variable set.
@@ -73,5 +73,6 @@ endforeach()
 add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/record_test.py)
 
 add_subdirectory(backends)
+add_subdirectory(libm)
 add_subdirectory(link)
 add_subdirectory(simulator)

@@ -2,17 +2,19 @@ set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
 add_custom_command(OUTPUT installed.stamp
   COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix}
   COMMAND ${CMAKE_COMMAND} -E touch installed.stamp
-  DEPENDS mgpu $<TARGET_NAME_IF_EXISTS:mgpu-info> COMMENT "Installing for the link tests" VERBATIM)
+  DEPENDS mgpu $<TARGET_NAME_IF_EXISTS:mgpu_plugin> $<TARGET_NAME_IF_EXISTS:mgpu-info> COMMENT "Installing for the link tests" VERBATIM)
 
 add_executable(link_tests toolchain.cpp device_code_test.cpp host_blas_test.cpp
-               kernel_languages_test.cpp swapping_test.cpp unsound_links_test.cpp
-               user_programs_test.cpp installed.stamp)
+               kernel_languages_test.cpp late_binding_test.cpp libm_test.cpp link_warnings_test.cpp
+               swapping_test.cpp unsound_links_test.cpp user_programs_test.cpp installed.stamp)
+cmake_path(GET MGPU_OCML PARENT_PATH device_libs)
 list(JOIN mgpu_targets " " targets)
 list(JOIN devices "\",\"" quoted_devices)
 target_compile_definitions(link_tests PRIVATE
   PROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/programs"
   TARGETS="${targets}" DEVICES="${quoted_devices}" HOST_TRIPLE="${mgpu_host_triple}"
   "FOLDERS=\"PREFIX='${prefix}' \
-CUDA='${MGPU_CUDA_PATH}' LLVM='${mgpu_llvm_root}'\"")
+CUDA='${MGPU_CUDA_PATH}' LLVM='${mgpu_llvm_root}' DEVICE_LIBS='${device_libs}' && \
+export PKG_CONFIG_PATH='${prefix}/${CMAKE_INSTALL_LIBDIR}/pkgconfig'\"")
 target_link_libraries(link_tests PRIVATE test_settings)
 mgpu_register_tests(link_tests)

@@ -76,7 +76,7 @@ TEST_F(Swapping, CmakeListsTheChoicesForAnUnknownTargetOrBackend) {
     return outcome.output;
   };
   EXPECT_THAT(complaint("gfx9=reference"), HasSubstr("Unknown target 'gfx9'. This mgpu has"));
-  EXPECT_THAT(complaint("fast"), HasSubstr("The backends are native, reference"));
+  EXPECT_THAT(complaint("quick"), HasSubstr("The backends are native, reference, fast"));
 }
 
 TEST_F(Swapping, TheReferenceGivesTheSameBitsAtEveryCallSite) {

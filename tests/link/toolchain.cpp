@@ -52,6 +52,10 @@ std::string Toolchain::succeed(const std::string &command) const {
   return outcome.output;
 }
 
+int Toolchain::count(const std::string &command) const {
+  return std::stoi(succeed(command + " | wc -l"));
+}
+
 std::string Toolchain::compiler(const std::string &architecture) {
   const std::string clang = R"("$LLVM"/bin/clang -O2 -fopenmp -I"$PREFIX"/include )";
   if (architecture == "host")
@@ -98,9 +102,7 @@ bool Toolchain::has_gpu(const std::string &architecture) const {
 
 std::string Toolchain::device_code() const { return succeed("cat program.*.s"); }
 
-int Toolchain::calls() const {
-  return std::stoi(succeed(R"(cat program.*.s | grep -E '^\s*(call|s_swappc)' | wc -l)"));
-}
+int Toolchain::calls() const { return count(R"(cat program.*.s | grep -E '^\s*(call|s_swappc)')"); }
 
 std::vector<int> Toolchain::scratch_bytes_of_kernels(const std::string &architecture) const {
   const std::string report =

@@ -9,6 +9,8 @@
 
 namespace mgpu::test {
 
+inline const std::string pkg_config = " $(pkg-config --cflags --libs mgpu) ";
+
 struct Outcome {
   int status;
   std::string output;
@@ -27,9 +29,12 @@ protected:
   Toolchain();
   ~Toolchain() override;
 
-  // Runs in the test's own folder. It has programs/, and $PREFIX, $CUDA and $LLVM name folders.
+  // Runs in the test's own folder. It has programs/, and $PREFIX, $CUDA, $LLVM and $DEVICE_LIBS
+  // name folders.
   Outcome shell(const std::string &command) const;
   std::string succeed(const std::string &command) const;
+
+  int count(const std::string &command) const; // the lines that it prints
 
   static std::string compiler(const std::string &architecture);
   static std::string kernel_compiler(const std::string &architecture); // for HIP or CUDA
