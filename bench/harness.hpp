@@ -28,6 +28,7 @@ struct Case {
 std::vector<Case> gemm_cases();
 std::vector<Case> getrf_cases();
 std::vector<Case> csrmv_cases();
+std::vector<Case> libm_cases();
 
 template <class T> class DeviceArray {
 public:
