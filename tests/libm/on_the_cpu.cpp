@@ -21,9 +21,6 @@ using namespace mgpu::libm;
 namespace fast = mgpu::libm::approximate;
 using fast::sin, fast::cos, fast::tan, fast::sincos, fast::exp, fast::exp2, fast::exp10, fast::log,
     fast::log2, fast::log10, fast::pow;
-using Double = float;
-#else
-using Double = double;
 #endif
 } // namespace chosen
 
@@ -36,6 +33,11 @@ const int has_libdevice = 0;
 
 int evaluate(Function function, int in_single_precision, Sample *samples, long count) {
   for (long i = 0; i < count; ++i)
-    (in_single_precision ? apply<float> : apply<chosen::Double>)(function, samples + i);
+    if (in_single_precision)
+      apply<float>(function, samples + i);
+#ifndef FAST
+    else
+      apply<double>(function, samples + i);
+#endif
   return 1;
 }

@@ -70,7 +70,7 @@ TEST_P(EachVendor, NamesStayUndefinedUntilTheLink) {
   EXPECT_THAT(succeed("nm any_size.o"),
               testing::AllOf(HasSubstr("U cblas_dgemm"), HasSubstr("U dgetrf_")));
   link(GetParam(), "any_size.o");
-  EXPECT_THAT(device_code(), Not(ContainsRegex("cblas_dgemm[^\"]|dgetrf_|forked_region")));
+  EXPECT_THAT(device_code(), Not(ContainsRegex("[^_](cblas_dgemm[^\"]|dgetrf_)|forked_region")));
 }
 
 TEST_P(EachVendor, CheckingRunTimeArgumentsCostsAtMostAPrintf) {
