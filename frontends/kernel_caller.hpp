@@ -71,11 +71,11 @@ private:
 
   template <class Group, class Call>
   MGPU_EARLY_INLINE __device__ Int check(const Group &group, const Call &call) const {
-    const auto certain = certain_part<Warnings>(call.checks());
+    const ArgumentWarning<Warnings> warning(call.checks());
     const int bad = call.checks().first_bad();
     if (bad == 0) [[likely]]
       return 0;
-    warn_of_first<Warnings>(certain);
+    warning.give();
     return reject(group, spelling_, bad, [] { __builtin_trap(); });
   }
 

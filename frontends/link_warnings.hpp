@@ -4,55 +4,60 @@
 
 #include "frontends/arguments.hpp"
 
-// The link may lose the last call only in code generation. AMD's back end then crashes, unless the
-// function's address is taken.
+// The store keeps the call alive. It takes the function's address, or AMD's back end crashes when
+// the last call goes in code generation.
 #define MGPU_WARNING(name, text)                                                                   \
-  [[gnu::noinline, gnu::warning("mgpu: " text)]] static void name() {                              \
-    [[maybe_unused]] void (*volatile address)() = name;                                            \
-    asm volatile("");                                                                              \
-  }
+  [[gnu::noinline, gnu::warning("mgpu: " text)]] static void name() { mgpu::last_warning = name; }
 
 // See bitcode/link_questions.cpp.
 extern "C" {
 __attribute__((const)) bool mgpu_is_known_size(mgpu::Int size);
-void mgpu_warn_if_known(bool fact, void (*warning)());
+void mgpu_warn_if_known(bool fact, uintptr_t warning);
 }
 
 namespace mgpu {
 
+using Warning = void (*)();
+[[maybe_unused]] static volatile Warning last_warning;
+
 // For code that no device link sees. For each public name in kernels, the generator makes a struct
-// with the same members.
-struct NoWarnings {
-  static constexpr bool is_known(bool /*fact*/) { return false; }
-  static void illegal_argument(int /*position*/, bool /*is_illegal*/) {}
-  static void too_large_for_a_team(bool /*is_too_large*/) {}
-};
+// with too_large() and of_argument(position).
+struct NoWarnings {};
+template <class Warnings> constexpr bool has_warnings = !__is_same(Warnings, NoWarnings);
 
-// Fails only the checks that fail whatever values the program gives the other arguments. Ask before
-// any branch on them: behind it, the optimiser knows that one has failed.
-template <class Warnings, int Count>
-MGPU_EARLY_INLINE Checks<Count> certain_part(Checks<Count> checks) {
+// For the first check that fails whatever values the program gives the other arguments. It is
+// chosen without branches: past 1100 blocks, AMD's back end inlines nothing more into a kernel.
+template <class Warnings> class ArgumentWarning {
+public:
+  // Before any branch on the checks: behind it, the optimiser knows that one has failed.
+  template <int Count> MGPU_EARLY_INLINE explicit ArgumentWarning(const Checks<Count> &checks) {
+    if constexpr (has_warnings<Warnings>) {
 #pragma unroll
-  for (Check &check : checks.each)
-    check.good |= !Warnings::is_known(check.good);
-  return checks;
-}
-
-template <class Warnings, int Count>
-MGPU_EARLY_INLINE void warn_of_first(const Checks<Count> &certain) {
-  bool has_warned = false;
-#pragma unroll
-  for (const Check &check : certain.each) {
-    Warnings::illegal_argument(check.position, !check.good && !has_warned);
-    has_warned |= !check.good;
+      for (int i = Count - 1; i >= 0; --i) {
+        const bool is_known = mgpu_is_known_size(checks.each[i].good);
+        const bool fails = is_known && !checks.each[i].good;
+        warning_ = fails ? Warnings::of_argument(checks.each[i].position) : warning_;
+        is_due_ |= fails;
+      }
+    }
   }
-}
+
+  MGPU_EARLY_INLINE void give() const {
+    if constexpr (has_warnings<Warnings>)
+      mgpu_warn_if_known(is_due_, uintptr_t(warning_));
+  }
+
+private:
+  Warning warning_ = nullptr;
+  bool is_due_ = false;
+};
 
 template <class Warnings, class Call>
 MGPU_EARLY_INLINE void warn_if_too_large_for_a_team(const Call &call) {
   // A gemm of order 645. The whole GPU does it in about the time that a launch takes.
   constexpr double multiply_adds = 1 << 28;
-  Warnings::too_large_for_a_team(call.work() >= multiply_adds);
+  if constexpr (has_warnings<Warnings>)
+    mgpu_warn_if_known(call.work() >= multiply_adds, uintptr_t(Warnings::too_large));
 }
 
 } // namespace mgpu

@@ -37,10 +37,7 @@ template <class T, int Rows, int Cols> struct RegisterMatrix {
     else if (has_vectors<Cols>(to.transposed()))
       store_vectors(to.transposed(), [&](int j, int i) { return at[i][j]; }, Extent<Cols, Rows>{});
     else
-      for_each([&](int i, int j) {
-        if (i < to.rows && j < to.cols)
-          to(i, j) = at[i][j];
-      });
+      store_elements(to);
   }
 
   template <class Visit> __device__ static void for_each(Visit visit) {
@@ -56,6 +53,21 @@ private:
   static constexpr int width = 16 / sizeof(T);
   using Vector = Real<T> __attribute__((ext_vector_type(16 / sizeof(Real<T>)), may_alias));
   template <int Length, int Lines> struct Extent {};
+
+  // With early exits, which take half the blocks that guards would until the link folds them.
+  __device__ void store_elements(Matrix<T> to) const {
+#pragma unroll
+    for (int j = 0; j < Cols; ++j) {
+      if (j >= to.cols)
+        break;
+#pragma unroll
+      for (int i = 0; i < Rows; ++i) {
+        if (i >= to.rows)
+          break;
+        to(i, j) = at[i][j];
+      }
+    }
+  }
 
   template <int Length> __device__ static bool has_vectors(Matrix<const T> view) {
     if constexpr (target::aligned_vectors && Length % width == 0)

@@ -94,17 +94,16 @@ class Function:
                 functions += f'  MGPU_WARNING(bad_{argument.name}, "{text}")\n'
                 cases += (
                     f"    if (position == {self.routine.arguments.index(argument) + 1})\n"
-                    f"      mgpu_warn_if_known(is_illegal, bad_{argument.name});\n"
+                    f"      return bad_{argument.name};\n"
                 )
         return f"""namespace {{
 struct call_to_{self.name} {{
 {functions}  MGPU_WARNING(too_large, "{self.name} is called with sizes far too large for one team. "
                "Call it on the host with device pointers, and the whole GPU computes")
 
-  static bool is_known(bool fact) {{ return mgpu_is_known_size(fact); }}
-  MGPU_EARLY_INLINE static void illegal_argument(int position, bool is_illegal) {{
-{cases}  }}
-  static void too_large_for_a_team(bool fact) {{ mgpu_warn_if_known(fact, too_large); }}
+  MGPU_EARLY_INLINE static Warning of_argument(int position) {{
+{cases}    return nullptr;
+  }}
 }};
 }} // namespace
 """
