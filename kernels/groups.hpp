@@ -42,6 +42,15 @@ public:
                     [&](uint32_t word) { return target::broadcast(word, source_lane, size_); });
   }
 
+  // All get the values of the one lane that is their source.
+  template <class T, int Count>
+  __device__ void share(const T (&own)[Count], bool is_source, T (&shared)[Count]) const {
+    const int source = reduce(is_source ? rank_ : 0, [](int a, int b) { return a | b; });
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+      shared[i] = size_ == 1 ? by_parts(own[i]) : broadcast(by_parts(own[i]), source);
+  }
+
   // Each run of `width` lanes, rounded up to a power of two, leaves its result in its first lane.
   template <class T, class Combine>
   __device__ T reduce_segments(T value, int width, Combine combine) const {
@@ -107,6 +116,21 @@ public:
       sync();
     }
     return value;
+  }
+
+  template <class T, int Count>
+  __device__ void share(const T (&own)[Count], bool is_source, T (&shared)[Count]) const {
+    static_assert(sizeof own <= target::team_scratch_bytes);
+    T *scratch = static_cast<T *>(__builtin_assume_aligned(target::team_scratch(), 16));
+    if (is_source)
+#pragma unroll
+      for (int i = 0; i < Count; ++i)
+        scratch[i] = by_parts(own[i]);
+    sync();
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+      shared[i] = by_parts(scratch[i]);
+    sync();
   }
 
 private:

@@ -1,7 +1,7 @@
 // LU by a thread, wave or team.
 #pragma once
 
-#include "kernels/lapack/pivoting.hpp"
+#include "kernels/lapack/getrf_rows.hpp"
 #include "kernels/register_matrix.hpp"
 
 namespace mgpu {
@@ -74,6 +74,9 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
     return factor_columns(group, op, 0,
                           op.a.cols); // without panels, which would inline all of gemm
   } else {
+    if constexpr (register_order<T> > 0)
+      if (RowFactoriser<Group, T>::suits(group, op.a))
+        return RowFactoriser<Group, T>(group, op).factor();
     return factor_by_panels(group, op);
   }
 }
