@@ -52,6 +52,8 @@ __device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col) {
   const auto b = [&](Offset p, int j) { return op.b.value(p, col + min(j, c.cols - 1)); };
   Tile tile;
   Offset done = 0;
+  // Unrolled, the loop takes every register, and few teams then fit on a processor.
+#pragma nounroll
   for (; done + Steps * step <= op.depth(); done += Steps * step) {
     typename Tile::Operands operands[Steps];
 #pragma unroll
@@ -107,6 +109,16 @@ template <class T> __device__ void multiply_alone(const Gemm<T> &op) {
       multiply_tile<ThreadTile, 1>(op, 0, Int(row), Int(col));
 }
 
+template <class Atom, int Steps, class T>
+__device__ void multiply_by_waves(const Gemm<T> &op, unsigned rank, unsigned workers) {
+  // Taller tiles read B half as often. With sizes left to the run, all callers would pay their
+  // registers.
+  if constexpr (!is_complex<T>)
+    if (const Int side = min(op.c.rows, op.c.cols); target::is_known_size(side) && side >= 64)
+      return multiply_tiles<Tile<Atom, 32, 16>, Steps>(op, rank, workers);
+  multiply_tiles<Tile<Atom, 16, 16>, Steps>(op, rank, workers);
+}
+
 template <class Group, class T>
 __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
   using Atom = AtomFor<T, 32>;
@@ -116,7 +128,7 @@ __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
     if (workers == 0)
       multiply_tiles<Tile<FmaAtom<T, 1, 1>, 1, 1>, 1>(op, group.rank(), group.size());
     else if (group.rank() < workers)
-      multiply_tiles<Tile<Atom, 16, 16>, steps>(op, group.rank(), workers);
+      multiply_by_waves<Atom, steps>(op, group.rank(), workers);
   } else {
     multiply_tiles<Tile<Atom, 16, 16>, 2>(op, group.rank(), group.size());
   }
