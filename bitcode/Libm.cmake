@@ -59,11 +59,13 @@ mgpu_add_member(libm_anchor ARCHIVE mgpu_anchor DEVICE ${root}/bitcode/libm_anch
 
 # It takes LLVM's symbols from the program that loads it.
 add_library(mgpu_plugin MODULE plugin/arguments.cpp plugin/fold.cpp plugin/libdevice.cpp
-            plugin/libm.cpp plugin/lower.cpp plugin/plugin.cpp plugin/raise.cpp)
+            plugin/libm.cpp plugin/lower.cpp plugin/plugin.cpp plugin/raise.cpp
+            plugin/simplify.cpp plugin/team_calls.cpp)
 target_include_directories(mgpu_plugin PRIVATE ${root})
 target_include_directories(mgpu_plugin SYSTEM PRIVATE ${mgpu_llvm_root}/include)
 target_compile_options(mgpu_plugin PRIVATE ${mgpu_language_flags} ${mgpu_warnings})
-target_compile_definitions(mgpu_plugin PRIVATE MGPU_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(mgpu_plugin PRIVATE MGPU_VERSION="${PROJECT_VERSION}"
+                           MGPU_TARGET_HEADER=<backends/host/target.hpp>)
 
 set_target_properties(mgpu_anchor mgpu_plugin PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${link_folder}
                       LIBRARY_OUTPUT_DIRECTORY ${link_folder})

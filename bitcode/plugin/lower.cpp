@@ -13,8 +13,6 @@ using namespace llvm;
 namespace mgpu::plugin {
 namespace {
 
-constexpr StringLiteral has_inlined_libm = "mgpu-simplify";
-
 // A variable for a result that C returns through a pointer.
 class Output {
 public:
@@ -129,15 +127,6 @@ bool should_be_inlined(const Function &function) {
          (function.hasFnAttribute(kept_for_lowering) && is_mgpus(function));
 }
 
-void release(Function &function) {
-  function.removeFnAttr(held);
-  function.removeFnAttr(Attribute::NoInline);
-  function.addFnAttr(Attribute::AlwaysInline);
-  for (User *user : function.users())
-    if (auto *call = dyn_cast<CallBase>(user))
-      call->getFunction()->addFnAttr(has_inlined_libm);
-}
-
 } // namespace
 
 PreservedAnalyses LowerCalls::run(Module &module, ModuleAnalysisManager & /*analyses*/) {
@@ -149,16 +138,11 @@ PreservedAnalyses LowerCalls::run(Module &module, ModuleAnalysisManager & /*anal
     return function && function->hasFnAttribute(kept_for_lowering);
   });
   for (Function &function : module)
-    if (should_be_inlined(function))
-      release(function);
+    if (should_be_inlined(function)) {
+      function.removeFnAttr(held);
+      inline_and_simplify(function);
+    }
   return PreservedAnalyses::none();
-}
-
-PreservedAnalyses SimplifyCallers::run(Function &function, FunctionAnalysisManager &analyses) {
-  if (!function.hasFnAttribute(has_inlined_libm))
-    return PreservedAnalyses::all();
-  function.removeFnAttr(has_inlined_libm);
-  return passes.run(function, analyses);
 }
 
 } // namespace mgpu::plugin

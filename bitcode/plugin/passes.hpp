@@ -33,7 +33,17 @@ struct LowerCalls : llvm::PassInfoMixin<LowerCalls> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
-// Runs `passes` on the functions into which LowerCalls had something inlined.
+// A team call hands its arguments to the workers through shared memory. This gives the workers
+// those that are the same constant in all calls to that name, and has their code inlined into the
+// kernel.
+struct SpecialiseTeamCalls : llvm::PassInfoMixin<SpecialiseTeamCalls> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
+
+// Marks a function for the inliner that follows, and its callers for SimplifyCallers.
+void inline_and_simplify(llvm::Function &function);
+
+// Runs `passes` on those.
 struct SimplifyCallers : llvm::PassInfoMixin<SimplifyCallers> {
   llvm::FunctionPassManager passes;
   llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);

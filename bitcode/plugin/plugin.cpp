@@ -1,5 +1,6 @@
 // The LLVM plugin for the device link. It keeps libm's calls in a form that the optimiser can fold,
-// merge and hoist, and inlines the archive's definitions for those that survive.
+// merge and hoist, and inlines the archive's definitions for those that survive. It also
+// specialises team calls.
 #include "bitcode/plugin/passes.hpp"
 
 #include <llvm/IR/Module.h>
@@ -38,6 +39,7 @@ OnGpus before_optimising(PassBuilder &builder) {
 OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
   OnGpus late;
   late.passes.addPass(LowerCalls());
+  late.passes.addPass(SpecialiseTeamCalls());
   late.passes.addPass(AlwaysInlinerPass());
   late.passes.addPass(GlobalDCEPass());
   if (level == OptimizationLevel::O0)

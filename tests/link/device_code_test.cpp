@@ -120,5 +120,20 @@ INSTANTIATE_TEST_SUITE_P(On, EachVendor, testing::ValuesIn(buildable({"gfx90a", 
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachVendor);
 
+class WithThePlugin : public Toolchain {};
+
+TEST_F(WithThePlugin, TheWorkersOfATeamGetTheConstantsThatAllCallsShare) {
+  if (!is_built("sm_90"))
+    GTEST_SKIP() << "sm_90 is not built";
+  const auto arguments_read = [&](const std::string &flags) {
+    link("sm_90", "programs/team_sizes.c " + flags);
+    return count(R"(sed -n 's/.*ld\.shared.*mgpu_arena+//p' program.*.s | sort -u)");
+  };
+  const int without_it = arguments_read(""), with_two_calls = arguments_read(pkg_config);
+  EXPECT_EQ(calls(), 0);
+  EXPECT_LT(with_two_calls, without_it);
+  EXPECT_LT(arguments_read("-DONCE" + pkg_config), with_two_calls);
+}
+
 } // namespace
 } // namespace mgpu::test

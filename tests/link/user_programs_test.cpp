@@ -70,6 +70,11 @@ TEST_P(OnADevice, ProgramsRunAtEveryOptimisationLevel) {
   }
 }
 
+TEST_P(OnADevice, TeamCallsKeepTheirOwnConstants) {
+  link(GetParam(), "programs/team_sizes.c" + pkg_config);
+  succeed(run);
+}
+
 TEST_P(OnADevice, CAndFortranStyleCallersRun) {
   link(GetParam(), "programs/solve.c programs/fortran_style.c -lmgpu");
   succeed(run);

@@ -1,0 +1,27 @@
+#include "bitcode/plugin/passes.hpp"
+
+#include <llvm/IR/InstrTypes.h>
+
+using namespace llvm;
+
+namespace mgpu::plugin {
+
+constexpr StringLiteral has_new_code = "mgpu-simplify";
+
+void inline_and_simplify(Function &function) {
+  function.removeFnAttr(Attribute::NoInline);
+  function.addFnAttr(Attribute::AlwaysInline);
+  function.addFnAttr(has_new_code); // for the callers that know only its address
+  for (User *user : function.users())
+    if (auto *call = dyn_cast<CallBase>(user))
+      call->getFunction()->addFnAttr(has_new_code);
+}
+
+PreservedAnalyses SimplifyCallers::run(Function &function, FunctionAnalysisManager &analyses) {
+  if (!function.hasFnAttribute(has_new_code))
+    return PreservedAnalyses::all();
+  function.removeFnAttr(has_new_code);
+  return passes.run(function, analyses);
+}
+
+} // namespace mgpu::plugin
