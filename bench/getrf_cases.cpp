@@ -65,7 +65,8 @@ template <int N> void by_thread(int64_t count, double *a, int *pivots, int *info
 }
 
 template <int N> void by_team(int64_t count, double *a, int *pivots, int *info) {
-#pragma omp target teams distribute is_device_ptr(a, pivots, info) num_teams(count) thread_limit(N)
+#pragma omp target teams distribute is_device_ptr(a, pivots, info) num_teams(count)                \
+    thread_limit(N + main_wave)
   for (int64_t i = 0; i < count; ++i)
     info[i] = LAPACKE_dgetrf(MGPU_COL_MAJOR, N, N, a + i * N * N, N, pivots + i * N);
 }

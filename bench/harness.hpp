@@ -13,6 +13,9 @@
 // Batched cases fill arrays of this many elements with matrices.
 constexpr int64_t batch_elements = int64_t(1) << 26;
 
+// Outside `parallel`, one wave of a team's thread_limit goes to its main thread.
+constexpr int main_wave = 32;
+
 struct Result {
   std::string suffix; // of the case's name, for a second peer
   double mgpu_ms;
