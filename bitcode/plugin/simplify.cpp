@@ -13,8 +13,11 @@ void inline_and_simplify(Function &function) {
   function.addFnAttr(Attribute::AlwaysInline);
   function.addFnAttr(has_new_code); // for the callers that know only its address
   for (User *user : function.users())
-    if (auto *call = dyn_cast<CallBase>(user))
+    if (auto *call = dyn_cast<CallBase>(user)) {
       call->getFunction()->addFnAttr(has_new_code);
+      if (call->getFunction()->hasOptNone()) // where the library's code would go unoptimised too
+        call->setIsNoInline();
+    }
 }
 
 PreservedAnalyses SimplifyCallers::run(Function &function, FunctionAnalysisManager &analyses) {

@@ -22,6 +22,7 @@
 #endif
 
 void run(int n, const double *a, double *c, int *pivots) {
+  (void)pivots; /* for another CALL */
   _Pragma(REGION) for (int i = 0; i < n; ++i) {
     const int m = M, k = K, lda = LDA;
     const double one = 1;
