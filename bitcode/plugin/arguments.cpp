@@ -27,8 +27,7 @@ PreservedAnalyses AddStringLengths::run(Module &module, ModuleAnalysisManager & 
       IRBuilder<> builder(call);
       SmallVector<Value *> arguments(call->args());
       arguments.resize(callee.arg_size(), builder.getInt64(1));
-      call->replaceAllUsesWith(builder.CreateCall(&callee, arguments));
-      call->eraseFromParent();
+      replace(*call, builder.CreateCall(&callee, arguments));
     }
   return PreservedAnalyses::none();
 }

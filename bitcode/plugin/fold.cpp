@@ -36,8 +36,7 @@ PreservedAnalyses FoldCalls::run(Function &function, FunctionAnalysisManager & /
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     const auto *call = dyn_cast<CallInst>(&instruction);
     if (Constant *value = call ? value_of(*call) : nullptr) {
-      instruction.replaceAllUsesWith(value);
-      instruction.eraseFromParent();
+      replace(instruction, value);
       changed = true;
     }
   }

@@ -29,8 +29,7 @@ void choose_ieee_arithmetic(Module &module) {
     StringRef question;
     getConstantStringInfo(call->getArgOperand(0), question);
     if (question == "__CUDA_FTZ" || question == "__CUDA_PREC_SQRT") {
-      call->replaceAllUsesWith(ConstantInt::get(call->getType(), question != "__CUDA_FTZ"));
-      call->eraseFromParent();
+      replace(*call, ConstantInt::get(call->getType(), question != "__CUDA_FTZ"));
     }
   }
 }

@@ -28,11 +28,6 @@ private:
   AllocaInst *variable_;
 };
 
-void replace(Instruction &instruction, Value *value) {
-  instruction.replaceAllUsesWith(value);
-  instruction.eraseFromParent();
-}
-
 Intrinsic::ID intrinsic_of(const Value &value) {
   const auto *call = dyn_cast<IntrinsicInst>(&value);
   return call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;

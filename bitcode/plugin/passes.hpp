@@ -1,9 +1,15 @@
 // The plugin's passes, in the order in which a device link runs them.
 #pragma once
 
+#include <llvm/IR/Instruction.h>
 #include <llvm/IR/PassManager.h>
 
 namespace mgpu::plugin {
+
+inline void replace(llvm::Instruction &instruction, llvm::Value *value) {
+  instruction.replaceAllUsesWith(value);
+  instruction.eraseFromParent();
+}
 
 // Completes C's calls to names such as dgemm_, which leave out Fortran's hidden string lengths.
 // LLVM does so too, but not in a function compiled with -O0, and ptxas then rejects the call.

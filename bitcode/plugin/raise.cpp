@@ -57,8 +57,7 @@ void raise(CallInst &call, Function &standard) {
           : builder.CreateIntrinsic(call.getType(), equivalent->intrinsic, arguments);
   if (isa<FPMathOperator>(call))
     raised->copyFastMathFlags(&call);
-  call.replaceAllUsesWith(raised);
-  call.eraseFromParent();
+  replace(call, raised);
 }
 
 void hold(Function &function) {

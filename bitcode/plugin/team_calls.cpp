@@ -70,8 +70,7 @@ void forward_constants(Function &region) {
     const auto at = [&](StoreInst *site) { return value_from(*site, load->getType(), *offset); };
     Constant *value = at(sites[0]);
     if (value && all_equal(map_range(sites, at))) {
-      load->replaceAllUsesWith(value);
-      load->eraseFromParent();
+      replace(*load, value);
     }
   }
 }
