@@ -52,7 +52,7 @@ __device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col) {
   const auto b = [&](Offset p, int j) { return op.b.value(p, col + min(j, c.cols - 1)); };
   Tile tile;
   Offset done = 0;
-  // Unrolled, the loop takes every register, and few teams then fit on a processor.
+  // A pass already loads `Steps` slices ahead.
 #pragma nounroll
   for (; done + Steps * step <= op.depth(); done += Steps * step) {
     typename Tile::Operands operands[Steps];
