@@ -6,8 +6,8 @@ namespace mgpu::target {
 // One for all routines, since static shared memory adds up across a kernel's callees.
 struct alignas(16) Arena {
   unsigned char scratch[team_scratch_bytes];
-  unsigned char work[192];
-  Int result;
+  unsigned char work[256];
+  unsigned char result[16];
 };
 
 } // namespace mgpu::target

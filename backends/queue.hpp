@@ -22,6 +22,8 @@ public:
   int processors = 1;
   int resident_blocks = 1; // the most that a launch may have if they wait for each other
 
+  bool plain = false; // for the reference backend
+
   // While set, kernels do nothing unless this word of device memory is 0 when their turn comes.
   const Int *skip_if = nullptr;
 

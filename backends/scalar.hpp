@@ -17,6 +17,7 @@ template <class R> struct Complex {
   friend constexpr bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
   friend constexpr Complex operator-(Complex a) { return {-a.re, -a.im}; }
   friend constexpr Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+  friend constexpr Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
   friend constexpr Complex operator*(Complex a, R b) { return {a.re * b, a.im * b}; }
   friend constexpr Complex operator*(Complex a, Complex b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
@@ -45,6 +46,21 @@ template <> struct Limits<double> {
 
 template <class R> constexpr R conjugate(R x) { return x; }
 template <class R> constexpr Complex<R> conjugate(Complex<R> x) { return {x.re, -x.im}; }
+
+template <class R> constexpr R real_part(R x) { return x; }
+template <class R> constexpr R real_part(Complex<R> x) { return x.re; }
+template <class R> constexpr R imaginary_part(R /*x*/) { return 0; }
+template <class R> constexpr R imaginary_part(Complex<R> x) { return x.im; }
+
+// Division by a real number.
+template <class R> constexpr R over(R x, R divisor) { return x / divisor; }
+template <class R> constexpr Complex<R> over(Complex<R> x, R divisor) {
+  return {x.re / divisor, x.im / divisor};
+}
+
+// An instruction on every target, and so no call to libm.
+template <class R> __device__ R square_root(R x) { return __builtin_elementwise_sqrt(x); }
+template <class R> constexpr bool is_finite(R x) { return __builtin_isfinite(x); }
 
 // The magnitude by which BLAS chooses pivots: |re| + |im|.
 template <class R> __device__ R abs1(R x) { return __builtin_elementwise_abs(x); }

@@ -35,7 +35,9 @@ __device__ inline void *team_scratch();
 // Whoever may ask calls keep_kernel_mode first, on every path.
 __device__ inline void keep_kernel_mode();
 __device__ inline bool leads_idle_team();
-template <class Work> __device__ Int fork_team(const Work &work);
+template <class Result, class Work> __device__ Result fork_team(const Work &work);
+// Whether the kernel is one parallel region.
+__device__ inline bool has_no_idle_threads();
 
 // Whether other threads cannot reach the memory.
 __device__ inline bool is_private(const void *address);
@@ -52,6 +54,13 @@ template <class R> __device__ void atomic_add(R *address, R value);
 
 // Prints where the toolchain can. The format may use a %s and then a %d.
 __device__ inline void print(const char *format, const char *text, int number);
+
+// Whether all lanes of the wave are at this call together. The next three need that.
+__device__ inline bool whole_wave_calls();
+__device__ inline int lane_number();
+__device__ inline bool holds_for_all(bool fact);
+// Each names its own source.
+__device__ inline uint32_t shuffle(uint32_t value, int source_lane);
 
 __device__ inline int block_rank();
 __device__ inline int block_size();

@@ -18,17 +18,16 @@ set(root ${PROJECT_SOURCE_DIR})
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(images ${PROJECT_BINARY_DIR}/images)
 file(MAKE_DIRECTORY ${images})
-set(tables ${root}/frontends/routines.toml ${root}/frontends/libm/functions.toml)
-file(GLOB generator ${root}/frontends/generator/*.py)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-             ${generator} ${tables})
+file(GLOB generator ${root}/frontends/generator/*.py ${root}/frontends/routines/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator}
+             ${root}/kernels/operations.toml ${root}/frontends/libm/functions.toml)
 execute_process(COMMAND ${Python3_EXECUTABLE} -B ${root}/frontends/generator/generate.py
-                        ${tables} ${generated} ${code_targets}
+                        ${root} ${generated} ${code_targets}
                 COMMAND_ERROR_IS_FATAL ANY)
 
 function(mgpu_add_archive name)
   add_library(${name} STATIC)
-  target_include_directories(${name} PRIVATE ${root} ${images})
+  target_include_directories(${name} PRIVATE ${root} ${generated} ${images})
   target_compile_definitions(${name} PRIVATE MGPU_TARGET_HEADER=<backends/host/target.hpp>)
   target_compile_options(${name} PRIVATE ${mgpu_language_flags} ${mgpu_warnings}
                          -ffunction-sections -fdata-sections)
@@ -48,10 +47,14 @@ list(TRANSFORM host_sources REPLACE ".+" "${root}/\\0.cpp")
 target_sources(mgpu PRIVATE ${host_sources} ${generated}/inventory.cpp ${generated}/host_names.cpp)
 target_link_options(mgpu INTERFACE ${mgpu_link_flags})
 target_link_libraries(mgpu INTERFACE m) # for the host's side of a program that calls libm
+set(headers mgpu_types.h mgpu.hpp mgpu/blas.hpp mgpu/call.hpp mgpu/lapack.hpp mgpu/rules.hpp
+    mgpu/scopes.hpp mgpu/views.hpp)
+list(TRANSFORM headers PREPEND ${root}/frontends/include/)
 target_sources(mgpu PUBLIC
-  FILE_SET HEADERS BASE_DIRS ${root}/frontends/include FILES ${root}/frontends/include/mgpu_types.h
+  FILE_SET HEADERS BASE_DIRS ${root}/frontends/include FILES ${headers}
   FILE_SET generated_headers TYPE HEADERS BASE_DIRS ${generated}/include
-  FILES ${generated}/include/mgpu.h ${generated}/include/mgpu_standard.h)
+  FILES ${generated}/include/mgpu.h ${generated}/include/mgpu_standard.h
+        ${generated}/include/mgpu/c_names.hpp)
 
 # A member with DEVICE compiled for each of TARGETS. The link takes the first image that fits, so
 # generic ones come last. HOST is the host's source, if the member has any host code. A DEVICE that
@@ -87,47 +90,54 @@ function(mgpu_add_member name)
                               COMPILE_OPTIONS "-Xclang;-fembed-offload-object=${package}")
 endfunction()
 
-# The member NAME_plan, with a code object for each GPU.
-function(mgpu_add_plan name has_kernels)
+# The launch plans of a header of operations, with a code object for each GPU.
+function(mgpu_add_plan name)
+  cmake_parse_arguments(PARSE_ARGV 1 has "OWN_KERNELS;GRID_KERNELS" "" "")
   set(stem ${generated}/${name})
   target_sources(mgpu PRIVATE ${stem}_plan.cpp)
-  if(has_kernels)
-    foreach(target IN LISTS code_targets)
-      set(code ${images}/mgpu_${name}.${target})
-      mgpu_compile_code_object(${code} ${stem}_kernels.hip ${target})
-      set_property(SOURCE ${stem}_plan.cpp APPEND PROPERTY OBJECT_DEPENDS ${code})
-    endforeach()
+  if(has_GRID_KERNELS)
+    set(flags ${mgpu_rolled_loops})
+  elseif(NOT has_OWN_KERNELS)
+    return()
   endif()
+  foreach(target IN LISTS code_targets)
+    set(code ${images}/mgpu_${name}.${target})
+    mgpu_compile_code_object(${code} ${stem}_kernels.hip ${target} ${flags})
+    set_property(SOURCE ${stem}_plan.cpp APPEND PROPERTY OBJECT_DEPENDS ${code})
+  endforeach()
 endfunction()
 
-# The public names, and for each backend a body for groups of threads and a whole-GPU plan.
-function(mgpu_add_routine name)
-  cmake_parse_arguments(PARSE_ARGV 1 is "PUBLIC;TUNED;KERNELS;GROUP" "" "")
-  set(stem ${generated}/${name})
+# Their bodies for a thread, wave and team.
+function(mgpu_add_bodies name)
+  cmake_parse_arguments(PARSE_ARGV 1 is "TUNED" "" "")
   set(targets ${host_device} ${vendors})
-  if(is_PUBLIC)
-    mgpu_add_member(${name}_names HOST ${stem}_names.cpp DEVICE ${stem}_device_names.cpp
-                    TARGETS ${targets})
-    set(body ${stem}_reference_group.cpp)
-    mgpu_add_member(${name}_reference_group HOST ${body} DEVICE ${body} TARGETS ${targets})
-    mgpu_add_plan(${name}_reference TRUE)
-  endif()
   if(is_TUNED)
     list(PREPEND targets ${mgpu_gpu_targets})
   endif()
-  if(is_GROUP)
-    mgpu_add_member(${name}_group HOST ${stem}_group.cpp DEVICE ${stem}_group.cpp
-                    TARGETS ${targets})
-  endif()
-  mgpu_add_plan(${name} ${is_KERNELS})
+  set(body ${generated}/${name}_group.cpp)
+  mgpu_add_member(${name}_group HOST ${body} DEVICE ${body} TARGETS ${targets})
 endfunction()
 
+# All public names of a routine.
+function(mgpu_add_names name)
+  set(stem ${generated}/${name})
+  mgpu_add_member(${name}_names HOST ${stem}_names.cpp DEVICE ${stem}_device_names.cpp
+                  TARGETS ${host_device} ${vendors})
+endfunction()
+
+include(${generated}/operations.cmake)
 include(${generated}/routines.cmake)
 
-set(report_cpu ${root}/frontends/report_cpu.cpp)
-mgpu_add_member(report_cpu HOST ${report_cpu} DEVICE ${report_cpu} TARGETS ${host_device})
-foreach(source IN ITEMS frontends/report_gpu frontends/xerbla_gpu backends/openmp/gpu_stubs
-                        bitcode/hip_marker)
+foreach(name IN ITEMS helpers xerbla_aliases)
+  set(source ${root}/frontends/${name}.cpp)
+  mgpu_add_member(${name} HOST ${source} DEVICE ${source} TARGETS ${host_device} ${vendors})
+endforeach()
+foreach(name IN ITEMS mismatch_cpu report_cpu xerbla_cpu)
+  set(source ${root}/frontends/${name}.cpp)
+  mgpu_add_member(${name} HOST ${source} DEVICE ${source} TARGETS ${host_device})
+endforeach()
+foreach(source IN ITEMS frontends/mismatch_gpu frontends/report_gpu frontends/xerbla_gpu
+                        backends/openmp/gpu_stubs bitcode/hip_marker)
   cmake_path(GET source FILENAME name)
   mgpu_add_member(${name} DEVICE ${root}/${source}.cpp TARGETS ${vendors})
 endforeach()

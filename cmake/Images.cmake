@@ -8,6 +8,8 @@ set(mgpu_language_flags -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-sta
 # Every helper is inlined here, so that no two images share a function of one name.
 set(mgpu_gpu_flags -nogpulib -fconvergent-functions -fno-vectorize -fno-slp-vectorize
     -mllvm -inline-threshold=1000000 -mllvm -amdgpu-inline-max-bb=0)
+# Copies of a loop's body take room, and a user's link can make them once it knows the sizes.
+set(mgpu_rolled_loops -mllvm -unroll-runtime=false -mllvm -unroll-allow-partial=false)
 
 # Sets image_triple, image_arch and image_flags.
 function(mgpu_describe_target target)
@@ -33,8 +35,8 @@ function(mgpu_describe_target target)
   endif()
   set(image_triple ${triple} PARENT_SCOPE)
   set(image_arch ${arch} PARENT_SCOPE)
-  set(image_flags ${mgpu_language_flags} ${mgpu_warnings} -I${PROJECT_SOURCE_DIR} -O2 ${flags}
-      PARENT_SCOPE)
+  set(image_flags ${mgpu_language_flags} ${mgpu_warnings} -I${PROJECT_SOURCE_DIR}
+      -I${PROJECT_BINARY_DIR}/generated -O2 ${flags} PARENT_SCOPE)
 endfunction()
 
 function(mgpu_compile output source)
@@ -51,7 +53,7 @@ function(mgpu_compile_bitcode output source target)
   mgpu_describe_target(${target})
   if(target STREQUAL "host")
     # As on the GPUs. It keeps the questions of link_warnings.hpp out of the branches on them.
-    list(APPEND image_flags -fconvergent-functions)
+    list(APPEND image_flags -fconvergent-functions -fno-vectorize -fno-slp-vectorize)
   else()
     # With a fixed denormal mode, callers that flush denormals would not inline the library.
     list(APPEND image_flags -nostdlibinc -fdenormal-fp-math=dynamic)
@@ -66,13 +68,16 @@ function(mgpu_compile_bitcode output source target)
       list(APPEND image_flags -mcpu=${target})
     endif()
   endif()
-  mgpu_compile(${output} ${source} --target=${image_triple} ${image_flags} ${ARGN} -emit-llvm -c)
+  mgpu_compile(${output} ${source} --target=${image_triple} ${image_flags} ${mgpu_rolled_loops}
+               ${ARGN} -emit-llvm -c)
 endfunction()
 
-# For NVIDIA, a compressed fat binary with a cubin or, for the generic target, PTX.
+# For NVIDIA, a compressed fat binary with a cubin or, for the generic target, PTX. Further
+# arguments are flags.
 function(mgpu_compile_code_object output source target)
   mgpu_describe_target(${target})
-  list(APPEND image_flags -DMGPU_GPU=Gpu::${target} --offload-device-only -nogpuinc -fuse-cuid=none)
+  list(APPEND image_flags -DMGPU_GPU=Gpu::${target} --offload-device-only -nogpuinc -fuse-cuid=none
+       ${ARGN})
   if(image_triple MATCHES "^amdgcn")
     mgpu_compile(${output} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
                  ${image_flags} -mcode-object-version=4 -c) # which ROCm 5, 6 and 7 all load

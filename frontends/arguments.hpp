@@ -1,76 +1,42 @@
-// What the argument checks of all routines share.
+// What the calls of all routines share.
 //
-// A call, such as GemmCall<T>, is a struct of the C spelling's arguments with these members:
+// The generator makes a call, such as GemmCall<T>, from each row of frontends/routines. It is a
+// struct of the C spelling's arguments with these members:
+//   yields             what comes back
 //   checks()           whether each argument is good, by its position in that spelling
 //   order()            its largest dimension
-//   work()             about how many multiply-adds it takes
+//   multiply_adds()    about how many it takes; 0 if it reads no input
 //   operation()        the work, once the arguments are good
 //   for_each_array(f)  calls f(name, address) for each array that the work touches
+//   least_workspace()  Netlib's, if it has an lwork
 #pragma once
 
-#include "kernels/matrix.hpp"
+#include "frontends/shapes.hpp"
 
 namespace mgpu {
 
-// With the values of CBLAS and LAPACKE.
-enum class Layout : int { row_major = 101, col_major = 102 };
+enum class Yields : uint8_t { nothing, info, value };
 
-// The name through which a call came, for reports.
+template <class Call> using ResultOfCall = ResultOf<decltype(Call{}.operation())>;
+
+// The argument lists that a routine can have.
+enum class Form : uint8_t { fortran, c, c_without_workspace };
+constexpr int form_count = 3;
+
+// The name through which a call came.
 struct Spelling {
   const char *name;
   size_t name_length;
   int missing_arguments; // Fortran has no layout, so its positions are one lower
   bool has_status;
+  Form form;
 };
 
-constexpr bool is_valid(Layout layout) {
-  return layout == Layout::row_major || layout == Layout::col_major;
-}
-constexpr bool is_valid(Transpose transpose) {
-  return transpose == Transpose::none || transpose == Transpose::plain ||
-         transpose == Transpose::conjugate;
-}
-
-constexpr Transpose transpose_of(char letter) {
-  switch (letter | ('a' - 'A')) {
-  case 'n':
-    return Transpose::none;
-  case 't':
-    return Transpose::plain;
-  case 'c':
-    return Transpose::conjugate;
-  default:
-    return Transpose(0);
-  }
-}
-
-constexpr char letter_of(Transpose transpose) {
-  return "NTC"[int(transpose) - int(Transpose::none)];
-}
-
-// Whether ld suits a matrix that is rows x cols after the transposition.
-constexpr bool holds(Int ld, Layout layout, Int rows, Int cols,
-                     Transpose transpose = Transpose::none) {
-  const bool by_columns = (layout == Layout::col_major) == (transpose == Transpose::none);
-  return ld >= max(1, by_columns ? rows : cols);
-}
+constexpr bool holds(Int ld, Offset line_length) { return ld >= max<Offset>(1, line_length); }
 
 // LAPACKE lets a row-major matrix without columns have a leading dimension of 0.
-constexpr bool holds_for_lapack(Int ld, Layout layout, Int rows, Int cols) {
-  return layout == Layout::row_major ? ld >= cols : holds(ld, layout, rows, cols);
-}
-
-// The matrix that is rows x cols after the transposition.
-template <class T>
-constexpr Matrix<T> view(T *data, Int ld, Layout layout, Int rows, Int cols,
-                         Transpose transpose = Transpose::none) {
-  const bool by_columns = (layout == Layout::col_major) == (transpose == Transpose::none);
-  return {data,
-          rows,
-          cols,
-          by_columns ? 1 : ld,
-          by_columns ? ld : 1,
-          transpose == Transpose::conjugate};
+constexpr bool holds_for_lapack(Int ld, Offset line_length, Layout layout) {
+  return layout == Layout::row_major ? ld >= line_length : holds(ld, line_length);
 }
 
 struct Check {

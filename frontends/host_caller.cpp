@@ -50,34 +50,72 @@ bool HostCaller::copy_through_gpu(void *to, const void *from, size_t bytes, cons
   return true;
 }
 
-void HostCaller::write(Int *info, Int value) {
+bool HostCaller::read_through_gpu(void *value, const void *place, size_t bytes) {
+  memset(value, 0, bytes); // in case it fails
+  return copy_through_gpu(value, place, bytes, place, failure_);
+}
+
+bool HostCaller::write_through_gpu(void *place, const void *value, size_t bytes) {
   Failure failure; // of its own, so that an earlier one can still be written to info
-  if (!runtimes_ || !copy_through_gpu(info, &value, sizeof(value), info, failure)) {
-    *info = value;
-  } else if (failure) {
+  if (!copy_through_gpu(place, value, bytes, place, failure))
+    return false;
+  if (failure) {
     failure_ = {};
-    failure_.set("writing info: %s", failure.text());
+    failure_.set("writing info or the result: %s", failure.text());
     spelling_.has_status = false; // nothing is left to report through
     fail(0, nullptr);
   }
+  return true;
 }
 
-void HostCaller::conclude(Stream &stream, const Int *word, Int *info) {
+void HostCaller::add(Placement &placement, const char *name, const void *array) const {
+  placement.add(name, array);
+  if (choice_->settings->verbose)
+    point_out_mapping(spelling_.name, name, array);
+}
+
+bool HostCaller::may_use_built_in(const HostRoutine &routine, double multiply_adds) {
+  if (choice_->is_missing)
+    failure_.set("neither MGPU_HOST_BLAS (%.200s) nor the program's libraries have %s; add the "
+                 "one that does, after a comma",
+                 choice_->settings->host_blas, routine.fortran_name());
+  else if (choice_->backend != Backend::reference && choice_->settings->forwards)
+    note_built_in_cpu_call(spelling_.name, multiply_adds, routine.fortran_name() != nullptr);
+  return !choice_->is_missing;
+}
+
+// The result goes as floats, since a copy keeps the bits.
+void HostCaller::run_on_gpu(Location at, GpuWork work, void *result, size_t bytes) {
+  runtimes_.on_stream(stream_, at, failure_, [&](Stream &stream) {
+    if (!failure_ && work.delegated && choice_->backend == Backend::vendor)
+      stream.vendor_libraries().open(work.delegated->domain);
+    const Workspace<float> word(stream, result ? bytes / sizeof(float) : 0);
+    if (failure_)
+      return;
+    stream.plain = choice_->backend == Backend::reference;
+    work.enqueue(work.call, stream, word.data());
+    conclude(stream, word.data(), result, bytes);
+  });
+}
+
+void HostCaller::conclude(Stream &stream, const float *word, void *result, size_t bytes) {
   gpu_ = &stream.description();
   vendor_library_ = stream.vendor_libraries().used;
-  const Location at = info && asynchronous_ ? locate_scalar(info, failure_) : Location{};
-  const bool gpu_reaches_info =
+  const Location at = result && asynchronous_ ? locate_scalar(result, failure_) : Location{};
+  const bool gpu_reaches_result =
       at.vendor == gpu_->vendor && gpu_->has_image &&
       (at.memory == Memory::device ? at.device == gpu_->number : at.memory >= Memory::pinned);
-  if (gpu_reaches_info) { // as a float, since a copy keeps the bits
-    enqueue(stream, Lacpy<float>{as_column(reinterpret_cast<const float *>(word), 1),
-                                 as_column(reinterpret_cast<float *>(info), 1)});
-  } else if (info) {
-    const Int value = stream.read(word);
+  if (gpu_reaches_result) {
+    const Int count = Int(bytes / sizeof(float));
+    enqueue(stream, Lacpy<float>{whole(as_column(word, count)),
+                                 as_column(static_cast<float *>(result), count)});
+  } else if (result) {
+    Complex<double> value = 0; // the largest result
+    stream.copy(&value, word, bytes);
     if (at.memory == Memory::device)
-      stream.copy(info, &value, sizeof(value));
+      stream.copy(result, &value, bytes);
     else
-      *info = value;
+      memcpy(result, &value, bytes);
   } else if (!asynchronous_) {
     stream.finish();
   }

@@ -1,7 +1,7 @@
 // Calls made on the host, which run where their arrays are.
 //
 // The generator writes a Binding for each routine: `Call`, `routine`, print_sizes(text, call) and,
-// for a standard routine, call_fortran(function, call) and call_c(function, call).
+// for a standard routine, forward(form, function, call).
 #pragma once
 
 #include "backends/clock.hpp"
@@ -21,58 +21,73 @@ public:
 
   // Scalars may lie on either side.
   template <class T> T read(const T *scalar) {
-    T value = {};
-    if (!runtimes_ || !copy_through_gpu(&value, scalar, sizeof(T), scalar, failure_))
+    T value;
+    if (!runtimes_ || !read_through_gpu(&value, scalar, sizeof(T)))
       value = *scalar;
     return value;
   }
-  void write(Int *info, Int value);
-
-  // Returns when the work is done, with the info or an error's status.
-  template <class Binding> Int call(const typename Binding::Call &call) {
-    Int info = 0;
-    const Int status = submit<Binding>(call, spelling_.has_status ? &info : nullptr);
-    return status != 0 ? status : info;
+  template <class T> void write(T *place, T value) {
+    if (!runtimes_ || !write_through_gpu(place, &value, sizeof(T)))
+      *place = value;
   }
 
-  // Returns an error's status, or 0. `info` gets the same, or the operation's own in stream order.
-  template <class Binding>
-  __attribute__((noinline)) Int submit(const typename Binding::Call &call, Int *info) {
+  // Returns when the work is done, with the result or an error's status.
+  template <class Binding, class Call> ResultOfCall<Call> call(const Call &call) {
+    ResultOfCall<Call> result = 0;
+    const Int status = submit<Binding>(call, Call::yields == Yields::nothing ? nullptr : &result);
+    if (status != 0)
+      return ResultOfCall<Call>(status);
+    if constexpr (HasWorkspaceSize<Call>)
+      if (spelling_.form != Form::c_without_workspace && !forwarded_to_)
+        write(call.work, workspace_answer(call));
+    return result;
+  }
+
+  // Returns an error's status, which an info gets too, or 0. `result` is written in stream order.
+  template <class Binding, class Call>
+  __attribute__((noinline)) Int submit(const Call &call, ResultOfCall<Call> *result) {
+    Int *info = nullptr;
+    if constexpr (Call::yields == Yields::info)
+      info = result;
     if (const int bad = call.checks().first_bad(); bad != 0 || failure_)
       return fail(bad, info);
     choice_ = Binding::routine.choice(failure_);
     if (!choice_)
       return fail(0, info);
+    if constexpr (HasWorkspaceSize<Call>)
+      if (is_query(call))
+        return ask_cpu_library<Binding>(call);
     if (runtimes_ || choice_->settings->verbose)
-      return place<Binding>(call, info);
-    const Int result = on_cpu<Binding>(call);
+      return place<Binding>(call, result, info);
+    const auto value = on_cpu<Binding>(call);
     if (failure_)
       return fail(0, info);
-    if (info)
-      *info = result;
+    if (result)
+      *result = value;
     return 0;
   }
 
 private:
-  template <class Binding>
-  __attribute__((noinline)) Int place(const typename Binding::Call &call, Int *info) {
+  template <class Binding, class Call>
+  __attribute__((noinline)) Int place(const Call &call, ResultOfCall<Call> *result, Int *info) {
     const Settings &settings = *choice_->settings;
     const int64_t start = settings.verbose ? nanoseconds_now() : 0;
     Placement placement(runtimes_, failure_);
-    call.for_each_array([&](const char *name, const void *array) {
-      placement.add(name, array);
-      if (settings.verbose)
-        point_out_mapping(spelling_.name, name, array);
-    });
+    call.for_each_array([&](const char *name, const void *array) { add(placement, name, array); });
 
-    if (const Location *at = placement.choose(settings.host_calls, call.work(), asynchronous_)) {
-      runtimes_.on_stream(stream_, *at, failure_,
-                          [&](Stream &stream) { on_gpu<Binding>(stream, call, info); });
+    if (const Location *at =
+            placement.choose(settings.host_calls, call.multiply_adds(), asynchronous_)) {
+      const auto work = [](const void *erased, Stream &stream, void *word) {
+        return on_gpu<Binding>(*static_cast<const Call *>(erased), stream,
+                               static_cast<ResultOfCall<Call> *>(word));
+      };
+      run_on_gpu(*at, {work, &call, is_delegated<Call> ? &Binding::routine : nullptr}, result,
+                 sizeof(*result));
     } else {
       placement.await_earlier_work(stream_);
-      const Int result = failure_ ? 0 : on_cpu<Binding>(call);
-      if (info && !failure_) {
-        write(info, result);
+      const auto value = failure_ ? ResultOfCall<Call>(0) : on_cpu<Binding>(call);
+      if (result && !failure_) {
+        write(result, value);
         if (failure_) // and reported
           return MGPU_FAILURE;
       }
@@ -87,50 +102,75 @@ private:
     return 0;
   }
 
-  template <class Binding> Int on_cpu(const typename Binding::Call &call) {
-    if (choice_->backend == Backend::reference)
-      return run_reference(Thread{}, call.operation());
-    if constexpr (requires { &Binding::call_c; }) {
-      void *fortran = call.layout == Layout::col_major ? choice_->fortran_function : nullptr;
-      const bool is_fortran = spelling_.missing_arguments > 0;
-      // Libraries differ on calls with no product to form.
-      forwarded_to_ = call.work() == 0                                  ? nullptr
-                      : fortran && (is_fortran || !choice_->c_function) ? fortran
-                                                                        : choice_->c_function;
-      if (forwarded_to_)
-        return forwarded_to_ == fortran ? Binding::call_fortran(fortran, call)
-                                        : Binding::call_c(forwarded_to_, call);
+  // Sets forwarded_to_, to null if no CPU library takes the call.
+  template <class Call> Form choose_cpu_function(const Call &call) {
+    bool suits_fortran = true;
+    if constexpr (requires { call.layout; })
+      suits_fortran = call.layout == Layout::col_major;
+    // Libraries differ in how a Fortran function returns its value.
+    const bool prefers_fortran = spelling_.form == Form::fortran && Call::yields != Yields::value;
+    Form form = spelling_.form;
+    if (form != Form::c_without_workspace)
+      form = suits_fortran && choice_->function(Form::fortran) &&
+                     (prefers_fortran || !choice_->function(Form::c))
+                 ? Form::fortran
+                 : Form::c;
+    // They also differ on calls with no product to form.
+    forwarded_to_ = call.multiply_adds() > 0 ? choice_->function(form) : nullptr;
+    return form;
+  }
+
+  // The real call may go there, and then more than the least workspace makes it faster.
+  template <class Binding, class Call> Int ask_cpu_library(Call call) {
+    if (const Form form = choose_cpu_function(call); forwarded_to_) {
+      auto *const place = call.work;
+      const auto least = workspace_answer(call);
+      auto best = least;
+      call.work = &best;
+      Binding::forward(form, forwarded_to_, call);
+      write(place, real_part(best) < real_part(least) ? least : best);
     }
-    if (choice_->is_missing) {
-      failure_.set("neither MGPU_HOST_BLAS (%.200s) nor the program's libraries have %s; add the "
-                   "one that does, after a comma",
-                   choice_->settings->host_blas, Binding::routine.fortran_name);
+    return 0;
+  }
+
+  template <class Binding, class Call> ResultOfCall<Call> on_cpu(const Call &call) {
+    if constexpr (requires { &Binding::forward; })
+      if (const Form form = choose_cpu_function(call); forwarded_to_)
+        return Binding::forward(form, forwarded_to_, call);
+    if (!may_use_built_in(Binding::routine, call.multiply_adds()))
       return 0;
-    }
-    note_built_in_cpu_call(spelling_.name, call.work(), Binding::routine.fortran_name != nullptr);
-    return run(Thread{}, call.operation());
+    return run(Thread{{choice_->backend == Backend::reference}}, call.operation());
   }
 
-  template <class Binding>
-  void on_gpu(Stream &stream, const typename Binding::Call &call, Int *info) {
-    if (!failure_ && choice_->backend == Backend::vendor)
-      stream.vendor_libraries().open(Binding::routine.domain);
-    const Workspace<Int> word(stream, info ? 1 : 0);
-    if (failure_)
-      return;
-    if (choice_->backend == Backend::vendor)
-      delegate(stream, stream.vendor_libraries(), call.operation(), word.data());
-    else if (choice_->backend == Backend::reference)
-      enqueue_reference(stream, call.operation(), call.order(), word.data());
-    else
-      enqueue(stream, call.operation(), word.data());
-    conclude(stream, word.data(), info);
+  template <class Call>
+  static constexpr bool is_delegated = requires(Stream &stream, const Call &call) {
+    delegate(stream, stream.vendor_libraries(), call.operation(), nullptr);
+  };
+
+  template <class Binding, class Call>
+  static void on_gpu(const Call &call, Stream &stream, ResultOfCall<Call> *word) {
+    if constexpr (is_delegated<Call>)
+      if (Binding::routine.made->backend == Backend::vendor)
+        return delegate(stream, stream.vendor_libraries(), call.operation(), word);
+    enqueue(stream, call.operation(), word);
   }
 
+  // A call without its type, which keeps each routine's code small.
+  struct GpuWork {
+    void (*enqueue)(const void *call, Stream &stream, void *word);
+    const void *call;
+    const HostRoutine *delegated; // if a vendor's library can take it
+  };
+
+  void add(Placement &placement, const char *name, const void *array) const;
+  bool may_use_built_in(const HostRoutine &routine, double multiply_adds);
+  void run_on_gpu(Location at, GpuWork work, void *result, size_t bytes);
+  void conclude(Stream &stream, const float *word, void *result, size_t bytes);
   Location locate_scalar(const void *address, Failure &failure) const;
   bool copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end,
                         Failure &failure);
-  void conclude(Stream &stream, const Int *word, Int *info);
+  bool read_through_gpu(void *value, const void *place, size_t bytes);
+  bool write_through_gpu(void *place, const void *value, size_t bytes);
   void log(const LogText &sizes, double milliseconds) const;
   Int fail(int bad_argument, Int *info);
 
@@ -140,9 +180,9 @@ private:
   Runtimes runtimes_;
   const HostRoutine::Choice *choice_ = nullptr;
   Failure failure_;
+  void *forwarded_to_ = nullptr;
 
   // For the log.
-  void *forwarded_to_ = nullptr;
   const GpuDescription *gpu_ = nullptr;
   const char *vendor_library_ = nullptr;
 };

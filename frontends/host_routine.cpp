@@ -17,24 +17,27 @@ void *in_programs_libraries(const char *name) {
   return is_beside ? dlsym(RTLD_NEXT, name) : function;
 }
 
+// All forms come from the first library that has any.
 void find_cpu_functions(const HostRoutine &routine, HostRoutine::Choice &choice, Failure &failure) {
-  const auto found = [&] { return choice.fortran_function || choice.c_function; };
-  bool is_named = false;
+  bool is_found = false, is_named = false;
+  const auto search = [&](auto look_up) {
+    if (is_found)
+      return;
+    for (int form = 0; form < form_count; ++form) {
+      const char *name = routine.standard_names[form];
+      choice.functions[form] = name ? look_up(name) : nullptr;
+      is_found = is_found || choice.functions[form];
+    }
+  };
   for_each_word(choice.settings->host_blas, ",:", [&](const Word &file) {
     is_named = true;
-    Handle library = dlopen(file.text(), RTLD_NOW);
-    if (!library) {
+    if (Handle library = dlopen(file.text(), RTLD_NOW))
+      search([&](const char *name) { return dlsym(library, name); });
+    else
       failure.set("MGPU_HOST_BLAS names a library that does not open: %s", dlerror());
-    } else if (!found()) {
-      choice.fortran_function = dlsym(library, routine.fortran_name);
-      choice.c_function = dlsym(library, routine.c_name);
-    }
   });
-  if (!found()) {
-    choice.fortran_function = in_programs_libraries(routine.fortran_name);
-    choice.c_function = in_programs_libraries(routine.c_name);
-  }
-  choice.is_missing = is_named && !found();
+  search(in_programs_libraries);
+  choice.is_missing = is_named && !is_found;
 }
 
 } // namespace
@@ -44,8 +47,8 @@ const HostRoutine::Choice *HostRoutine::choose(Failure &failure) {
     const Settings &settings = Settings::get();
     if (settings.failure)
       failure.set("%s", settings.failure.text());
-    storage = {&settings, settings.backend_of(name), nullptr, nullptr, false};
-    if (fortran_name && storage.backend != Backend::reference)
+    storage = {&settings, settings.backend_of(names), {}, false};
+    if (fortran_name() && storage.backend != Backend::reference && settings.forwards)
       find_cpu_functions(*this, storage, failure);
     return failure ? nullptr : &storage;
   });

@@ -2,24 +2,29 @@
 #pragma once
 
 #include "backends/vendor_libraries.hpp"
+#include "frontends/arguments.hpp"
 #include "frontends/settings.hpp"
 
 namespace mgpu {
 
 struct HostRoutine {
-  const char *name;
+  RoutineNames names;
   Domain domain;
-  const char *fortran_name, *c_name; // in a CPU BLAS or LAPACK; null where there is no standard
+  const char *standard_names[form_count]; // in a CPU BLAS or LAPACK; null where there is none
 
   // Made at the first call.
   struct Choice {
     const Settings *settings;
     Backend backend;
-    void *fortran_function, *c_function; // null if no library has it
-    bool is_missing;                     // from all libraries, though MGPU_HOST_BLAS names some
+    void *functions[form_count]; // null if no library has it
+    bool is_missing;             // from all libraries, though MGPU_HOST_BLAS names some
+
+    void *function(Form form) const { return functions[int(form)]; }
   };
   Choice storage = {};
   const Choice *made = nullptr;
+
+  const char *fortran_name() const { return standard_names[int(Form::fortran)]; }
 
   // Null after a failure.
   const Choice *choice(Failure &failure) {

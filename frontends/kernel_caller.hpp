@@ -2,15 +2,11 @@
 #pragma once
 
 #include "frontends/arguments.hpp"
+#include "frontends/entry.hpp"
 #include "frontends/link_warnings.hpp"
 #include "frontends/report.hpp"
+#include "frontends/workspace.hpp"
 #include "kernels/groups.hpp"
-#include "kernels/operation.hpp"
-
-// A public name.
-#define MGPU_ENTRY extern "C" MGPU_WEAK MGPU_LINK_INLINE
-// Lets OpenMP keep the caller's local variables out of shared memory, and so in registers.
-#define MGPU_NOT_KEPT __attribute__((noescape))
 
 // 0, unless a selector archive has the definition for this target. See bitcode/selector.cpp.
 extern "C" const int mgpu_use_reference;
@@ -18,8 +14,9 @@ extern "C" const int mgpu_use_reference;
 namespace mgpu {
 
 template <class Group, class Operation>
-__device__ Int run_selected(const Group &group, const Operation &operation) {
-  return mgpu_use_reference ? run_reference(group, operation) : run(group, operation);
+__device__ ResultOf<Operation> run_selected(Group group, const Operation &operation) {
+  group.plain = mgpu_use_reference != 0;
+  return run(group, operation);
 }
 
 // Returns the status for the bad argument at `position` of the C spelling, unless it must stop.
@@ -38,28 +35,25 @@ public:
   constexpr explicit KernelCaller(Spelling spelling) : spelling_(spelling) {}
 
   template <class T> constexpr T read(const T *scalar) const { return *scalar; }
-  constexpr void write(Int *info, Int value) const { *info = value; }
+  template <class T> constexpr void write(T *place, T value) const { *place = value; }
 
   // A standard name: the calling thread works alone, or with the team that it leads.
-  template <class Call> __device__ Int call(const Call &call) const {
+  template <class Call> __device__ ResultOfCall<Call> call(const Call &call) const {
+    using Result = ResultOfCall<Call>;
     if (const Int status = check(Thread{}, call)) [[unlikely]]
-      return status;
-    const auto operation = call.operation();
-    target::keep_kernel_mode();
-    // Size comes first: for a small fixed size, the team's branch goes whatever the kernel's mode.
-    if (call.order() > largest_order_for_one_thread && target::leads_idle_team() &&
-        !has_private_array(call)) {
-      warn_if_too_large_for_a_team<Warnings>(call);
-      return target::fork_team(
-          [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
-    }
-    return run_selected(Thread{}, operation);
+      return Result(status);
+    const Result result = is_query(call) ? Result(0) : alone_or_as_leader(call);
+    if constexpr (HasWorkspaceSize<Call>)
+      if (spelling_.form != Form::c_without_workspace)
+        *call.work = workspace_answer(call);
+    return result;
   }
 
-  template <class Group, class Call> __device__ Int call_together(const Call &call) const {
+  template <class Group, class Call>
+  __device__ ResultOfCall<Call> call_together(const Call &call) const {
     const Group group;
     if (const Int status = check(group, call)) [[unlikely]]
-      return status;
+      return ResultOfCall<Call>(status);
     warn_if_too_large_for_a_team<Warnings>(call);
     group.sync(); // the callers may have written the inputs together
     return run_selected(group, call.operation());
@@ -68,6 +62,19 @@ public:
 private:
   // Waking a team takes longer than such a problem does.
   static constexpr Int largest_order_for_one_thread = 8;
+
+  template <class Call> __device__ static ResultOfCall<Call> alone_or_as_leader(const Call &call) {
+    const auto operation = call.operation();
+    target::keep_kernel_mode();
+    // Size comes first: for a small fixed size, the team's branch goes whatever the kernel's mode.
+    if (call.order() > largest_order_for_one_thread && target::leads_idle_team() &&
+        !has_private_array(call)) {
+      warn_if_too_large_for_a_team<Warnings>(call);
+      return target::fork_team<ResultOfCall<Call>>(
+          [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
+    }
+    return run_selected(Thread{}, operation);
+  }
 
   template <class Group, class Call>
   MGPU_EARLY_INLINE __device__ Int check(const Group &group, const Call &call) const {

@@ -20,8 +20,8 @@ namespace mgpu {
 using Warning = void (*)();
 [[maybe_unused]] static volatile Warning last_warning;
 
-// For code that no device link sees. For each public name in kernels, the generator makes a struct
-// with too_large() and of_argument(position).
+// For code that no device link sees. For each routine, the generator makes a struct with
+// too_large() and of_argument(position).
 struct NoWarnings {};
 template <class Warnings> constexpr bool has_warnings = !__is_same(Warnings, NoWarnings);
 
@@ -57,7 +57,7 @@ MGPU_EARLY_INLINE void warn_if_too_large_for_a_team(const Call &call) {
   // A gemm of order 645. The whole GPU does it in about the time that a launch takes.
   constexpr double multiply_adds = 1 << 28;
   if constexpr (has_warnings<Warnings>)
-    mgpu_warn_if_known(call.work() >= multiply_adds, uintptr_t(Warnings::too_large));
+    mgpu_warn_if_known(call.multiply_adds() >= multiply_adds, uintptr_t(Warnings::too_large));
 }
 
 } // namespace mgpu

@@ -3,9 +3,12 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-// Not defined here, or it would also replace the one that a shared LAPACK calls.
-extern "C" MGPU_WEAK __attribute__((visibility("default"))) void
+// Weak references, which take no member from the archive.
+extern "C" {
+MGPU_WEAK __attribute__((visibility("default"))) void
 xerbla_(const char *routine, const mgpu::Int *position, size_t length);
+MGPU_WEAK void mgpu_default_xerbla(const char *routine, const mgpu::Int *position, size_t length);
+}
 
 namespace mgpu {
 namespace {
@@ -13,7 +16,8 @@ namespace {
 // A shared BLAS brings an xerbla_ too, and OpenBLAS's lets the job go on with stale results.
 bool program_has_own_xerbla() {
   Dl_info handler, self;
-  return xerbla_ && dladdr(reinterpret_cast<void *>(&xerbla_), &handler) &&
+  return xerbla_ && &xerbla_ != &mgpu_default_xerbla &&
+         dladdr(reinterpret_cast<void *>(&xerbla_), &handler) &&
          dladdr(reinterpret_cast<void *>(&program_has_own_xerbla), &self) &&
          handler.dli_fbase == self.dli_fbase;
 }

@@ -36,18 +36,17 @@ int index_of(const char *value, const char *variable, const char *const (&choice
   return index;
 }
 
+bool is_called(RoutineNames routine, const char *name) {
+  return strcasecmp(name, routine.own) == 0 || strcasecmp(name, routine.family) == 0;
+}
+
 void check_routine(const char *name, Failure &failure) {
-  Text<400> families;
-  for (const char *const *family = routine_families; *family; ++family) {
-    if (strcasecmp(name, *family) == 0 ||
-        (*name && strchr("sdczSDCZ", *name) && strcasecmp(name + 1, *family) == 0))
+  for (const RoutineNames *routine = all_routines; routine->own; ++routine)
+    if (is_called(*routine, name))
       return;
-    families.add("%s%s", families ? ", " : "", *family);
-  }
-  failure.set(
-      "MGPU_BACKEND names the unknown routine '%.60s'; the routines, alone or after s, d, c "
-      "or z, are %s",
-      name, families.text());
+  failure.set("MGPU_BACKEND names the unknown routine '%.60s'; a routine has its Fortran name, "
+              "such as dgetrf, or that without the precision, such as getrf",
+              name);
 }
 
 // Calls visit(routine, backend) for each entry. The routine is empty in one for all routines.
@@ -87,6 +86,8 @@ Settings::Settings() {
   host_calls = HostCalls(index_of(value_of("MGPU_HOST_CALLS"), "MGPU_HOST_CALLS", places, failure));
   verbose = index_of(value_of("MGPU_VERBOSE"), "MGPU_VERBOSE", levels, failure) != 0;
   host_blas = value_of("MGPU_HOST_BLAS");
+  for_each_word(host_blas, "",
+                [&](const Word &word) { forwards = strcasecmp(word.text(), "none") != 0; });
   backends_ = value_of("MGPU_BACKEND");
   for_each_backend(backends_, failure, [](const char *, Backend) {});
 }
@@ -98,14 +99,12 @@ const Settings &Settings::get() {
 }
 
 // The entry that names the routine most closely wins, and of equals the last.
-Backend Settings::backend_of(const char *routine) const {
+Backend Settings::backend_of(RoutineNames routine) const {
   Backend chosen = Backend::native;
   size_t closest = 0;
   Failure known_already;
   for_each_backend(backends_, known_already, [&](const char *name, Backend backend) {
-    const bool applies =
-        !*name || strcasecmp(name, routine) == 0 || strcasecmp(name, routine + 1) == 0;
-    if (applies && strlen(name) >= closest) {
+    if ((!*name || is_called(routine, name)) && strlen(name) >= closest) {
       chosen = backend;
       closest = strlen(name);
     }

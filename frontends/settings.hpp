@@ -15,18 +15,24 @@ constexpr const char *backend_names[] = {"native", "reference", "vendor"};
 // Where a call runs whose arrays both the CPU and a GPU can reach.
 enum class HostCalls : uint8_t { automatic, cpu, gpu };
 
-// The public routines without their precision, and null. The build generates the definition.
-extern const char *const routine_families[];
+// Such as dznrm2 and nrm2.
+struct RoutineNames {
+  const char *own, *family;
+};
+
+// Ends with nulls. The build generates the definition.
+extern const RoutineNames all_routines[];
 
 class Settings {
 public:
   static const Settings &get();
 
-  Backend backend_of(const char *routine) const;
+  Backend backend_of(RoutineNames routine) const;
 
   Failure failure; // of every host call, if a variable has a bad value
   HostCalls host_calls = HostCalls::automatic;
   bool verbose = false;
+  bool forwards = true; // calls on host arrays, to a CPU library
   const char *host_blas = "";
 
 private:

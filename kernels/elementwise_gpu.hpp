@@ -1,7 +1,8 @@
-// A whole-GPU kernel for an operation with a matrix `a`, and a member at(i, j) for each element.
+// A whole-GPU kernel for an operation with a band `a`, and a member at(i, j) for each element.
 #pragma once
 
 #include "kernels/grid.hpp"
+#include "kernels/loops.hpp"
 
 namespace mgpu {
 
@@ -15,13 +16,15 @@ template <class Operation> struct ElementwiseKernel {
   __device__ int size() const { return target::block_count() * threads; }
 
   template <Gpu> __device__ void run() const {
-    for_each_element(*this, op.a.rows, op.a.cols, [&](Offset i, Offset j) { op.at(i, j); });
+    for_each_element(*this, op.a, [&](Offset i, Offset j) { op.at(i, j); });
   }
 };
 
-template <class Operation> void launch_elementwise(Queue &queue, const Operation &op) {
+template <class Operation>
+  requires requires { &Operation::at; }
+void plan(Queue &queue, const Operation &op, Int * /*info*/) {
   using Kernel = ElementwiseKernel<Operation>;
-  const Offset blocks = divide_up<Offset>(Offset(op.a.rows) * op.a.cols, Kernel::threads);
+  const Offset blocks = divide_up<Offset>(Offset(op.a.rows()) * op.a.cols(), Kernel::threads);
   queue.launch(Kernel{op}, min<Offset>(blocks, 8 * queue.processors));
 }
 

@@ -20,17 +20,19 @@ template <int Threads> struct Block : Waves<Block<Threads>> {
 struct GridMeeting {
   static constexpr int max_blocks = 256;
   alignas(128) uint32_t arrivals;
-  alignas(128) unsigned char partials[2][max_blocks][16];
+  alignas(128) unsigned char partials[2][max_blocks][24];
 };
 
-// All threads of a launch whose blocks are all resident.
-template <int Threads> class Grid {
+// All threads of a launch whose blocks are all resident. One block needs no meeting to sync and
+// reduce.
+template <int Threads> class Grid : public AnyGroup {
 public:
   __device__ explicit Grid(GridMeeting *meeting) : meeting_(meeting) {}
 
   __device__ int rank() const { return target::block_index() * Threads + block_.rank(); }
   __device__ int size() const { return target::block_count() * Threads; }
   constexpr const Block<Threads> &block() const { return block_; }
+  __device__ Wave wave() const { return block_.wave(); }
 
   // The blocks add 2^31 between them, so the top bit flips as the last one arrives.
   __device__ void sync() const {
@@ -47,7 +49,7 @@ public:
     block_.sync();
   }
 
-  // Picks one value from those of the blocks, and is a barrier. `combine` may meet a value twice.
+  // Combines the values of the blocks, and is a barrier.
   template <class T, class Combine> __device__ T reduce_blocks(T value, Combine combine) const {
     static_assert(sizeof(T) <= sizeof(meeting_->partials[0][0]));
     // A block may start the next reduction while another still reads this one.
@@ -56,15 +58,16 @@ public:
       partial[target::block_index()] = value;
     sync();
     const Wave lanes(block_.wave().rank(), target::wave_size());
-    const int blocks = target::block_count();
+    const int blocks = target::block_count(), filled = min(blocks, lanes.size());
     value = partial[min(lanes.rank(), blocks - 1)];
     for (int other = lanes.rank() + lanes.size(); other < blocks; other += lanes.size())
       value = combine(value, partial[other]);
-    return lanes.broadcast(lanes.reduce_segments(value, blocks, combine), 0);
+    return lanes.broadcast(lanes.reduce_segments(value, blocks, filled, combine), 0);
   }
 
   template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
-    return reduce_blocks(block_.reduce(value, combine), combine);
+    value = block_.reduce(value, combine);
+    return target::block_count() == 1 ? value : reduce_blocks(value, combine);
   }
 
 private:

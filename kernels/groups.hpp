@@ -6,7 +6,12 @@
 
 namespace mgpu {
 
-struct Thread {
+struct AnyGroup {
+  // For the reference backend: plain loops, whose bits do not depend on the group's size.
+  bool plain = false;
+};
+
+struct Thread : AnyGroup {
   constexpr int rank() const { return 0; }
   constexpr int size() const { return 1; }
   constexpr void sync() const {}
@@ -19,9 +24,21 @@ struct Thread {
 
 template <class Group> constexpr bool is_thread = __is_same(Group, Thread);
 
+// Maps each 32-bit word of a value.
+template <class T, class Move> __device__ T by_words(T value, Move move) {
+  uint32_t words[sizeof(T) / 4];
+  static_assert(sizeof(words) == sizeof(T));
+  __builtin_memcpy(words, &value, sizeof(T));
+#pragma unroll
+  for (uint32_t &word : words)
+    word = move(word);
+  __builtin_memcpy(static_cast<void *>(&value), words, sizeof(T));
+  return value;
+}
+
 // The last wave of a team may be short. In a nested region, which has one thread, rank 0 can be any
 // lane, so a wave of one uses no wave instruction.
-class Wave {
+class Wave : public AnyGroup {
 public:
   __device__ Wave(int team_rank, int team_size)
       : rank_(int(unsigned(team_rank) % target::wave_size())),
@@ -54,12 +71,18 @@ public:
   // Each run of `width` lanes, rounded up to a power of two, leaves its result in its first lane.
   template <class T, class Combine>
   __device__ T reduce_segments(T value, int width, Combine combine) const {
+    return reduce_segments(value, width, size_, combine);
+  }
+
+  // The same, where only the first `count` lanes have a value.
+  template <class T, class Combine>
+  __device__ T reduce_segments(T value, int width, int count, Combine combine) const {
 #pragma unroll
     for (int distance = widest / 2; distance > 0; distance /= 2)
       if (distance < target::wave_size() && distance < width) {
         const T other =
             by_words(value, [&](uint32_t word) { return target::exchange(word, distance, size_); });
-        if (size_ == target::wave_size() || rank_ + distance < size_)
+        if (count == target::wave_size() || rank_ + distance < count)
           value = combine(value, other);
       }
     return value;
@@ -72,22 +95,11 @@ public:
 private:
   static constexpr int widest = 64;
 
-  template <class T, class Move> __device__ static T by_words(T value, Move move) {
-    uint32_t words[sizeof(T) / 4];
-    static_assert(sizeof(words) == sizeof(T));
-    __builtin_memcpy(words, &value, sizeof(T));
-#pragma unroll
-    for (uint32_t &word : words)
-      word = move(word);
-    __builtin_memcpy(&value, words, sizeof(T));
-    return value;
-  }
-
   int rank_, size_;
 };
 
 // Waves that share a barrier and scratch memory.
-template <class Barrier> class Waves {
+template <class Barrier> class Waves : public AnyGroup {
 public:
   __device__ int rank() const { return rank_; }
   __device__ int size() const { return size_; }
@@ -146,18 +158,5 @@ struct Team : Waves<Team> {
   __device__ Team() : Waves(target::team_rank(), target::team_size()) {}
   __device__ static void wait() { target::team_barrier(); }
 };
-
-// Calls visit(i, j) once for each element, with neighbouring threads on neighbouring rows.
-template <class Group, class Visit>
-__device__ void for_each_element(const Group &group, Int rows, Int cols, Visit visit) {
-  if (rows <= 0)
-    return;
-  const Int down = min(rows, group.size()), across = group.size() / down;
-  if (group.rank() >= down * across)
-    return;
-  for (Offset j = group.rank() / down; j < cols; j += across)
-    for (Offset i = group.rank() % down; i < rows; i += down)
-      visit(i, j);
-}
 
 } // namespace mgpu

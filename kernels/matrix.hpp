@@ -1,7 +1,7 @@
 // The one matrix view. Layout, transposition and reversal only change its strides.
 #pragma once
 
-#include "backends/scalar.hpp"
+#include "kernels/vector.hpp"
 
 namespace mgpu {
 
@@ -28,13 +28,32 @@ template <class T> struct Matrix {
   constexpr Matrix transposed() const {
     return {data, cols, rows, col_stride, row_stride, conjugated};
   }
-  constexpr Matrix upside_down() const {
-    return {address(rows - 1, 0), rows, cols, -row_stride, col_stride, conjugated};
+  constexpr Matrix conjugates() const {
+    return {data, rows, cols, row_stride, col_stride, !conjugated};
   }
+  constexpr Matrix adjoint() const { return transposed().conjugates(); }
+  // With the columns in reverse order, and with the rows too.
+  constexpr Matrix backwards() const {
+    return {address(0, cols - 1), rows, cols, row_stride, -col_stride, conjugated};
+  }
+  constexpr Matrix reversed() const { return backwards().transposed().backwards().transposed(); }
+
+  constexpr Vector<T> column(Offset j) const {
+    return {address(0, j), rows, row_stride, conjugated};
+  }
+  constexpr Vector<T> row(Offset i) const { return transposed().column(i); }
+  constexpr Vector<T> diagonal() const {
+    return {data, min(rows, cols), row_stride + col_stride, conjugated};
+  }
+
   constexpr operator Matrix<const T>() const {
     return {data, rows, cols, row_stride, col_stride, conjugated};
   }
 };
+
+template <class T> constexpr Matrix<T> as_matrix(Vector<T> column) {
+  return {column.data, column.size, 1, column.stride, 0, column.conjugated};
+}
 
 // With CBLAS's values.
 enum class Transpose : int { none = 111, plain = 112, conjugate = 113 };

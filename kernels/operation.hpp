@@ -1,28 +1,34 @@
 // An operation is a struct of checked views, such as Gemm<T>. Each way to carry it out is compiled
 // once, into an archive member of its own, so that routines share each other's code.
+// kernels/operations.toml lists them. An operation has either
+//   steps(then)  which hands other operations to `then` in turn (kernels/steps.hpp), or
+//   breadth()    how many threads of a whole GPU it keeps busy, and a `compute` in NAME_group.hpp.
 #pragma once
 
-#include "kernels/matrix.hpp"
+#include "kernels/band.hpp"
 
 namespace mgpu {
 
 class Queue;
 
+// LAPACK's info, unless the operation names a Result.
+template <class Operation> struct Yield {
+  using Type = Int;
+};
+template <class Operation>
+  requires requires { typename Operation::Result; }
+struct Yield<Operation> {
+  using Type = typename Operation::Result;
+};
+template <class Operation> using ResultOf = typename Yield<Operation>::Type;
+
 // By a group of threads (kernels/groups.hpp), which all call with the same operation and can all
-// see its inputs. On return they all see its outputs. The result is LAPACK's info.
-// The body is `compute`, in NAME_group.hpp.
+// see its inputs. On return they all see its outputs, and have the same result.
 template <class Group, class Operation>
-__device__ Int run(const Group &group, const Operation &operation);
+__device__ ResultOf<Operation> run(const Group &group, const Operation &operation);
 
-// By a whole GPU. `info` is a word of device memory that holds 0, for operations that have one.
-// The body is `plan`, in NAME_gpu.hpp.
+// By a whole GPU. `result` is device memory that holds 0, for operations that have one.
 template <class Operation>
-void enqueue(Queue &queue, const Operation &operation, Int *info = nullptr);
-
-// The same two for the reference backend (kernels/reference.hpp). `order` is the largest dimension.
-template <class Group, class Operation>
-__device__ Int run_reference(const Group &group, const Operation &operation);
-template <class Operation>
-void enqueue_reference(Queue &queue, const Operation &operation, Int order, Int *info);
+void enqueue(Queue &queue, const Operation &operation, ResultOf<Operation> *result = nullptr);
 
 } // namespace mgpu

@@ -2,7 +2,7 @@
 // that once the link knows the true size, the rest folds away and no index is left to compute.
 #pragma once
 
-#include "backends/target.hpp"
+#include "kernels/fellows.hpp"
 #include "kernels/matrix.hpp"
 
 namespace mgpu {
@@ -10,34 +10,49 @@ namespace mgpu {
 template <class T>
 constexpr int register_order = is_complex<T> ? target::register_order / 2 : target::register_order;
 
-// With sizes left to the run, the guarded code would cost every caller its registers.
-template <class T> __device__ bool fits_registers(Int longest_side) {
+template <class T> __device__ bool is_known_to_fit_registers(Int longest_side) {
   return target::is_known_size(longest_side) && longest_side <= register_order<T>;
 }
+
+// With sizes left to the run, the guarded code would cost a kernel's team calls their registers.
+template <class T> __device__ bool fits_registers(Int longest_side) {
+  return (target::is_known_size(longest_side) || target::has_no_idle_threads()) &&
+         longest_side <= register_order<T>;
+}
+
+// Which elements (i, j) a load or store may touch.
+struct Everywhere {
+  constexpr bool operator()(int /*i*/, int /*j*/) const { return true; }
+};
 
 template <class T, int Rows, int Cols> struct RegisterMatrix {
   T at[Rows][Cols];
 
-  // From a view that is not empty. Elements beyond it repeat its edge.
-  __device__ void load(Matrix<const T> from) {
+  // From a view that is not empty. Elements beyond it get any value.
+  template <class Where = Everywhere> __device__ void load(Matrix<const T> from, Where where = {}) {
     if (has_vectors<Rows>(from))
-      load_vectors(from, [&](int i, int j) -> T & { return at[i][j]; }, Extent<Rows, Cols>{});
+      load_vectors(
+          from, [&](int i, int j) -> T & { return at[i][j]; }, where, Extent<Rows, Cols>{});
     else if (has_vectors<Cols>(from.transposed()))
       load_vectors(
-          from.transposed(), [&](int j, int i) -> T & { return at[i][j]; }, Extent<Cols, Rows>{});
+          from.transposed(), [&](int j, int i) -> T & { return at[i][j]; },
+          [&](int j, int i) { return where(i, j); }, Extent<Cols, Rows>{});
     else
-      for_each(
-          [&](int i, int j) { at[i][j] = from(min(i, from.rows - 1), min(j, from.cols - 1)); });
+      for_each([&](int i, int j) {
+        at[i][j] = where(i, j) ? from(min(i, from.rows - 1), min(j, from.cols - 1)) : T(0);
+      });
     for_each([&](int i, int j) { at[i][j] = from.as_read(at[i][j]); });
   }
 
-  __device__ void store(Matrix<T> to) const {
+  template <class Where = Everywhere> __device__ void store(Matrix<T> to, Where where = {}) const {
     if (has_vectors<Rows>(to))
-      store_vectors(to, [&](int i, int j) { return at[i][j]; }, Extent<Rows, Cols>{});
+      store_vectors(to, [&](int i, int j) { return at[i][j]; }, where, Extent<Rows, Cols>{});
     else if (has_vectors<Cols>(to.transposed()))
-      store_vectors(to.transposed(), [&](int j, int i) { return at[i][j]; }, Extent<Cols, Rows>{});
+      store_vectors(
+          to.transposed(), [&](int j, int i) { return at[i][j]; },
+          [&](int j, int i) { return where(i, j); }, Extent<Cols, Rows>{});
     else
-      store_elements(to);
+      store_elements(to, where);
   }
 
   template <class Visit> __device__ static void for_each(Visit visit) {
@@ -51,11 +66,11 @@ template <class T, int Rows, int Cols> struct RegisterMatrix {
 private:
   // Threads that work on matrices of their own do not coalesce, so wide accesses matter most.
   static constexpr int width = 16 / sizeof(T);
-  using Vector = Real<T> __attribute__((ext_vector_type(16 / sizeof(Real<T>)), may_alias));
+  using Chunk = Real<T> __attribute__((ext_vector_type(16 / sizeof(Real<T>)), may_alias));
   template <int Length, int Lines> struct Extent {};
 
   // With early exits, which take half the blocks that guards would until the link folds them.
-  __device__ void store_elements(Matrix<T> to) const {
+  template <class Where> __device__ void store_elements(Matrix<T> to, Where where) const {
 #pragma unroll
     for (int j = 0; j < Cols; ++j) {
       if (j >= to.cols)
@@ -64,7 +79,8 @@ private:
       for (int i = 0; i < Rows; ++i) {
         if (i >= to.rows)
           break;
-        to(i, j) = at[i][j];
+        if (where(i, j))
+          to(i, j) = at[i][j];
       }
     }
   }
@@ -76,15 +92,21 @@ private:
     return false;
   }
 
-  template <class Element, int Length, int Lines>
-  __device__ static void load_vectors(Matrix<const T> from, Element element,
+  template <class Element, class Where, int Length, int Lines>
+  __device__ static void load_vectors(Matrix<const T> from, Element element, Where where,
                                       Extent<Length, Lines>) {
 #pragma unroll
     for (int j = 0; j < Lines; ++j)
 #pragma unroll
       for (int i = 0; i + width <= Length; i += width) {
-        const Vector vector = *reinterpret_cast<const Vector *>(
-            from.address(min(i, from.rows - width), min(j, from.cols - 1)));
+        if (!where(i, j) || !where(i + width - 1, j)) {
+#pragma unroll
+          for (int e = i; e < i + width; ++e)
+            element(e, j) = where(e, j) ? from(min(e, from.rows - 1), min(j, from.cols - 1)) : T(0);
+          continue;
+        }
+        const bool is_inside = i < from.rows && j < from.cols;
+        const Chunk vector = is_inside ? *reinterpret_cast<const Chunk *>(from.address(i, j)) : 0;
 #pragma unroll
         for (int e = 0; e < width; ++e)
           if constexpr (is_complex<T>)
@@ -94,24 +116,58 @@ private:
       }
   }
 
-  template <class Element, int Length, int Lines>
-  __device__ static void store_vectors(Matrix<T> to, Element element, Extent<Length, Lines>) {
+  template <class Element, class Where, int Length, int Lines>
+  __device__ static void store_vectors(Matrix<T> to, Element element, Where where,
+                                       Extent<Length, Lines>) {
+    const Fellows fellows(!target::is_private(to.data), to.rows, to.cols, to.col_stride);
+    const auto is_whole = [&](int i, int j) { return where(i, j) && where(i + width - 1, j); };
+    const auto chunk = [&](int i, int j) {
+      Chunk parts;
+#pragma unroll
+      for (int e = 0; e < width; ++e)
+        if constexpr (is_complex<T>) {
+          parts[2 * e] = element(i + e, j).re;
+          parts[2 * e + 1] = element(i + e, j).im;
+        } else {
+          parts[e] = element(i + e, j);
+        }
+      return parts;
+    };
+    const auto store_own = [&](int i, int j) {
+      if (i >= to.rows || j >= to.cols)
+        return;
+      if (is_whole(i, j))
+        *reinterpret_cast<Chunk *>(to.address(i, j)) = chunk(i, j);
+      else
+#pragma unroll
+        for (int e = i; e < i + width; ++e)
+          if (where(e, j))
+            to(e, j) = element(e, j);
+    };
+
+    // A store of half a 32-byte sector costs as much as a whole one, so two lanes trade halves.
+    const int odd = fellows.rank() % 2;
+    T *const evens = fellows.address_of(fellows.rank() - odd, to.data) + odd * width;
+    T *const odds = fellows.address_of(fellows.rank() - odd + 1, to.data) + odd * width;
 #pragma unroll
     for (int j = 0; j < Lines; ++j)
 #pragma unroll
-      for (int i = 0; i + width <= Length; i += width) {
-        Vector vector;
-#pragma unroll
-        for (int e = 0; e < width; ++e)
-          if constexpr (is_complex<T>) {
-            vector[2 * e] = element(i + e, j).re;
-            vector[2 * e + 1] = element(i + e, j).im;
-          } else {
-            vector[e] = element(i + e, j);
-          }
-        if (i < to.rows && j < to.cols)
-          *reinterpret_cast<Vector *>(to.address(i, j)) = vector;
+      for (int i = 0; i + width <= Length; i += 2 * width) {
+        const int next = i + width;
+        const bool has_next = next + width <= Length;
+        if (has_next && is_whole(i, j) && is_whole(next, j) && fellows.are_together() &&
+            next < to.rows && j < to.cols) {
+          const Chunk upper = chunk(i, j), lower = chunk(next, j);
+          const Chunk traded = fellows.neighbours(odd != 0 ? upper : lower);
+          *reinterpret_cast<Chunk *>(evens + i + j * to.col_stride) = odd != 0 ? traded : upper;
+          *reinterpret_cast<Chunk *>(odds + i + j * to.col_stride) = odd != 0 ? lower : traded;
+          continue;
+        }
+        store_own(i, j);
+        if (has_next)
+          store_own(next, j);
       }
+    fellows.sync();
   }
 };
 

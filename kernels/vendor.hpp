@@ -30,7 +30,7 @@ public:
     if (!is_copy_)
       return;
     const Matrix<T> copy{workspace_.data(), a.rows, a.cols, 1, a.rows};
-    enqueue(queue, Lacpy<T>{a, copy});
+    enqueue(queue, Lacpy<T>{whole(a), copy});
     view_ = copy;
   }
 
@@ -39,7 +39,7 @@ public:
   }
   void write_back(Matrix<T> a) const {
     if (is_copy_)
-      enqueue(queue_, Lacpy<T>{view_, a});
+      enqueue(queue_, Lacpy<T>{whole(view_), a});
   }
 
 private:
@@ -58,7 +58,7 @@ void update_output(Queue &queue, T beta, Matrix<T> output, Compute compute) {
     const Workspace<T> product(queue, size_t(output.rows) * output.cols);
     compute(&scale, VendorMatrix{product.data(), output.rows});
     enqueue(queue,
-            Lacpy<T>{{product.data(), output.rows, output.cols, 1, output.rows}, output, true});
+            Lacpy<T>{{{product.data(), output.rows, output.cols, 1, output.rows}}, output, true});
   } else {
     const Staged<T> staged(queue, output);
     compute(&scale, staged.matrix());
@@ -69,7 +69,7 @@ void update_output(Queue &queue, T beta, Matrix<T> output, Compute compute) {
 // Waits for the stream.
 template <class T> bool has_extreme_values(Queue &queue, Matrix<const T> a) {
   const Workspace<Int> found(queue, 1);
-  enqueue(queue, Screen<T>{is_by_columns(a) ? a : a.transposed(), found.data()});
+  enqueue(queue, Screen<T>{whole(a), found.data()});
   return queue.read(found.data()) != 0;
 }
 

@@ -7,8 +7,20 @@ find_library(netlib_lapack liblapack.so.3 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITE
              NO_DEFAULT_PATH REQUIRED)
 include(GoogleTest)
 
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                OUTPUT_VARIABLE address_sanitizer OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+set(test_generated ${PROJECT_BINARY_DIR}/generated/tests)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS generate.py)
+execute_process(COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/frontends/generator
+                        ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+                        ${PROJECT_SOURCE_DIR} ${test_generated}
+                COMMAND_ERROR_IS_FATAL ANY)
+
 add_library(test_headers INTERFACE)
-target_include_directories(test_headers INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(test_headers INTERFACE ${PROJECT_SOURCE_DIR}
+                           ${PROJECT_BINARY_DIR}/generated ${test_generated})
 target_compile_definitions(test_headers INTERFACE NETLIB_BLAS="${netlib_blas}"
                            NETLIB_LAPACK="${netlib_lapack}")
 target_compile_features(test_headers INTERFACE cxx_std_20)
@@ -28,21 +40,34 @@ function(mgpu_register_variant program variant filter setting)
                        PROPERTIES TIMEOUT 900 ENVIRONMENT ${setting})
 endfunction()
 
-# Written once, and run at the sites of each program below.
-add_library(suite OBJECT kernels/gemm_test.cpp kernels/lu_test.cpp kernels/csrmv_test.cpp)
-add_library(argument_suite OBJECT frontends/bad_arguments_test.cpp)
-foreach(library IN ITEMS suite argument_suite)
-  target_compile_options(${library} PRIVATE -O1 -fcx-limited-range)
-  target_link_libraries(${library} PUBLIC test_settings)
-endforeach()
+add_library(catalogue STATIC ${test_generated}/catalogue.cpp)
+target_compile_options(catalogue PRIVATE -O0)
+target_link_libraries(catalogue PUBLIC test_headers)
 
-add_executable(host sites/host_sites.cpp)
-target_link_libraries(host PRIVATE suite argument_suite mgpu::mgpu)
-mgpu_register_tests(host)
+# Written once, and run at the sites of each library below.
+add_library(suite OBJECT support/problem.cpp frontends/bad_arguments_test.cpp kernels/batch_test.cpp
+            kernels/csrmv_test.cpp
+            kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/gemm_test.cpp
+            kernels/lu_test.cpp kernels/spectral_test.cpp)
+target_compile_options(suite PRIVATE -O1 -fcx-limited-range)
+target_link_libraries(suite PUBLIC test_settings catalogue)
+
+# The program NAME, for the library NAME_sites. That keeps its own xerbla_ inside Netlib's testers.
+function(mgpu_add_suite name)
+  target_link_options(${name}_sites PRIVATE LINKER:-Bsymbolic)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE suite ${name}_sites)
+  mgpu_register_tests(${name})
+endfunction()
+
+add_library(host_sites SHARED sites/host_sites.cpp)
+target_compile_options(host_sites PRIVATE -O1)
+target_link_libraries(host_sites PRIVATE test_headers mgpu::mgpu)
+mgpu_add_suite(host)
 mgpu_register_variant(host reference "*/fortran:*/c" MGPU_BACKEND=reference)
 # The tests of NaN, infinities and the ends of the range would test Netlib, and not the forwarding.
 mgpu_register_variant(host forwarded "*-*/wave:*/team:*Csrmv*:*Nan*:*Infinity*:*Huge*:*Range*"
-                      MGPU_HOST_BLAS=${netlib_blas},${netlib_lapack})
+                      MGPU_HOST_BLAS=${netlib_blas},${netlib_lapack},liblapacke.so.3)
 
 # Real target regions: on OpenMP's host device, and on a GPU where there is one.
 set(devices ${MGPU_PROGRAM_TARGET})
@@ -58,11 +83,14 @@ foreach(device IN LISTS devices)
   endif()
   foreach(precision IN ITEMS s d c z)
     set(program device_${device}_${precision})
-    mgpu_add_offload_program(${program} ${device} sites/openmp_sites.cpp)
-    target_compile_definitions(${program} PRIVATE PRECISION="${precision}" WAVE_SIZE=${wave_size}
-      ON_GPU=$<NOT:$<STREQUAL:${device},host>> ON_AMD=$<STREQUAL:${kind},gfx>)
-    target_link_libraries(${program} PRIVATE suite argument_suite)
-    mgpu_register_tests(${program})
+    add_library(${program}_sites SHARED sites/openmp_sites.cpp)
+    mgpu_offload_to(${program}_sites ${device})
+    target_compile_definitions(${program}_sites PRIVATE PRECISION="${precision}"
+      WAVE_SIZE=${wave_size} ON_GPU=$<NOT:$<STREQUAL:${device},host>> ON_AMD=$<STREQUAL:${kind},gfx>)
+    target_link_libraries(${program}_sites PRIVATE test_headers)
+    # With all routines in one link, OpenMP's optimiser takes too long. The link tests have it on.
+    target_link_options(${program}_sites PRIVATE LINKER:--offload-opt=-openmp-opt-disable)
+    mgpu_add_suite(${program})
     if(NOT device STREQUAL "host")
       mgpu_register_variant(${program} reference "*/host_call_c" MGPU_BACKEND=reference)
       mgpu_register_variant(${program} vendor "*/host_call_c:*/stream" MGPU_BACKEND=vendor)
@@ -70,9 +98,17 @@ foreach(device IN LISTS devices)
   endforeach()
 endforeach()
 
+add_executable(frontends frontends/cpp_test.cpp frontends/helpers_test.cpp)
+target_compile_options(frontends PRIVATE -O0)
+target_link_libraries(frontends PRIVATE test_settings mgpu::mgpu)
+mgpu_register_tests(frontends)
+
+add_test(NAME docs.coverage WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
+         "'${Python3_EXECUTABLE}' -B frontends/generator/coverage.py . | diff docs/coverage.md -")
 add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/record_test.py)
 
 add_subdirectory(backends)
 add_subdirectory(libm)
 add_subdirectory(link)
 add_subdirectory(simulator)
+add_subdirectory(netlib)

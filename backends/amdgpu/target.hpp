@@ -46,6 +46,11 @@ __device__ inline uint32_t permute(uint32_t value, int source_lane) {
 __device__ inline int lane() {
   return int(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)));
 }
+// Unlike a ballot, this needs no wave size at compile time.
+__device__ inline uint64_t lanes_where(bool fact) {
+  constexpr int not_equal = 33; // LLVM's number for the comparison
+  return __builtin_amdgcn_uicmp(fact, 0, not_equal);
+}
 
 } // namespace mgpu::amdgpu
 
@@ -66,6 +71,15 @@ __device__ inline uint32_t broadcast(uint32_t value, int source_lane, int /*lane
 }
 __device__ inline uint32_t exchange(uint32_t value, int distance, int /*lanes*/) {
   return amdgpu::exchange(value, distance);
+}
+
+__device__ inline bool whole_wave_calls() {
+  return __builtin_popcountll(amdgpu::lanes_where(true)) == wave_size();
+}
+__device__ inline int lane_number() { return amdgpu::lane(); }
+__device__ inline bool holds_for_all(bool fact) { return amdgpu::lanes_where(!fact) == 0; }
+__device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
+  return amdgpu::permute(value, source_lane);
 }
 
 __device__ inline bool is_private(const void *address) {

@@ -41,10 +41,10 @@ inline void *team_scratch() {
 inline void keep_kernel_mode() {}
 inline bool leads_idle_team() { return omp_get_level() == 0; }
 
-template <class Work> Int fork_team(const Work &work) {
-  Int result = 0;
+template <class Result, class Work> Result fork_team(const Work &work) {
+  Result result = 0;
   auto region = [&] {
-    const Int own = work(team_rank(), team_size());
+    const Result own = work(team_rank(), team_size());
     if (team_rank() == 0)
       result = own;
   };

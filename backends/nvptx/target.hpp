@@ -50,6 +50,13 @@ __device__ inline uint32_t exchange(uint32_t value, int distance, int lanes) {
   return __nvvm_shfl_sync_bfly_i32(nvptx::mask_of(lanes), int(value), distance, 31);
 }
 
+__device__ inline bool whole_wave_calls() { return __nvvm_activemask() == ~0U; }
+__device__ inline int lane_number() { return __nvvm_read_ptx_sreg_laneid(); }
+__device__ inline bool holds_for_all(bool fact) { return __nvvm_vote_all_sync(~0U, fact); }
+__device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
+  return broadcast(value, source_lane, wave_size());
+}
+
 __device__ inline bool is_private(const void *address) { return __nvvm_isspacep_local(address); }
 
 MGPU_LINK_INLINE __device__ inline void print(const char *format, const char *text, int number) {

@@ -24,6 +24,8 @@ inline int idle_threads() {
 // threads do. It leaves a kernel with an unknown side effect alone.
 inline void keep_kernel_mode() { asm volatile(""); }
 
+inline bool has_no_idle_threads() { return __kmpc_is_spmd_exec_mode(); }
+
 // In a kernel that is one parallel region, the link folds this to false.
 inline bool leads_idle_team() {
   return !__kmpc_is_spmd_exec_mode() && mgpu_team_state_is_sound() && team_state().level == 0 &&
@@ -32,15 +34,15 @@ inline bool leads_idle_team() {
 
 template <class Work> void forked_region(uint16_t /*level*/, uint32_t thread) {
   const Work work = *reinterpret_cast<const Work *>(arena().work);
-  const Int result = work(int(thread), int(team_state().parallel_threads));
+  const auto result = work(int(thread), int(team_state().parallel_threads));
   if (thread == 0)
-    arena().result = result;
+    __builtin_memcpy(arena().result, &result, sizeof(result));
 }
 
 // Wakes the waiting workers as __kmpc_parallel_51 does. A call to that from code which parallel
 // regions also reach makes it recursive, and then no kernel of the program has it inlined.
-template <class Work> Int fork_team(const Work &work) {
-  static_assert(sizeof(Work) <= sizeof(Arena::work));
+template <class Result, class Work> Result fork_team(const Work &work) {
+  static_assert(sizeof(Work) <= sizeof(Arena::work) && sizeof(Result) <= sizeof(Arena::result));
   __builtin_memcpy(arena().work, &work, sizeof(Work));
   openmp::TeamState &state = team_state();
   state.parallel_threads = idle_threads();
@@ -51,7 +53,9 @@ template <class Work> Int fork_team(const Work &work) {
   state.region = nullptr;
   state.level = state.active_level = 0;
   state.parallel_threads = 1;
-  return arena().result;
+  Result result;
+  __builtin_memcpy(&result, arena().result, sizeof(Result));
+  return result;
 }
 
 } // namespace mgpu::target

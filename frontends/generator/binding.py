@@ -1,56 +1,80 @@
 """The part of a host call that depends on the routine's arguments. See host_caller.hpp."""
 
-from spellings import Function
-from table import Argument, Kind, Routine, Style
+from spellings import Form, Function, Scope, standard_functions
+from table import Argument, Kind, Routine
 
 
-def forwarded_value(function: Function, argument: Argument) -> str:
+def passed_value(function: Function, argument: Argument) -> str:
+    value = f"call.{argument.name}"
     if function.is_letter(argument):
         value = argument.name
-    elif argument.kind in (Kind.LAYOUT, Kind.TRANSPOSE):
-        value = f"int(call.{argument.name})"
-    else:
-        value = f"call.{argument.name}"
-    return f"&{value}" if function.is_scalar_by_pointer(argument) else value
+    elif argument.kind is Kind.OPTION:
+        value = f"int({value})"
+    elif argument.type == "ModifiedRotation<T>":
+        value += ".flag"
+    elif "_Complex" in function.c_type(argument):
+        value = f"to_c({value})"
+    return f"&{value}" if function.is_by_pointer(argument) else value
 
 
-def forwarder(name: str, function: Function) -> str:
-    """Calls the standard function of another library, and returns its info or 0."""
+def invocation(function: Function, callee: str, with_lengths: bool) -> list[str]:
+    """Statements that pass `call` to a public function, and return its info, result or 0."""
+    row = function.routine.row
     letters = [argument.name for argument in function.arguments if function.is_letter(argument)]
-    values = [forwarded_value(function, argument) for argument in function.arguments]
-    values += ["&info"] if function.takes_info else []
-    values += ["1"] * len(letters) if function.fortran else []
-    lines = [
-        f"static Int {name}(void *function, const Call &call) {{",
-        f"  using {function.name} = {function.prototype(True).replace(function.name, '(*)', 1)};",
-        *(f"  const char {letter} = letter_of(call.{letter});" for letter in letters),
-        "  Int info = 0;",
-        f"  {'info = ' if function.returns_status else ''}"
-        f"reinterpret_cast<{function.name}>(function)({', '.join(values)});",
-        "  return info;",
-        "}",
+    values = ["nullptr"] if function.scope is Scope.STREAM else []
+    values += [passed_value(function, argument) for argument in function.arguments]
+    values += ["&result"] if function.output else []
+    values += ["1"] * len(letters) if function.fortran and with_lengths else []
+    outcome = f"{callee}({', '.join(values)})"
+    if "_Complex" in function.return_type:
+        outcome = f"from_c({outcome})"
+    elif function.return_type == "size_t":
+        outcome = f"Int({outcome})"
+    elif function.fortran and row.result == "Int":
+        outcome += " - (call.multiply_adds() > 0 ? 1 : 0)"
+    is_returned = function.return_type != "void" and not function.output
+    return [
+        *(f"const char {letter} = letter_of(call.{letter});" for letter in letters),
+        f"{function.cpp_type(row.result or 'Int')} result = 0;",
+        f"{'result = ' if is_returned else ''}{outcome};",
+        "return result;",
     ]
-    return "".join(f"  {line}\n" for line in lines)
+
+
+def foreign_functions(routine: Routine) -> dict[Form, Function]:
+    """Those of a CPU library. LAPACKE's _work names come first: they do not scan for NaN."""
+    functions = [] if routine.row.domain == "sparse" else standard_functions(routine)
+    return {function.form: function for function in reversed(functions)}
+
+
+def forwarder(routine: Routine, name: str) -> str:
+    """Calls the function of another library."""
+    text = f"static ResultOfCall<{routine.call}> {name}(Form form, void *function, "
+    text += f"const {routine.call} &call) {{\n"
+    for form, function in foreign_functions(routine).items():
+        pointer = function.prototype(defining=True).replace(function.name, "(*)", 1)
+        lines = invocation(function, f"reinterpret_cast<{pointer}>(function)", with_lengths=True)
+        text += f"  if (form == Form::{form.value}) {{\n"
+        text += "".join(f"    {line}\n" for line in lines) + "  }\n"
+    return text + "  __builtin_unreachable();\n}\n"
 
 
 def binding_of(routine: Routine) -> str:
-    sizes = [argument.name for argument in routine.arguments if argument.kind is Kind.INT]
-    names, forwarders = "nullptr, nullptr", ""
-    if routine.style is not Style.MGPU:
-        # LAPACKE's _work names do not scan their input for NaN.
-        c_name = "cblas_{}" if routine.style is Style.CBLAS else "LAPACKE_{}_work"
-        names = f'"{routine.name}_", "{c_name.format(routine.name)}"'
-        forwarders = forwarder("call_fortran", Function(routine, "Fortran", fortran=True))
-        forwarders += forwarder("call_c", Function(routine, "Standard"))
+    row, foreign = routine.row, foreign_functions(routine)
+    integers = [a.name for a in row.arguments if a.kind in (Kind.SIZE, Kind.INTEGER)]
+    sizes = [name for name in integers if name != "lwork"]
+    names = ", ".join(f'"{foreign[form].name}"' if form in foreign else "nullptr" for form in Form)
+    values = "".join(f", call.{name}" for name in sizes)
+    printing = f'text.add("{"".join(f" {name}=%d" for name in sizes)}"{values});' if sizes else ""
     return f"""namespace {{
 struct Binding {{
-  using Call = {routine.template("Call")};
-  static constinit inline HostRoutine routine{{
-      "{routine.name}", Domain::{routine.domain}, {names}}};
+static constinit inline HostRoutine routine{{
+    {{"{routine.name}", "{routine.family}"}}, Domain::{row.domain}, {{{names}}}}};
 
-  static void print_sizes(LogText &text, const Call &call) {{
-    text.add("{"".join(f" {name}=%d" for name in sizes)}", call.{", call.".join(sizes)});
-  }}
-{forwarders}}};
+static void print_sizes([[maybe_unused]] LogText &text,
+                        [[maybe_unused]] const {routine.call} &call) {{
+  {printing}
+}}
+{forwarder(routine, "forward") if foreign else ""}}};
 }} // namespace
 """

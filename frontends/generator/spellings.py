@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from table import Argument, Kind, Routine, Style
+from table import Argument, Kind, Routine, Use
 
 
 class Scope(Enum):
@@ -13,140 +13,195 @@ class Scope(Enum):
     STREAM = "stream"
 
 
+class Form(Enum):
+    """As in frontends/arguments.hpp."""
+
+    FORTRAN = "fortran"
+    C = "c"
+    C_WITHOUT_WORKSPACE = "c_without_workspace"
+
+
 @dataclass(frozen=True)
 class Function:
     routine: Routine
     name: str
+    form: Form
     scope: Scope = Scope.STANDARD
-    fortran: bool = False
 
     @property
-    def returns_status(self) -> bool:
-        return self.scope is Scope.STREAM or (self.routine.has_info and not self.fortran)
+    def fortran(self) -> bool:
+        return self.form is Form.FORTRAN
 
     @property
-    def takes_info(self) -> bool:
-        return self.routine.has_info and (self.fortran or self.scope is Scope.STREAM)
+    def is_lapack(self) -> bool:
+        return self.routine.row.domain == "lapack"
 
     @property
     def arguments(self) -> list[Argument]:
-        return [a for a in self.routine.arguments if not (self.fortran and a.kind is Kind.LAYOUT)]
+        bare = self.form is Form.C_WITHOUT_WORKSPACE
+        return [
+            argument
+            for argument in self.routine.row.arguments
+            if argument.use is not (Use.WITH_WORKSPACE if bare else Use.WITHOUT_WORKSPACE)
+            and not (self.fortran and argument.name == "layout")
+            and (argument.name != "rwork" or self.routine.precision.is_complex)
+        ]
+
+    def is_complex(self, cpp_type: str | None) -> bool:
+        return cpp_type == "T" and self.routine.precision.is_complex
+
+    def c_element(self, cpp_type: str) -> str:
+        """What a pointer points to in C."""
+        if self.is_complex(cpp_type):
+            return "void"
+        return {"Int": "int", "float": "float"}.get(cpp_type, self.routine.precision.real)
+
+    def c_value(self, cpp_type: str) -> str:
+        if self.is_complex(cpp_type):
+            return f"{self.routine.precision.real} _Complex"
+        return self.c_element(cpp_type)
+
+    @property
+    def output(self) -> str | None:
+        """The last parameter, if the info or the result goes through a pointer."""
+        row, stream = self.routine.row, self.scope is Scope.STREAM
+        if row.has_info and (self.fortran or stream):
+            return "info"
+        if row.result and (stream or (self.is_complex(row.result) and not self.fortran)):
+            return "result"
+        return None
+
+    @property
+    def returns_status(self) -> bool:
+        is_lapacke = self.is_lapack and not self.fortran and not self.routine.row.result
+        return self.scope is Scope.STREAM or is_lapacke
+
+    @property
+    def return_type(self) -> str:
+        result = self.routine.row.result
+        if self.returns_status or not result or self.output:
+            return "int" if self.returns_status else "void"
+        is_cblas = self.form is Form.C and self.scope is Scope.STANDARD
+        return "size_t" if result == "Int" and is_cblas else self.c_value(result)
 
     def is_letter(self, argument: Argument) -> bool:
-        return argument.kind is Kind.TRANSPOSE and (
-            self.fortran or self.routine.style is Style.LAPACKE
-        )
+        is_option = argument.kind is Kind.OPTION and argument.name != "layout"
+        return is_option and (self.fortran or self.is_lapack)
 
-    def is_scalar_by_pointer(self, argument: Argument) -> bool:
-        if argument.kind is Kind.SCALAR:
-            return self.fortran or self.routine.precision.is_complex
-        return self.fortran and argument.kind in (Kind.TRANSPOSE, Kind.INT)
+    def is_by_pointer(self, argument: Argument) -> bool:
+        """For a single value."""
+        if argument.kind is Kind.ARRAY:
+            return False
+        in_cblas = self.is_complex(argument.type) and not self.is_lapack
+        return self.fortran or in_cblas or argument.type == "ModifiedRotation<T>"
 
     def c_type(self, argument: Argument) -> str:
-        element = self.routine.precision.c_element
-        plain = {
-            Kind.LAYOUT: "int ",
-            Kind.TRANSPOSE: "char " if self.is_letter(argument) else "int ",
-            Kind.INT: "int ",
-            Kind.SCALAR: f"{element} ",
-            Kind.INPUT: f"const {element} *",
-            Kind.OUTPUT: f"{element} *",
-            Kind.INT_INPUT: "const int *",
-            Kind.INT_OUTPUT: "int *",
-        }[argument.kind]
-        return f"const {plain}*" if self.is_scalar_by_pointer(argument) else plain
+        if argument.kind is Kind.ARRAY:
+            return f"{'const ' if argument.is_input else ''}{self.c_element(argument.type)} *"
+        if argument.kind is Kind.OPTION:
+            element = value = "char" if self.is_letter(argument) else "int"
+        else:
+            element, value = self.c_element(argument.type), self.c_value(argument.type)
+        return f"const {element} *" if self.is_by_pointer(argument) else f"{value} "
 
     def prototype(self, defining: bool = False) -> str:
         """A definition has Fortran's hidden string lengths, which C callers leave out."""
         parameters = [f"{self.c_type(a)}{a.name}" for a in self.arguments]
-        if self.takes_info:
-            parameters.append("int *info")
+        if self.output:
+            parameters.append(f"{self.c_element(self.routine.row.result or 'Int')} *{self.output}")
         if self.scope is Scope.STREAM:
             parameters.insert(0, "void *stream")
         elif defining:
             parameters = [f"MGPU_NOT_KEPT {p}" if "*" in p else p for p in parameters]
         if defining and self.fortran:
             parameters += ["size_t" for a in self.arguments if self.is_letter(a)]
-        return f"{'int' if self.returns_status else 'void'} {self.name}({', '.join(parameters)})"
+        return f"{self.return_type} {self.name}({', '.join(parameters)})"
+
+    def cpp_type(self, generic: str) -> str:
+        element = self.routine.precision.element
+        return element if generic == "T" else generic.replace("<T>", f"<{element}>")
 
     def field(self, argument: Argument) -> str:
         """The C++ value of an argument."""
-        element, value = self.routine.precision.element, argument.name
-        if argument.kind is Kind.LAYOUT:
-            return "Layout::col_major" if self.fortran else f"Layout({value})"
-        if self.routine.precision.is_complex:
-            if argument.kind in (Kind.SCALAR, Kind.INPUT):
-                value = f"static_cast<const {element} *>({value})"
-            elif argument.kind is Kind.OUTPUT:
-                value = f"static_cast<{element} *>({value})"
-        if self.is_scalar_by_pointer(argument):
+        if argument not in self.arguments:
+            absent = {"layout": "Layout::col_major", "lwork": "ample_workspace"}
+            return absent.get(argument.name, "nullptr")
+        value, cpp_type = argument.name, self.cpp_type(argument.type)
+        if "void" in self.c_type(argument) or argument.type == "ModifiedRotation<T>":
+            const = "const " if argument.is_input or argument.kind is not Kind.ARRAY else ""
+            value = f"reinterpret_cast<{const}{cpp_type} *>({value})"
+        if self.is_by_pointer(argument):
             value = f"caller.read({value})"
-        if argument.kind is Kind.TRANSPOSE:
-            return f"transpose_of({value})" if self.is_letter(argument) else f"Transpose({value})"
-        return value
+        if argument.kind is Kind.OPTION:
+            return f"{f'option_of<{cpp_type}>' if self.is_letter(argument) else cpp_type}({value})"
+        return f"from_c({value})" if "_Complex" in self.c_type(argument) else value
 
-    def warnings(self) -> str:
-        """See frontends/link_warnings.hpp."""
-        functions, cases = "", ""
-        for position, argument in enumerate(self.arguments, 1):
-            if argument.kind in (Kind.LAYOUT, Kind.TRANSPOSE, Kind.INT):
-                text = f"argument {position} ({argument.name}) of {self.name} has an illegal value"
-                functions += f'  MGPU_WARNING(bad_{argument.name}, "{text}")\n'
-                cases += (
-                    f"    if (position == {self.routine.arguments.index(argument) + 1})\n"
-                    f"      return bad_{argument.name};\n"
-                )
-        return f"""namespace {{
-struct call_to_{self.name} {{
-{functions}  MGPU_WARNING(too_large, "{self.name} is called with sizes far too large for one team. "
-               "Call it on the host with device pointers, and the whole GPU computes")
+    @property
+    def spelling(self) -> str:
+        row = self.routine.row
+        reported = self.routine.name.upper() if self.fortran else self.name
+        missing = int(self.fortran and row.arguments[0].name == "layout")
+        has_status = str(self.returns_status or self.output == "info").lower()
+        form = f"Form::{self.form.value}"
+        return f'{{"{reported}", {len(reported)}, {missing}, {has_status}, {form}}}'
 
-  MGPU_EARLY_INLINE static Warning of_argument(int position) {{
-{cases}    return nullptr;
-  }}
-}};
-}} // namespace
-"""
+    @property
+    def typed_output(self) -> str:
+        result = self.cpp_type(self.routine.row.result or "Int")
+        return f"static_cast<{result} *>({self.output})" if self.output else "nullptr"
+
+    def define(self, marker: str, caller: str, outcome: str) -> str:
+        """`outcome` is the C++ result of `call`, or a stream form's status."""
+        row = self.routine.row
+        if self.output and self.scope is not Scope.STREAM:
+            last = f"caller.write({self.typed_output}, {outcome})"
+        elif self.return_type == "void":
+            last = outcome
+        elif self.fortran and row.result == "Int":  # which counts from 1
+            last = f"return {outcome} + (call.multiply_adds() > 0 ? 1 : 0)"
+        elif "_Complex" in self.return_type:
+            last = f"return to_c({outcome})"
+        else:
+            last = f"return {outcome}"
+        fields = ", ".join(f".{a.name} = {self.field(a)}" for a in row.arguments)
+        return (
+            f"{marker} {self.prototype(defining=True)} {{\n  [[maybe_unused]] {caller};\n"
+            f"  const {self.routine.call} call{{{fields}}};\n  {last};\n}}\n"
+        )
 
     def definition(self, on_host: bool) -> str:
-        reported = self.routine.name.upper() if self.fortran else self.name
-        missing = len(self.routine.arguments) - len(self.arguments)
-        has_status = str(self.returns_status or self.takes_info).lower()
-        spelling = f'{{"{reported}", {len(reported)}, {missing}, {has_status}}}'
-        fields = ", ".join(f".{a.name} = {self.field(a)}" for a in self.routine.arguments)
-        call = f"{self.routine.template('Call')}{{{fields}}}"
-        caller = f"KernelCaller<{'' if on_host else f'call_to_{self.name}'}> caller({spelling})"
+        warnings = "" if on_host else f"call_to_{self.routine.name}"
+        caller = f"KernelCaller<{warnings}> caller({self.spelling})"
         if self.scope is Scope.STREAM:
-            caller = f"HostCaller caller({spelling}, stream)"
-            result = f"caller.submit<Binding>({call}, {'info' if self.takes_info else 'nullptr'})"
-        elif self.scope is Scope.STANDARD:
-            caller = f"HostCaller caller({spelling})" if on_host else caller
-            result = f"caller.call{'<Binding>' if on_host else ''}({call})"
+            caller = f"HostCaller caller({self.spelling}, stream)"
+            outcome = f"caller.submit<Binding>(call, {self.typed_output})"
+        elif self.scope is not Scope.STANDARD:
+            outcome = f"caller.call_together<{self.scope.value.capitalize()}>(call)"
+        elif on_host:
+            caller, outcome = f"HostCaller caller({self.spelling})", "caller.call<Binding>(call)"
         else:
-            result = f"caller.call_together<{self.scope.value.capitalize()}>({call})"
-        if self.returns_status:
-            result = f"return {result}"
-        elif self.takes_info:
-            result = f"caller.write(info, {result})"
-        return ("" if on_host else self.warnings()) + (
-            f"MGPU_ENTRY {self.prototype(defining=True)} {{\n  {caller};\n  {result};\n}}\n"
-        )
+            outcome = "caller.call(call)"
+        return self.define("MGPU_ENTRY", caller, outcome)
+
+
+def standard_functions(routine: Routine) -> list[Function]:
+    """The Fortran names, and then the C names."""
+    name, row = routine.name, routine.row
+    functions = [Function(routine, spelled, Form.FORTRAN) for spelled in (f"{name}_", name)]
+    if row.domain == "lapack":
+        short = Form.C_WITHOUT_WORKSPACE if row.has_workspace else Form.C
+        return functions + [
+            Function(routine, f"LAPACKE_{name}_work", Form.C),
+            Function(routine, f"LAPACKE_{name}", short),
+        ]
+    prefix = "cblas" if row.domain == "blas" else "mgpu"
+    suffix = "_sub" if row.result == "T" and routine.precision.is_complex else ""
+    return functions + [Function(routine, f"{prefix}_{name}{suffix}", Form.C)]
 
 
 def functions_of(routine: Routine) -> list[Function]:
-    if routine.style is None:
-        return []
-    name = routine.name
-    c_names = {
-        Style.CBLAS: [f"cblas_{name}"],
-        Style.LAPACKE: [f"LAPACKE_{name}", f"LAPACKE_{name}_work"],
-        Style.MGPU: [f"mgpu_{name}"],
-    }[routine.style]
-    return [
-        *(Function(routine, spelled, fortran=True) for spelled in (f"{name}_", name)),
-        *(Function(routine, spelled) for spelled in c_names),
-        *(
-            Function(routine, f"mgpu_{scope.value}_{name}", scope)
-            for scope in (Scope.WAVE, Scope.TEAM, Scope.STREAM)
-        ),
+    standard = standard_functions(routine)
+    return standard + [
+        Function(routine, f"mgpu_{scope.value}_{routine.name}", standard[-1].form, scope)
+        for scope in (Scope.WAVE, Scope.TEAM, Scope.STREAM)
     ]

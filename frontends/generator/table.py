@@ -1,98 +1,182 @@
-"""Reads the table of routines."""
+"""Reads the table of routines. docs/extending.md explains the keys of a row."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
 
 class Kind(Enum):
-    LAYOUT = "layout"
-    TRANSPOSE = "transpose"
-    INT = "int"
+    OPTION = "option"
+    SIZE = "size"
+    INTEGER = "integer"
     SCALAR = "scalar"
-    INPUT = "input"
-    OUTPUT = "output"
-    INT_INPUT = "int_input"
-    INT_OUTPUT = "int_output"
+    ARRAY = "array"
 
 
-class Style(Enum):
-    CBLAS = "cblas"
-    LAPACKE = "lapacke"
-    MGPU = "mgpu"
+class Use(Enum):
+    """Which spellings have the argument."""
+
+    ALWAYS = "arguments"
+    WITH_WORKSPACE = "workspace"
+    WITHOUT_WORKSPACE = "without_workspace"
+
+
+OPTIONS = {
+    "layout": "Layout", "trans": "Transpose", "transa": "Transpose", "transb": "Transpose",
+    "uplo": "Triangle", "part": "Part", "diag": "Diagonal", "side": "Side", "norm": "Norm",
+    "jobz": "Job", "jobu": "Job", "jobvt": "Job",
+}
+SIZES = ("m", "n", "k", "nrhs", "kl", "ku", "kd", "nnz")
+INTS = re.compile(r"ld.*|inc.|k[12]|itype|base|lwork")
+TYPES = {
+    "real": "Real<T>", "rwork": "Real<T>", "int": "Int", "ipiv": "Int", "float": "float",
+    "rotation": "ModifiedRotation<T>",
+}
+RESULTS = {"element": "T", "real": "Real<T>", "index": "Int"}
 
 
 @dataclass(frozen=True)
 class Argument:
     name: str
     kind: Kind
+    type: str  # in C++; for an array, that of an element
+    use: Use
+    shape: str = ""  # of an array that the operation gets
+    is_input: bool = False
+
+    @property
+    def declaration(self) -> str:
+        if self.kind is not Kind.ARRAY:
+            return f"{self.type} {self.name}"
+        return f"{'const ' if self.is_input else ''}{self.type} *{self.name}"
 
 
 @dataclass(frozen=True)
 class Precision:
     letter: str
-    element: str  # in C++
-    c_element: str  # what a pointer points to in C
+    real: str
+    is_complex: bool
 
     @property
-    def is_complex(self) -> bool:
-        return self.c_element == "void"
+    def element(self) -> str:
+        return f"Complex<{self.real}>" if self.is_complex else self.real
 
 
 PRECISIONS = (
-    Precision("s", "float", "float"),
-    Precision("d", "double", "double"),
-    Precision("c", "Complex<float>", "void"),
-    Precision("z", "Complex<double>", "void"),
+    Precision("s", "float", False),
+    Precision("d", "double", False),
+    Precision("c", "float", True),
+    Precision("z", "double", True),
 )
 
 
 @dataclass(frozen=True)
-class Routine:
-    family: str
-    precision: Precision
+class Row:
+    key: str
+    title: str
     domain: str
-    style: Style | None
+    does: str
+    names: tuple[str, ...]  # by precision; "-" where there is none
+    family: str | None
     arguments: tuple[Argument, ...]
-    tuned: bool
-    kernels: bool
-    group: bool
+    is_checked: bool
+    checks: dict[str, str]
+    operation: str
+    cost: str
+    lwork: str | None
+    result: str | None  # its C++ type
 
     @property
-    def name(self) -> str:
-        return self.precision.letter + self.family
+    def struct(self) -> str:
+        return self.key.title().replace("_", "") + "Call"
 
     @property
     def has_info(self) -> bool:
-        return self.style is Style.LAPACKE
+        return self.domain == "lapack" and self.is_checked
 
     @property
-    def path(self) -> str:
-        return f"{self.domain}/{self.family}"
+    def has_workspace(self) -> bool:
+        return any(argument.use is Use.WITH_WORKSPACE for argument in self.arguments)
 
-    def template(self, suffix: str = "") -> str:
-        """Its C++ struct, such as Gemm<double> or GemmCall<double>."""
-        return f"{self.family.capitalize()}{suffix}<{self.precision.element}>"
+    @property
+    def routines(self) -> list["Routine"]:
+        return [Routine(self, p, name) for p, name in zip(PRECISIONS, self.names) if name != "-"]
+
+    def position(self, argument: Argument) -> int:
+        """In the longest C spelling, counted from 1."""
+        return [a for a in self.arguments if a.use is not Use.WITHOUT_WORKSPACE].index(argument) + 1
 
 
-def parse_argument(text: str) -> Argument:
-    name, kind = text.split(":")
-    return Argument(name, Kind(kind))
+@dataclass(frozen=True)
+class Routine:
+    row: Row
+    precision: Precision
+    name: str
+
+    @property
+    def family(self) -> str:
+        return self.row.family or self.name[1:]
+
+    @property
+    def call(self) -> str:
+        return f"{self.row.struct}<{self.precision.element}>"
 
 
-def read_table(path: Path) -> list[Routine]:
+def parse_argument(text: str, use: Use, row: dict[str, Any]) -> Argument:
+    name, _, tag = text.partition(":")
+    tag = tag or name
+    reads, writes = row.get("reads", {}), row.get("writes", {})
+    if name in reads or name in writes or name.endswith("work") and name != "lwork":
+        shape = reads.get(name) or writes.get(name, "")
+        return Argument(name, Kind.ARRAY, TYPES.get(tag, "T"), use, shape, name in reads)
+    if tag in OPTIONS:
+        return Argument(name, Kind.OPTION, OPTIONS[tag], use)
+    if tag in SIZES or INTS.fullmatch(tag):
+        return Argument(name, Kind.SIZE if tag in SIZES else Kind.INTEGER, "Int", use)
+    return Argument(name, Kind.SCALAR, TYPES.get(tag, "T"), use)
+
+
+def inherit(row: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]:
+    merged = {key: value for key, value in model.items() if key != "names"}
+    for key, value in row.items():
+        merged[key] = model.get(key, {}) | value if isinstance(value, dict) else value
+    return merged
+
+
+def read_file(path: Path) -> list[Row]:
+    table = tomllib.loads(path.read_text())
+    common = {key: value for key, value in table.items() if not isinstance(value, dict)}
+    rows: dict[str, dict[str, Any]] = {}
+    for key in [key for key in table if key not in common]:
+        own = table[key]
+        rows[key] = inherit(own, rows[own["like"]] if "like" in own else common)
     return [
-        Routine(
-            family,
-            precision,
-            row["domain"],
-            Style(row["style"]) if "style" in row else None,
-            tuple(parse_argument(text) for text in row.get("arguments", "").split()),
-            row.get("tuned", False),
-            row.get("kernels", False),
-            row.get("group", True),
+        Row(
+            key=key,
+            title=row["title"],
+            domain=row["domain"],
+            does=row["does"],
+            names=tuple(row.get("names", "").split() or (p.letter + key for p in PRECISIONS)),
+            family=row.get("family"),
+            arguments=tuple(
+                parse_argument(text, use, row)
+                for use in Use
+                for text in row.get(use.value, "").split()
+            ),
+            is_checked=row.get("checked", True),
+            checks=row.get("checks", {}),
+            operation=" ".join(row["operation"].split()),
+            cost=row["cost"],
+            lwork=row.get("lwork"),
+            result=RESULTS[row["returns"]] if "returns" in row else None,
         )
-        for family, row in tomllib.loads(path.read_text()).items()
-        for precision in PRECISIONS
+        for key, row in rows.items()
     ]
+
+
+def read_table(root: Path) -> list[Row]:
+    paths = sorted((root / "frontends/routines").glob("*.toml"))
+    return [row for path in paths for row in read_file(path)]

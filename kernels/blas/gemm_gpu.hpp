@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kernels/blas/gemm_block.hpp"
-#include "kernels/grid.hpp"
+#include "kernels/blas/gemm_reference.hpp"
+#include "kernels/grid_kernel.hpp"
 
 namespace mgpu {
 
@@ -62,9 +63,12 @@ template <TileSize Size, class T> void launch_gemm(Queue &queue, const Gemm<T> &
 }
 
 // One stride of each view must be 1.
-template <class T> void plan(Queue &queue, const Gemm<T> &given, Int * /*info*/) {
+template <class T> void plan(Queue &queue, const Gemm<T> &given, Int *info) {
   if (given.changes_nothing())
     return;
+  if (queue.plain)
+    return launch_as_grid(queue, Plainly<Gemm<T>>{given, Offset(given.c.rows) * given.c.cols},
+                          info);
   const Gemm<T> op = given.c.row_stride == 1 ? given : given.transposed(); // for coalesced stores
   if (prefers_large_tiles(queue, op))
     launch_gemm<TileSize::large>(queue, op);
@@ -72,6 +76,7 @@ template <class T> void plan(Queue &queue, const Gemm<T> &given, Int * /*info*/)
     launch_gemm<TileSize::small>(queue, op);
 }
 
+MGPU_KERNEL(reference, GridKernel<Plainly<Gemm<Scalar>>>)
 MGPU_KERNEL(large_nn, GemmKernel<Scalar, TileSize::large, Adjacent::span, Adjacent::depth>)
 MGPU_KERNEL(large_nt, GemmKernel<Scalar, TileSize::large, Adjacent::span, Adjacent::span>)
 MGPU_KERNEL(large_tn, GemmKernel<Scalar, TileSize::large, Adjacent::depth, Adjacent::depth>)

@@ -1,47 +1,11 @@
 // gemm by a thread, wave or team, straight from the caller's memory.
 #pragma once
 
-#include "kernels/blas/gemm.hpp"
+#include "kernels/blas/gemm_reference.hpp"
+#include "kernels/blas/gemm_thread.hpp"
 #include "kernels/blas/tile.hpp"
-#include "kernels/groups.hpp"
-#include "kernels/register_matrix.hpp"
 
 namespace mgpu {
-
-// For a product with no side above Order. A, B and the old C pass through in slices.
-template <int Order, int Slice, class T> __device__ void multiply_in_registers(const Gemm<T> &op) {
-  using Columns = RegisterMatrix<T, Order, Slice>;
-  RegisterMatrix<T, Order, Order> sum = {};
-#pragma unroll
-  for (int first = 0; first < Order; first += Slice) {
-    const Int depth = min(Slice, op.a.cols - first);
-    if (depth <= 0 || op.alpha == T(0))
-      break;
-    Columns a;
-    RegisterMatrix<T, Slice, Order> b;
-    a.load(op.a.block(0, first, op.a.rows, depth));
-    b.load(op.b.block(first, 0, depth, op.b.cols));
-#pragma unroll
-    for (int p = 0; p < Slice; ++p)
-      if (p < depth)
-        sum.for_each([&](int i, int j) {
-          sum.at[i][j] = multiply_add(a.at[i][p], b.at[p][j], sum.at[i][j]);
-        });
-  }
-#pragma unroll
-  for (int first = 0; first < Order; first += Slice) {
-    if (first >= op.c.cols)
-      break;
-    const Matrix<T> columns = op.c.block(0, first, op.c.rows, min(Slice, op.c.cols - first));
-    Columns c = {};
-    if (op.beta != T(0))
-      c.load(columns);
-    c.for_each([&](int i, int j) {
-      c.at[i][j] = scale_and_add(op.beta, c.at[i][j], op.alpha * sum.at[i][first + j]);
-    });
-    c.store(columns);
-  }
-}
 
 // Loads `Steps` slices ahead of the arithmetic. Rows and columns beyond C repeat its edge.
 template <class Tile, int Steps, class T>
@@ -96,13 +60,7 @@ __device__ void multiply_tiles(const Gemm<T> &op, unsigned rank, unsigned worker
   }
 }
 
-template <class T> __device__ void multiply_alone(const Gemm<T> &op) {
-  if constexpr (constexpr int order = register_order<T>; order > 0) {
-    const Int longest = max(max(op.c.rows, op.c.cols), op.a.cols);
-    if (fits_registers<T>(longest))
-      return longest <= order / 2 ? multiply_in_registers<order / 2, order / 2>(op)
-                                  : multiply_in_registers<order, max<int>(2, 16 / sizeof(T))>(op);
-  }
+template <class T> void multiply_on_cpu_thread(const Gemm<T> &op) {
   using ThreadTile = Tile<FmaAtom<T, 1, 1>, 4, is_complex<T> ? 2 : 4>;
   for (Offset col = 0; col < op.c.cols; col += ThreadTile::cols)
     for (Offset row = 0; row < op.c.rows; row += ThreadTile::rows)
@@ -137,10 +95,14 @@ __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
 template <class Group, class T> __device__ Int compute(const Group &group, const Gemm<T> &op) {
   if (op.changes_nothing())
     return 0;
-  if constexpr (is_thread<Group>)
-    multiply_alone(op);
-  else
+  if (group.plain)
+    return compute_plainly(group, op);
+  if constexpr (!is_thread<Group>)
     multiply_together(group, op);
+  else if constexpr (register_order<T> > 0)
+    multiply_on_gpu_thread(op);
+  else
+    multiply_on_cpu_thread(op);
   group.sync();
   return 0;
 }

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "kernels/blas/gemm.hpp"
-#include "kernels/reference.hpp"
+#include "kernels/loops.hpp"
 
 namespace mgpu {
 
 template <class Group, class T>
-__device__ Int compute(const Plain<Group> &group, const Gemm<T> &op) {
-  if (op.changes_nothing())
-    return 0;
+__device__ Int compute_plainly(const Group &group, const Gemm<T> &op) {
   for_each_element(group, op.c.rows, op.c.cols, [&](Offset i, Offset j) {
     T sum = T(0);
     for (Int p = 0; p < op.depth(); ++p)

@@ -1,26 +1,68 @@
+// A triangular matrix, or its inverse, times many columns. Where alpha is 0, neither is read.
 #pragma once
 
-#include "kernels/operation.hpp"
+#include "kernels/blas/gemm.hpp"
+#include "kernels/blas/halves.hpp"
+#include "kernels/blas/trmv.hpp"
+#include "kernels/blas/trsv.hpp"
+#include "kernels/lapack/lacpy.hpp"
 
 namespace mgpu {
 
-enum class Triangle : uint8_t { lower, upper };
-enum class Diagonal : uint8_t { stored, unit };
-
-// b = inverse(a) * b, for a triangular a. The other triangle and a unit diagonal are not read.
+// b = alpha * inverse(a) * b
 template <class T> struct Trsm {
-  Triangle triangle;
-  Diagonal diagonal;
-  Matrix<const T> a;
+  T alpha;
+  Band<const T> a;
   Matrix<T> b;
 
-  // Read backwards, an upper triangle is a lower one.
-  constexpr Trsm as_lower() const {
-    if (triangle == Triangle::lower)
-      return *this;
-    return {Triangle::lower, diagonal, a.upside_down().transposed().upside_down().transposed(),
-            b.upside_down()};
+  template <class Then> constexpr void steps(Then &then) const {
+    if (alpha != T(1))
+      then(Rescale<T>{alpha, whole(b)});
+    if (b.empty() || alpha == T(0))
+      return;
+    const Halves halves{b.rows, then.block_order(b.cols), a.is_lower()};
+    if (b.rows <= halves.block)
+      return then(Trsv<T>{a, b});
+    for (Int start = 0; start < b.rows; start += halves.block) {
+      if (const Span early = halves.before(start), late = halves.after(start); start > 0)
+        then(subtract_product<T>(block_of(a.matrix, late, early), rows_of(b, early),
+                                 rows_of(b, late)));
+      const Span own = halves.diagonal(start);
+      then(Trsv<T>{a.square(own.first, own.count), rows_of(b, own)});
+    }
   }
 };
+
+// b = alpha * a * b
+template <class T> struct Trmm {
+  T alpha;
+  Band<const T> a;
+  Matrix<T> b;
+
+  template <class Then> constexpr void steps(Then &then) const {
+    if (alpha != T(1))
+      then(Rescale<T>{alpha, whole(b)});
+    if (b.empty() || alpha == T(0))
+      return;
+    const Halves halves{b.rows, then.block_order(b.cols), a.is_lower()};
+    if (b.rows <= halves.block)
+      return then(Trmv<T>{a, b});
+    for (Int start = (b.rows - 1) & -halves.block; start >= 0; start -= halves.block) {
+      const Span own = halves.diagonal(start);
+      then(Trmv<T>{a.square(own.first, own.count), rows_of(b, own)});
+      if (const Span early = halves.before(start), late = halves.after(start); start > 0)
+        then(Gemm<T>{T(1), block_of(a.matrix, late, early), rows_of(b, early), T(1),
+                     rows_of(b, late)});
+    }
+  }
+};
+
+// A triangular solve, as a step of a LAPACK routine.
+template <class T, class Then> constexpr void solve(Then &then, Band<const T> a, Matrix<T> b) {
+  if constexpr (!Then::is_gpu_thread)
+    if (a.is_full_triangle())
+      return then(Trsm<T>{T(1), a, b});
+  then(Trsv<T>{a, b});
+}
 
 } // namespace mgpu

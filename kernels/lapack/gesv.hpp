@@ -13,6 +13,11 @@ template <class T> struct Gesv {
 
   constexpr Getrf<T> factor() const { return {a, pivots}; }
   constexpr Getrs<T> solve() const { return {Transpose::none, a, pivots, b}; }
+
+  template <class Then> constexpr void steps(Then &then) const {
+    then(factor());
+    then(solve());
+  }
 };
 
 } // namespace mgpu

@@ -10,18 +10,18 @@ template <class T> struct Getrf {
   Matrix<T> a;
   Int *pivots;
 
-  constexpr Int steps() const { return min(a.rows, a.cols); }
+  constexpr Int pivot_count() const { return min(a.rows, a.cols); }
 
-  // Brings the columns up to `end` up to date with the `count` factored columns from `first`.
-  template <class Execute>
-  constexpr void update_right(Int first, Int count, Int end, Execute execute) const {
+  // These two bring the columns up to `end` up to date with the `count` factored ones from `first`.
+  constexpr Trsv<T> solve_right(Int first, Int count, Int end) const {
+    return {unit_lower_triangle(a.block(first, first, count, count)),
+            a.block(first, first + count, count, end - first - count)};
+  }
+  constexpr Gemm<T> subtract_right(Int first, Int count, Int end) const {
     const Int next = first + count;
-    if (next == end)
-      return;
-    const Matrix<T> u = a.block(first, next, count, end - next);
-    execute(Trsm<T>{Triangle::lower, Diagonal::unit, a.block(first, first, count, count), u});
-    execute(subtract_product<T>(a.block(next, first, a.rows - next, count), u,
-                                a.block(next, next, a.rows - next, end - next)));
+    return subtract_product<T>(a.block(next, first, a.rows - next, count),
+                               a.block(first, next, count, end - next),
+                               a.block(next, next, a.rows - next, end - next));
   }
 };
 

@@ -2,7 +2,7 @@
 // and one large gemm for each of those.
 #pragma once
 
-#include "kernels/grid.hpp"
+#include "kernels/grid_kernel.hpp"
 #include "kernels/lapack/laswp.hpp"
 #include "kernels/lapack/pivoting.hpp"
 
@@ -93,13 +93,19 @@ template <class T> struct TallPanelKernel : LuPanel<T> {
   }
 };
 
+template <class T>
+void update_right(Queue &queue, const Getrf<T> &op, Int first, Int count, Int end) {
+  const Trsv<T> solve = op.solve_right(first, count, end);
+  enqueue(queue, Trsm<T>{T(1), solve.a, solve.b});
+  enqueue(queue, op.subtract_right(first, count, end));
+}
+
 template <class T> void enqueue_panel(Queue &queue, const LuPanel<T> &panel) {
   const Getrf<T> &op = panel.op;
   if (panel.count > lu_narrow_panel<T>) {
     const Int left = divide_up(panel.count / 2, lu_narrow_panel<T>) * lu_narrow_panel<T>;
     enqueue_panel<T>(queue, {op, panel.first, left, panel.workspace, panel.info});
-    op.update_right(panel.first, left, panel.first + panel.count,
-                    [&](const auto &step) { enqueue(queue, step); });
+    update_right(queue, op, panel.first, left, panel.first + panel.count);
     enqueue_panel<T>(queue,
                      {op, panel.first + left, panel.count - left, panel.workspace, panel.info});
     return;
@@ -115,15 +121,18 @@ template <class T> void enqueue_panel(Queue &queue, const LuPanel<T> &panel) {
 template <class T> void plan(Queue &queue, const Getrf<T> &op, Int *info) {
   if (op.a.empty())
     return;
+  if (queue.plain)
+    return launch_as_grid(queue, Plainly<Getrf<T>>{op, Offset(op.a.rows) * 8}, info);
   const Workspace<LuWorkspace<T>> workspace(queue, 1);
-  for (Int first = 0; first < op.steps();) {
-    const Int count = min(lu_wide_panel, op.steps() - first);
+  for (Int first = 0; first < op.pivot_count();) {
+    const Int count = min(lu_wide_panel, op.pivot_count() - first);
     enqueue_panel<T>(queue, {op, first, count, workspace.data(), info});
-    op.update_right(first, count, op.a.cols, [&](const auto &step) { enqueue(queue, step); });
+    update_right(queue, op, first, count, op.a.cols);
     first += count;
   }
 }
 
+MGPU_KERNEL(reference, GridKernel<Plainly<Getrf<Scalar>>>)
 MGPU_KERNEL(panel, RegisterPanelKernel<Scalar>)
 MGPU_KERNEL(tall_panel, TallPanelKernel<Scalar>)
 

@@ -15,7 +15,7 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
   Int pivots[Order] = {};
 #pragma unroll
   for (int k = 0; k < Order; ++k) {
-    if (k >= op.steps())
+    if (k >= op.pivot_count())
       break;
     Real<T> best = abs1(a.at[k][k]);
     int row = k;
@@ -46,7 +46,7 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
   a.store(op.a);
 #pragma unroll
   for (int k = 0; k < Order; ++k)
-    if (k < op.steps())
+    if (k < op.pivot_count())
       op.pivots[k] = pivots[k];
   return info;
 }
@@ -55,11 +55,12 @@ template <class Group, class T>
 __device__ Int factor_by_panels(const Group &group, const Getrf<T> &op) {
   constexpr Int panel_width = 16;
   Int info = 0;
-  for (Int first = 0; first < op.steps();) {
-    const Int count = min(panel_width, op.steps() - first);
+  for (Int first = 0; first < op.pivot_count();) {
+    const Int count = min(panel_width, op.pivot_count() - first);
     const Int panel_info = factor_columns(group, op, first, count);
     info = info == 0 ? panel_info : info;
-    op.update_right(first, count, op.a.cols, [&](const auto &step) { run(group, step); });
+    run(group, op.solve_right(first, count, op.a.cols));
+    run(group, op.subtract_right(first, count, op.a.cols));
     first += count;
   }
   return info;
@@ -69,11 +70,12 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   if (op.a.empty())
     return 0;
   if constexpr (is_thread<Group> && register_order<T> > 0) {
-    if (fits_registers<T>(max(op.a.rows, op.a.cols)))
+    if (!group.plain && fits_registers<T>(max(op.a.rows, op.a.cols)))
       return factor_in_registers<register_order<T>>(op);
-    return factor_columns(group, op, 0,
-                          op.a.cols); // without panels, which would inline all of gemm
+    return compute_plainly(group, op); // panels would inline all of gemm
   } else {
+    if (group.plain)
+      return compute_plainly(group, op);
     if constexpr (register_order<T> > 0)
       if (RowFactoriser<Group, T>::suits(group, op.a))
         return RowFactoriser<Group, T>(group, op).factor();

@@ -25,7 +25,7 @@ public:
   __device__ Int factor() {
     for (Int first = 0; first < row_.cols; first += width) {
       load(first);
-      catch_up(min(first, op_.steps()));
+      catch_up(min(first, op_.pivot_count()));
 #pragma nounroll
       for (Int k = first; k < min(first + width, row_.cols); ++k)
         finish_column(k);
@@ -65,7 +65,7 @@ private:
   // The column is first in the registers. They then move up, so that no index depends on k.
   __device__ void finish_column(Int k) {
     T finished = by_parts(part_[0]);
-    if (k < op_.steps()) {
+    if (k < op_.pivot_count()) {
       choose_pivot(k);
       T pivot_row[width];
       group_.share(part_, position_ == k, pivot_row);

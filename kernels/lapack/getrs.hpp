@@ -12,17 +12,17 @@ template <class T> struct Getrs {
   const Int *pivots;
   Matrix<T> b;
 
-  template <class Execute> constexpr void solve(Execute execute) const {
+  template <class Then> constexpr void steps(Then &then) const {
     if (b.empty())
       return;
     const bool plain = transpose == Transpose::none;
     const Matrix<const T> factors = apply(transpose, lu);
     if (plain)
-      execute(Laswp<T>{Direction::forward, pivots, 0, b.rows, b});
-    execute(Trsm<T>{Triangle::lower, plain ? Diagonal::unit : Diagonal::stored, factors, b});
-    execute(Trsm<T>{Triangle::upper, plain ? Diagonal::stored : Diagonal::unit, factors, b});
+      then(Laswp<T>::of_all_rows(Direction::forward, pivots, b));
+    solve<T>(then, {factors, unbounded, 0, plain}, b);
+    solve<T>(then, {factors, 0, unbounded, !plain}, b);
     if (!plain)
-      execute(Laswp<T>{Direction::backward, pivots, 0, b.rows, b});
+      then(Laswp<T>::of_all_rows(Direction::backward, pivots, b));
   }
 };
 

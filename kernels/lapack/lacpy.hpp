@@ -1,3 +1,4 @@
+// Operations that treat each element of a band `a` alone, in at(i, j).
 #pragma once
 
 #include "kernels/operation.hpp"
@@ -6,12 +7,31 @@ namespace mgpu {
 
 // b = a as it is stored, or b += a.
 template <class T> struct Lacpy {
-  Matrix<const T> a;
+  Band<const T> a;
   Matrix<T> b;
   bool adds = false;
 
   constexpr void at(Offset i, Offset j) const {
-    b(i, j) = adds ? b(i, j) + a(i, j) : by_parts(a(i, j));
+    b(i, j) = adds ? b(i, j) + a.matrix(i, j) : by_parts(a.matrix(i, j));
+  }
+};
+
+template <class T> struct Laset {
+  Band<T> a;
+  T off_diagonal, diagonal;
+
+  constexpr void at(Offset i, Offset j) const {
+    a.matrix(i, j) = select(i == j, diagonal, off_diagonal);
+  }
+};
+
+// a *= factor. Where that is 0, a is not read.
+template <class T> struct Rescale {
+  T factor;
+  Band<T> a;
+
+  constexpr void at(Offset i, Offset j) const {
+    a.matrix(i, j) = factor == T(0) ? T(0) : factor * a.matrix(i, j);
   }
 };
 

@@ -5,10 +5,8 @@
 
 namespace mgpu {
 
-template <class T> void plan(Queue &queue, const Lacpy<T> &op, Int * /*info*/) {
-  launch_elementwise(queue, op);
-}
-
 MGPU_KERNEL(elements, ElementwiseKernel<Lacpy<Scalar>>)
+MGPU_KERNEL(set, ElementwiseKernel<Laset<Scalar>>)
+MGPU_KERNEL(rescale, ElementwiseKernel<Rescale<Scalar>>)
 
 } // namespace mgpu

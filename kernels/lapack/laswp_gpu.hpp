@@ -23,7 +23,7 @@ template <class T> struct LaswpKernel {
     for (Int left = op.count; left > 0; left -= batch) {
       const Int done = op.count - left, swaps = min(left, batch);
       if (block.rank() < swaps)
-        partner[own] = op.pivots[op.row_at_step(done + own)] - 1;
+        partner[own] = op.partner_of(op.row_at_step(done + own));
       block.sync();
 
       Int to = 0, from = 0;

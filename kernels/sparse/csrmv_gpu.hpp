@@ -1,8 +1,8 @@
 // The CSR product on a whole GPU, with no analysis of the matrix.
 #pragma once
 
-#include "kernels/grid.hpp"
-#include "kernels/sparse/csr_rows.hpp"
+#include "kernels/grid_kernel.hpp"
+#include "kernels/sparse/csrmv_reference.hpp"
 
 namespace mgpu {
 
@@ -36,7 +36,9 @@ template <class T> struct CsrScatterKernel : CsrKernel<T> {
   template <Gpu> __device__ void run() const { scatter_rows<false>(this->op, this->share()); }
 };
 
-template <class T> void plan(Queue &queue, const Csrmv<T> &op, Int * /*info*/) {
+template <class T> void plan(Queue &queue, const Csrmv<T> &op, Int *info) {
+  if (queue.plain)
+    return launch_as_grid(queue, Plainly<Csrmv<T>>{op, op.y_length()}, info);
   const CsrKernel<T> arguments{op, lanes_per_row(op.a, traits_of(queue.gpu).wave_size)};
   const auto blocks = [](Offset threads) { // an AMD launch has under 2^32 threads
     return divide_up<Offset>(min<Offset>(threads, INT32_MAX), CsrKernel<T>::threads);
@@ -50,6 +52,7 @@ template <class T> void plan(Queue &queue, const Csrmv<T> &op, Int * /*info*/) {
     queue.launch(CsrScatterKernel<T>{arguments}, row_blocks);
 }
 
+MGPU_KERNEL(reference, GridKernel<Plainly<Csrmv<Scalar>>>)
 MGPU_KERNEL(gather, CsrGatherKernel<Scalar>)
 MGPU_KERNEL(scale, CsrScaleKernel<Scalar>)
 MGPU_KERNEL(scatter, CsrScatterKernel<Scalar>)

@@ -1,11 +1,13 @@
 // The CSR product by a thread, wave or team.
 #pragma once
 
-#include "kernels/sparse/csr_rows.hpp"
+#include "kernels/sparse/csrmv_reference.hpp"
 
 namespace mgpu {
 
 template <class Group, class T> __device__ Int compute(const Group &group, const Csrmv<T> &op) {
+  if (group.plain)
+    return compute_plainly(group, op);
   const int dividing_size = min(group.size() & -group.size(), target::wave_size());
   const RowShare share{group.rank(), group.size(), lanes_per_row(op.a, dividing_size)};
   if (op.gathers()) {

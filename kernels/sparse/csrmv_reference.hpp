@@ -1,13 +1,12 @@
 #pragma once
 
-#include "kernels/reference.hpp"
 #include "kernels/sparse/csr_rows.hpp"
 
 namespace mgpu {
 
 // One thread adds up a transposed product, which keeps the order of its sums.
 template <class Group, class T>
-__device__ Int compute(const Plain<Group> &group, const Csrmv<T> &op) {
+__device__ Int compute_plainly(const Group &group, const Csrmv<T> &op) {
   const CsrMatrix<T> &a = op.a;
   if (op.gathers()) {
     for (Offset row = group.rank(); row < a.rows; row += group.size()) {

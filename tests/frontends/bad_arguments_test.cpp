@@ -10,7 +10,7 @@ protected:
   template <class T, class Call>
   void expect_reports(const std::string &routine, Call good, const Placed<T> &arrays, bool has_info,
                       std::vector<std::pair<int, void (*)(Call &)>> spoilers) {
-    const int missing = site.fortran && requires { good.layout; } ? 1 : 0;
+    const int missing = site.is_fortran() && requires { good.layout; } ? 1 : 0;
     const std::vector<T> before = arrays.values();
     Call all_later = good;
     std::ranges::reverse(spoilers);
@@ -27,8 +27,9 @@ protected:
         const Report report = site.take_report();
         EXPECT_EQ(report.count, 1);
         EXPECT_EQ(report.position, position);
-        EXPECT_NE(strcasestr(report.routine, (precision_letter<T> + routine).c_str()), nullptr)
-            << report.routine;
+        if (site.has_public_names)
+          EXPECT_NE(strcasestr(report.routine, (precision_letter<T> + routine).c_str()), nullptr)
+              << report.routine;
         if (has_info)
           EXPECT_EQ(info, -position);
         EXPECT_TRUE(same_bits(arrays.values(), before));
@@ -59,7 +60,7 @@ TEST_P(BadArgumentsTest, Gemm) {
     expect_reports(
         "gemm", GemmCall<T>{by_columns, plain, plain, 0, 0, 0, T(1), p, 1, p, 1, T(0), p, 1},
         memory, false, {SPOIL(9, c.lda = 0), SPOIL(11, c.ldb = 0), SPOIL(14, c.ldc = 0)});
-    if (!site.fortran)
+    if (!site.is_fortran())
       expect_reports("gemm",
                      GemmCall<T>{Layout::row_major, plain, plain, 10, 12, 11, T(1), p, 11, p, 12,
                                  T(0), p + 500, 12},
@@ -85,7 +86,7 @@ TEST_P(BadArgumentsTest, Lu) {
     expect_reports("gesv", GesvCall<T>{by_columns, 10, 2, a, 10, pivots, b, 10}, memory, true,
                    {SPOIL(1, c.layout = Layout(0)), SPOIL(2, c.n = -1), SPOIL(3, c.nrhs = -1),
                     SPOIL(5, c.lda = 9), SPOIL(8, c.ldb = 9)});
-    if (!site.fortran)
+    if (!site.is_fortran())
       expect_reports("gesv", GesvCall<T>{Layout::row_major, 10, 2, a, 10, pivots, b, 2}, memory,
                      true, {SPOIL(5, c.lda = 9), SPOIL(8, c.ldb = 1)});
   });

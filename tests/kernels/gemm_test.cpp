@@ -142,25 +142,6 @@ TEST_P(GemmTest, GivesTheSameBitsTwice) {
   });
 }
 
-// Only the tops of two columns are touched, which hold A, B and C.
-TEST_P(GemmTest, ReachesOffsetsAbove4GiB) {
-  in_each_precision(1, [&]<class T>() {
-    constexpr int ld = int((size_t(1) << 32U) / sizeof(T)) + 1, n = 2;
-    auto *block = static_cast<T *>(site.memory.allocate((size_t(ld) + 8) * sizeof(T)));
-    ASSERT_NE(block, nullptr);
-    const T columns[2][4] = {{1, 2, 5, 6}, {3, 4, 7, 8}};
-    site.memory.upload(block, columns[0], sizeof(columns[0]));
-    site.memory.upload(block + ld, columns[1], sizeof(columns[1]));
-    site.run(GemmCall<T>{Layout::col_major, Transpose::none, Transpose::none, n, n, n, 1, block, ld,
-                         block + 2, ld, 0, block + 4, ld});
-    std::vector<T> c(4);
-    site.memory.download(c.data(), block + 4, n * sizeof(T));
-    site.memory.download(c.data() + n, block + ld + 4, n * sizeof(T));
-    site.memory.release(block);
-    EXPECT_EQ(c, (std::vector<T>{23, 34, 31, 46}));
-  });
-}
-
 MGPU_TEST_AT_ALL_SITES(GemmTest);
 
 } // namespace

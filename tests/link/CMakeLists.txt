@@ -4,7 +4,7 @@ add_custom_command(OUTPUT installed.stamp
   COMMAND ${CMAKE_COMMAND} -E touch installed.stamp
   DEPENDS mgpu $<TARGET_NAME_IF_EXISTS:mgpu_plugin> $<TARGET_NAME_IF_EXISTS:mgpu-info> COMMENT "Installing for the link tests" VERBATIM)
 
-add_executable(link_tests toolchain.cpp device_code_test.cpp host_blas_test.cpp
+add_executable(link_tests toolchain.cpp cpp_test.cpp device_code_test.cpp host_blas_test.cpp
                kernel_languages_test.cpp late_binding_test.cpp libm_test.cpp link_warnings_test.cpp
                swapping_test.cpp unsound_links_test.cpp user_programs_test.cpp installed.stamp)
 cmake_path(GET MGPU_OCML PARENT_PATH device_libs)

@@ -84,8 +84,15 @@ TEST_F(HostBlas, ALibraryOrRoutineThatIsAskedForAndMissingIsAnError) {
       AllOf(HasSubstr("nor the program's libraries have dgetrf_"), HasSubstr("info -1000")));
 }
 
-TEST_F(HostBlas, TheReferenceBackendDoesNotForward) {
+TEST_F(HostBlas, AQueryAsksForTheWorkspaceThatMakesTheLibraryFast) {
+  succeed("gcc programs/query.c" + pkg_config + NETLIB_LAPACK " -o program");
+  EXPECT_GT(std::stoi(succeed("./program")), 500);
+  EXPECT_EQ(succeed("MGPU_HOST_BLAS=none ./program"), "500\n");
+}
+
+TEST_F(HostBlas, NoneAndTheReferenceBackendDoNotForward) {
   build("gcc", "", "-lshow");
+  EXPECT_EQ(succeed("MGPU_HOST_BLAS=' None' ./program"), right_result);
   EXPECT_EQ(succeed("MGPU_BACKEND=reference ./program"), right_result);
 }
 
@@ -105,7 +112,7 @@ TEST_F(Variables, AnUnknownValueStopsTheProgramAndListsTheValidOnes) {
       {"MGPU_BACKEND=getrf=fast", "unknown value 'fast'"},
       {"MGPU_BACKEND=getrf=", "unknown value 'getrf='"},
       {"MGPU_BACKEND=xgemm=native", "unknown routine 'xgemm'"},
-      {"MGPU_BACKEND==native", "are gemm, getrf, getrs, gesv, csrmv"},
+      {"MGPU_BACKEND==native", "a routine has its Fortran name, such as dgetrf"},
       {"MGPU_HOST_CALLS=device", "the values are auto, cpu, gpu"},
       {"MGPU_VERBOSE=yes", "the values are 0, 1"}};
   for (const auto &[setting, message] : cases) {

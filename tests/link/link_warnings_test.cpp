@@ -19,14 +19,14 @@ protected:
 };
 
 TEST_P(LinkWarnings, NameTheRoutineAndTheArgument) {
-  EXPECT_EQ(warnings("-DLDA=7"), "argument 8 (lda) of dgemm_ has an illegal value\n");
-  EXPECT_EQ(warnings(R"('-DTRANSA="X"')"), "argument 1 (transa) of dgemm_ has an illegal value\n");
+  EXPECT_EQ(warnings("-DLDA=7"), "argument lda of dgemm has an illegal value\n");
+  EXPECT_EQ(warnings(R"('-DTRANSA="X"')"), "argument transa of dgemm has an illegal value\n");
   EXPECT_EQ(warnings("'-DCALL=LAPACKE_dgetrf(102, 8, 8, c, 7, pivots)'"),
-            "argument 5 (lda) of LAPACKE_dgetrf has an illegal value\n");
+            "argument lda of dgetrf has an illegal value\n");
 }
 
 TEST_P(LinkWarnings, NeedNoOtherArgumentToBeConstant) {
-  EXPECT_EQ(warnings(team + "-DK=n -DLDA=7"), "argument 8 (lda) of dgemm_ has an illegal value\n");
+  EXPECT_EQ(warnings(team + "-DK=n -DLDA=7"), "argument lda of dgemm has an illegal value\n");
 }
 
 TEST_P(LinkWarnings, SpareCallsThatMayBeRight) {
@@ -48,7 +48,7 @@ TEST_P(LinkWarnings, StayAwayWhereTheLinkOptimisesLittle) {
 
 TEST_P(LinkWarnings, SuggestAHostCallForAHugeTeamCall) {
   const std::string hint = warnings(team + "-DM=2048 -DK=2048");
-  EXPECT_THAT(hint, StartsWith("dgemm_ is called with sizes far too large for one team"));
+  EXPECT_THAT(hint, StartsWith("dgemm is called with sizes far too large for one team"));
   EXPECT_THAT(hint, HasSubstr("on the host with device pointers"));
   EXPECT_EQ(warnings(team + "-DM=256 -DK=256"), "");
   EXPECT_EQ(warnings(team + "-DM=n -DK=n"), "");

@@ -1,21 +1,29 @@
 # Stacks are left out: AddressSanitizer does not follow Boost's switches between them. Views may
 # point past their array before they are found to be empty.
-set(sanitize -fsanitize=address,undefined -fno-sanitize=pointer-overflow,vptr
-    -fno-sanitize-recover=all)
+set(sanitize -fsanitize=address,undefined -fno-sanitize=pointer-overflow,vptr,function
+    -fno-sanitize-recover=all -shared-libasan)
+cmake_path(GET address_sanitizer PARENT_PATH sanitizer_folder)
 
 add_library(lane_simulator OBJECT machine.cpp)
-target_link_libraries(lane_simulator PUBLIC test_settings Boost::context)
-target_link_options(lane_simulator INTERFACE ${sanitize})
+target_link_libraries(lane_simulator PUBLIC test_headers Boost::context)
 
-# Between them: each matrix instruction, none, and both wave sizes. The reference and vendor
-# backends do not differ by GPU.
-foreach(gpu IN ITEMS sm_90 sm_80 gfx908 gfx942 gfx1100)
-  add_executable(simulated_${gpu} sites.cpp)
-  target_compile_definitions(simulated_${gpu} PRIVATE SIMULATED_GPU=${gpu}
-                             OTHER_BACKENDS=$<STREQUAL:${gpu},gfx1100>
+function(add_simulator name gpu precisions)
+  add_library(${name}_sites SHARED sites.cpp)
+  target_compile_definitions(${name}_sites PRIVATE SIMULATED_GPU=${gpu} PRECISIONS="${precisions}"
+                             EVERYTHING=$<STREQUAL:${gpu},gfx1100>
                              MGPU_TARGET_HEADER=<tests/simulator/target.hpp>)
-  target_compile_options(simulated_${gpu} PRIVATE ${sanitize} -O1 -gline-tables-only
+  target_compile_options(${name}_sites PRIVATE ${sanitize} -O1 -gline-tables-only
                          "SHELL:-mllvm -asan-stack=0" "SHELL:-mllvm -pragma-unroll-threshold=0")
-  target_link_libraries(simulated_${gpu} PRIVATE suite lane_simulator)
-  mgpu_register_tests(simulated_${gpu})
+  target_link_options(${name}_sites PUBLIC ${sanitize} LINKER:-rpath,${sanitizer_folder})
+  target_link_libraries(${name}_sites PRIVATE lane_simulator)
+  mgpu_add_suite(${name})
+endfunction()
+
+# Between them: each matrix instruction, none, and both wave sizes. Only gemm differs by GPU, so one
+# GPU has all routines, and the reference and vendor backends.
+foreach(gpu IN ITEMS sm_90 sm_80 gfx908 gfx942)
+  add_simulator(simulated_${gpu} ${gpu} sdcz)
+endforeach()
+foreach(precision IN ITEMS s d c z)
+  add_simulator(simulated_gfx1100_${precision} gfx1100 ${precision})
 endforeach()

@@ -1,37 +1,11 @@
 // The real kernel sources and launch plans, on the lane simulator.
+#include "all_kernels.hpp"
 #include "frontends/kernel_caller.hpp"
-#include "kernels/blas/gemm_gpu.hpp"
-#include "kernels/blas/gemm_group.hpp"
-#include "kernels/blas/trsm_gpu.hpp"
-#include "kernels/blas/trsm_group.hpp"
-#include "kernels/lapack/gesv_gpu.hpp"
-#include "kernels/lapack/gesv_group.hpp"
-#include "kernels/lapack/getrf_gpu.hpp"
-#include "kernels/lapack/getrf_group.hpp"
-#include "kernels/lapack/getrs_gpu.hpp"
-#include "kernels/lapack/getrs_group.hpp"
-#include "kernels/lapack/laswp_gpu.hpp"
-#include "kernels/lapack/laswp_group.hpp"
-#include "kernels/sparse/csrmv_gpu.hpp"
-#include "kernels/sparse/csrmv_group.hpp"
-#include "tests/support/site.hpp"
-
-#if OTHER_BACKENDS
-#include "kernels/blas/gemm_reference.hpp"
-#include "kernels/blas/gemm_vendor.hpp"
-#include "kernels/lapack/gesv_reference.hpp"
-#include "kernels/lapack/gesv_vendor.hpp"
-#include "kernels/lapack/lacpy_gpu.hpp"
-#include "kernels/lapack/screen_gpu.hpp"
-#include "kernels/reference_gpu.hpp"
-#include "kernels/sparse/csrmv_reference.hpp"
-#include "kernels/sparse/csrmv_vendor.hpp"
+#include "tests/sites/xerbla.hpp"
 #include "tests/support/netlib_libraries.hpp"
-#endif
 
-#include <gtest/gtest.h>
-
-#include <set>
+#include <bit>
+#include <string_view>
 
 extern "C" const int mgpu_use_reference = 0;
 
@@ -39,14 +13,13 @@ namespace mgpu {
 
 using simulator::Order;
 
-template <class Group, class Operation> Int run(const Group &group, const Operation &operation) {
+template <class Group, class Operation>
+ResultOf<Operation> run(const Group &group, const Operation &operation) {
   return compute(group, operation);
 }
-template <class Group, class Operation> Int run_reference(const Group &, const Operation &) {
-  __builtin_trap(); // no selector is linked
-}
-template <class Operation> void enqueue(Queue &queue, const Operation &operation, Int *info) {
-  plan(queue, operation, info);
+template <class Operation>
+void enqueue(Queue &queue, const Operation &operation, ResultOf<Operation> *result) {
+  plan(queue, operation, result);
 }
 
 // A kernel's "loaded code" is a function that runs it.
@@ -60,8 +33,8 @@ template <class Kernel> KernelCode &code_of() {
   return code;
 }
 
-bool report_bad_argument(const char *routine, size_t, Int position) {
-  ADD_FAILURE() << routine << " rejected argument " << position;
+bool report_bad_argument(const char *routine, size_t length, Int position) {
+  xerbla_(routine, &position, length);
   return true;
 }
 
@@ -69,7 +42,7 @@ namespace test {
 namespace {
 
 constexpr int wave_size = traits_of(simulated_gpu).wave_size;
-constexpr Spelling spelling{"the simulated call", 0, 0, true};
+constexpr Spelling spelling{"the simulated call", 18, 0, true, Form::c};
 
 class SimulatedQueue final : public Queue {
 public:
@@ -88,7 +61,8 @@ private:
   static constexpr std::align_val_t alignment{256};
 
   void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) override {
-    EXPECT_TRUE(!shape.all_resident || blocks <= resident_blocks);
+    if (shape.all_resident && blocks > resident_blocks)
+      throw std::runtime_error("more blocks wait for each other than the GPU holds");
     if (!skip_if || *skip_if == 0)
       simulator::run(
           {wave_size, shape.threads, int(blocks), size_t(shape.shared_bytes), shape.all_resident},
@@ -98,78 +72,126 @@ private:
   Order order_;
 };
 
-Site thread_site(const char *name, int largest_size, bool known_sizes) {
-  return {name,
-          [known_sizes](const AnyCall &any) {
-            simulator::sizes_are_known = known_sizes;
-            return std::visit([](const auto &call) { return KernelCaller(spelling).call(call); },
-                              any);
-          },
-          largest_size};
+Outcome with_call(const AnyCall &any, auto body) {
+  return with_call_type(any.routine, [&]<class Call>() -> Outcome {
+    if constexpr (std::string_view(PRECISIONS).find(precision_of<Call>) != std::string_view::npos &&
+                  (EVERYTHING ||
+                   is_one_of<Call, GemmCall, GetrfCall, GetrsCall, GesvCall, CsrmvCall>))
+      return outcome_of(body(any.as<Call>()));
+    else
+      throw std::logic_error("this library lacks the routine");
+  });
 }
 
-template <class Group> Site group_site(const std::string &name, int threads, Order order) {
-  return {
-      name,
-      [threads, order](const AnyCall &any) {
-        std::set<int> results;
-        simulator::run({wave_size, threads}, order, [&] {
-          results.insert(std::visit(
-              [](const auto &call) { return KernelCaller(spelling).call_together<Group>(call); },
-              any));
-        });
-        EXPECT_EQ(results.size(), 1U) << "the threads disagree about the info";
-        return *results.begin();
-      },
-      threads > 256 ? 20 : 66};
+Outcome by_thread(const AnyCall &any) {
+  Outcome outcome = 0;
+  simulator::run({wave_size, 1}, Order::forward, [&] {
+    outcome = with_call(any, [](const auto &call) { return KernelCaller(spelling).call(call); });
+  });
+  return outcome;
 }
 
-constexpr auto by_native_plan = [](Queue &queue, const auto &call, Int *info) {
-  enqueue(queue, call.operation(), info);
-};
+std::vector<Outcome> by_lanes(const std::vector<AnyCall> &calls) {
+  std::vector<Outcome> outcomes(calls.size());
+  simulator::sizes_are_known = simulator::arrays_are_known = false;
+  simulator::lanes_are_in_step = true;
+  simulator::run({wave_size, int(calls.size())}, Order::shuffled, [&] {
+    const int own = simulator::thread_index();
+    outcomes[own] =
+        with_call(calls[own], [](const auto &call) { return KernelCaller(spelling).call(call); });
+  });
+  simulator::lanes_are_in_step = false;
+  return outcomes;
+}
 
-// One processor makes plans choose large tiles and tall panels early.
-Site gpu_site(const std::string &name, int largest_size, int processors, Order order, auto plan) {
+// The other forms leave bad arguments and queries to their callers.
+bool has_work(const AnyCall &any) {
+  const auto test = [](const auto &call) { return !call.checks().first_bad() && !is_query(call); };
+  return with_call(any, [&](const auto &call) { return Int(test(call)); }).re != 0;
+}
+
+Site thread_site(const char *name, int largest_size, bool known_sizes, bool known_arrays) {
   return {name,
           [=](const AnyCall &any) {
-            SimulatedQueue queue(order, processors);
-            Int info = 0;
-            std::visit([&](const auto &call) { plan(queue, call, &info); }, any);
-            return info;
+            simulator::sizes_are_known = known_sizes;
+            simulator::arrays_are_known = known_arrays;
+            return by_thread(any);
           },
           largest_size};
 }
 
-#if OTHER_BACKENDS
-constexpr auto by_reference_plan = [](Queue &queue, const auto &call, Int *info) {
-  plan_reference(queue, call.operation(), call.order(), info);
-};
-constexpr auto by_vendor_plan = [](Queue &queue, const auto &call, Int *info) {
-  NetlibLibraries vendor;
-  delegate(queue, vendor, call.operation(), info);
-};
-#endif
+template <class Group>
+Site group_site(const std::string &name, int threads, Order order, int lanes = wave_size) {
+  const auto compute = [=](const AnyCall &any) {
+    std::vector<Outcome> results;
+    simulator::run({lanes, threads}, order, [&] {
+      results.push_back(with_call(
+          any, [](const auto &call) { return KernelCaller(spelling).call_together<Group>(call); }));
+    });
+    for (const Outcome &result : results)
+      if (std::bit_cast<__int128>(result) != std::bit_cast<__int128>(results[0]))
+        throw std::runtime_error("the threads disagree about the result");
+    return results[0];
+  };
+  return {name, compute, threads > 256 ? 20 : 66, Form::c_without_workspace};
+}
+
+enum class Backend : uint8_t { native, reference, vendor };
+
+// One processor makes plans choose large tiles and tall panels early.
+Site gpu_site(const std::string &name, int largest_size, int processors, Order order,
+              Backend backend = Backend::native) {
+  const auto compute = [=](const AnyCall &any) {
+    if (!has_work(any))
+      return by_thread(any);
+    SimulatedQueue queue(order, processors);
+    queue.plain = backend == Backend::reference;
+    return with_call(any, [&]<class Call>(const Call &call) {
+      ResultOfCall<Call> result = 0, *word = Call::yields == Yields::nothing ? nullptr : &result;
+      NetlibLibraries vendor;
+      if constexpr (EVERYTHING && requires { delegate(queue, vendor, call.operation(), word); })
+        if (backend == Backend::vendor) {
+          delegate(queue, vendor, call.operation(), word);
+          return result;
+        }
+      enqueue(queue, call.operation(), word);
+      return result;
+    });
+  };
+  return {name, compute, largest_size};
+}
 
 } // namespace
 
 std::vector<Site> all_sites() {
-  return {thread_site("thread", 20, false),
-          thread_site("thread_in_registers", 8, true),
-          group_site<Wave>("wave_forward", wave_size, Order::forward),
-          group_site<Wave>("wave_backward", wave_size, Order::backward),
-          group_site<Wave>("short_wave_shuffled", 11, Order::shuffled),
-          group_site<Team>("team_of_1", 1, Order::forward),
-          group_site<Team>("team_of_33_backward", 33, Order::backward),
-          group_site<Team>("team_of_128_forward", 128, Order::forward),
-          group_site<Team>("team_of_200_shuffled", 200, Order::shuffled),
-          group_site<Team>("team_of_1024_backward", 1024, Order::backward),
-#if OTHER_BACKENDS
-          gpu_site("reference_backward", 40, 2, Order::backward, by_reference_plan),
-          gpu_site("vendor", 40, 1, Order::forward, by_vendor_plan),
+  std::vector<Site> sites = {
+      thread_site("thread", 20, false, false),
+      thread_site("thread_in_registers", 8, true, false),
+      thread_site("thread_on_local_arrays", 8, true, true),
+      group_site<Wave>("wave_forward", wave_size, Order::forward),
+      group_site<Wave>("wave_backward", wave_size, Order::backward),
+      group_site<Wave>("short_wave_shuffled", 11, Order::shuffled),
+      group_site<Team>("team_of_1", 1, Order::forward),
+      group_site<Team>("team_of_33_backward", 33, Order::backward),
+      group_site<Team>("team_of_128_forward", 128, Order::forward),
+      group_site<Team>("team_of_200_shuffled", 200, Order::shuffled),
+      group_site<Team>("team_of_1024_backward", 1024, Order::backward),
+#if EVERYTHING
+      group_site<Team>("team_of_100_in_waves_of_64", 100, Order::shuffled, 64),
+      gpu_site("reference_backward", 40, 2, Order::backward, Backend::reference),
+      gpu_site("vendor", 40, 1, Order::forward, Backend::vendor),
 #endif
-          gpu_site("gpu_forward", 140, 1, Order::forward, by_native_plan),
-          gpu_site("gpu_backward", 70, 3, Order::backward, by_native_plan),
-          gpu_site("gpu_shuffled", 70, 4, Order::shuffled, by_native_plan)};
+      gpu_site("gpu_forward", 140, 1, Order::forward),
+      gpu_site("gpu_backward", 70, 3, Order::backward),
+      gpu_site("gpu_shuffled", 70, 4, Order::shuffled)};
+  for (Site &site : sites) {
+    site.take_report = take_host_report;
+    site.compute_batch = site.name == "thread" ? by_lanes : nullptr;
+    site.precisions = PRECISIONS;
+    site.has_all_routines = EVERYTHING;
+    site.has_public_names = false;
+  }
+  return sites;
 }
 
 } // namespace test

@@ -7,6 +7,7 @@
 #include "backends/nvptx/atoms.hpp"
 #include "tests/simulator/machine.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
 namespace mgpu {
@@ -15,7 +16,9 @@ constexpr Gpu simulated_gpu = Gpu::SIMULATED_GPU;
 
 namespace simulator {
 
-inline bool sizes_are_known; // whether calls behave as if the link had found their sizes constant
+// Whether calls behave as if the link had found their sizes constant, and had seen their arrays.
+inline bool sizes_are_known, arrays_are_known;
+inline bool lanes_are_in_step; // whether a wave's threads all make the same calls
 
 inline int lane() { return thread_index() % launch().wave_size; }
 
@@ -92,7 +95,7 @@ using DoubleAtom = AtomIf<
 constexpr int register_order = 8;
 constexpr bool aligned_vectors = on_nvidia, async_copies = on_nvidia;
 
-inline int wave_size() { return traits_of(simulated_gpu).wave_size; }
+inline int wave_size() { return simulator::launch().wave_size; }
 inline void wave_barrier(int lanes) { meet(simulator::Instruction::barrier, lanes, {}); }
 inline uint32_t broadcast(uint32_t value, int source_lane, int lanes) {
   return simulator::read_lane(value, source_lane, lanes);
@@ -103,6 +106,17 @@ inline uint32_t exchange(uint32_t value, int distance, int lanes) {
                    : amdgpu::exchange(value, distance);
 }
 
+inline bool whole_wave_calls() { return simulator::lanes_are_in_step; }
+inline int lane_number() { return simulator::lane(); }
+inline bool holds_for_all(bool fact) {
+  const simulator::Operands *all =
+      meet(simulator::Instruction::shuffle, wave_size(), {{}, 0, fact});
+  return std::all_of(all, all + wave_size(), [](const auto &lane) { return lane.word != 0; });
+}
+inline uint32_t shuffle(uint32_t value, int source_lane) {
+  return simulator::read_lane(value, source_lane, wave_size());
+}
+
 inline int team_rank() { return simulator::thread_index(); }
 inline int team_size() { return simulator::launch().threads; }
 inline void team_barrier() { simulator::block_barrier(); }
@@ -111,10 +125,11 @@ inline void *team_scratch() { return simulator::block_scratch(); }
 // As in a HIP kernel, a standard name is the calling thread's work.
 inline void keep_kernel_mode() {}
 inline bool leads_idle_team() { return false; }
-template <class Work> Int fork_team(const Work &) { __builtin_trap(); }
+template <class Result, class Work> Result fork_team(const Work &) { __builtin_trap(); }
+inline bool has_no_idle_threads() { return true; }
 
 inline bool is_private(const void *) { return false; }
-inline bool is_known_array(const void *) { return false; }
+inline bool is_known_array(const void *) { return simulator::arrays_are_known; }
 inline bool is_known_size(Int) { return simulator::sizes_are_known; }
 template <class R> void atomic_add(R *address, R value) { *address += value; }
 

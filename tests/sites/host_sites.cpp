@@ -1,11 +1,15 @@
 // Host calls on host memory, from a program without OpenMP.
-#include "tests/sites/public_names.hpp"
+#include "invoke.hpp"
 #include "tests/sites/xerbla.hpp"
 
 namespace mgpu::test {
 
 template <Name N> static Site host_site(const char *name) {
-  return {name, invoke_any<N>, 100, is_fortran(N), 0, {}, take_host_report};
+  const auto compute = [](const AnyCall &any) {
+    return with_call_type(any.routine,
+                          [&]<class Call>() { return outcome_of(invoke<N>(any.as<Call>())); });
+  };
+  return {name, compute, 100, form_of(N), 0, {}, take_host_report};
 }
 
 std::vector<Site> all_sites() {

@@ -1,23 +1,30 @@
 // Calls from real target regions, and host calls on the device's memory. ON_GPU is 0 for OpenMP's
-// host device. A program has the one PRECISION, since the time
-// of a device link grows much faster than its number of kernels.
-#include "tests/sites/public_names.hpp"
+// host device. The time of a device link grows much faster than its number of kernels, so a library
+// has the one PRECISION, and one kernel serves all routines.
+#include "invoke.hpp"
 #include "tests/sites/xerbla.hpp"
-#include "tests/support/netlib.hpp"
 #include "tests/support/runtime.hpp"
 
-#include <gtest/gtest.h>
 #include <omp.h>
+#include <strings.h>
 
 namespace mgpu::test {
 namespace {
+
+// Each spelling gets two precisions.
+constexpr Name standard_name =
+    PRECISION[0] == 's' || PRECISION[0] == 'z' ? Name::fortran : Name::c_work;
+
+void require(bool fact, const char *otherwise) {
+  if (!fact)
+    throw std::runtime_error(otherwise);
+}
 
 const char *why_no_device() {
   if (omp_get_num_devices() > 0)
     return nullptr;
   const char *offload = std::getenv("OMP_TARGET_OFFLOAD");
-  if (!ON_GPU || (offload && strcasecmp(offload, "mandatory") == 0))
-    ADD_FAILURE() << "OpenMP finds no device";
+  require(ON_GPU && !(offload && strcasecmp(offload, "mandatory") == 0), "OpenMP finds no device");
   return "no GPU";
 }
 
@@ -25,10 +32,11 @@ const Memory device_memory = {
     [](size_t bytes) { return omp_target_alloc(bytes, 0); },
     [](void *address) { omp_target_free(address, 0); },
     [](void *to, const void *from, size_t bytes) {
-      EXPECT_EQ(omp_target_memcpy(to, from, bytes, 0, 0, 0, omp_get_initial_device()), 0);
+      require(!omp_target_memcpy(to, from, bytes, 0, 0, 0, omp_get_initial_device()), "no upload");
     },
     [](void *to, const void *from, size_t bytes) {
-      EXPECT_EQ(omp_target_memcpy(to, from, bytes, 0, 0, omp_get_initial_device(), 0), 0);
+      require(!omp_target_memcpy(to, from, bytes, 0, 0, omp_get_initial_device(), 0),
+              "no download");
     }};
 
 Report take_device_report() {
@@ -41,121 +49,135 @@ Report take_device_report() {
   return report;
 }
 
-// One lane calls, and its neighbours do not.
-template <class Call> int by_thread(Call call) {
-  int info = 0;
-#pragma omp target teams distribute parallel for map(to : call) map(from : info) thread_limit(64)
-  for (int i = 0; i < 40; ++i)
-    if (i == 5)
-      info = invoke<Name::fortran>(call);
-  return info;
+template <Name N, class Call> __attribute__((noinline)) Outcome invoke_apart(const AnyCall *any) {
+  return outcome_of(invoke<N>(any->as<Call>()));
 }
 
-template <int N, class Call> int by_thread_with_fixed_size(Call call) {
-  constexpr bool has_k = requires { call.k; };
-  if constexpr (has_k || requires(Call c) { c.m + c.lda; }) {
-    bool fits = call.m == N && call.n == N;
-    if constexpr (has_k)
-      fits = fits && call.k == N;
-    if (fits) {
-      int info = 0;
+template <Name N> Outcome invoke_any(const AnyCall *any) {
+  return with_call_type(any->routine, [any]<class Call>() -> Outcome {
+    if constexpr (precision_of<Call> == PRECISION[0])
+      return invoke_apart<N, Call>(any);
+    else
+      __builtin_trap();
+  });
+}
+
+// The lanes before the first call make none.
+std::vector<Outcome> by_threads(const std::vector<AnyCall> &batch, int first) {
+  std::vector<Outcome> results(batch.size());
+  const AnyCall *calls = batch.data();
+  Outcome *outcomes = results.data();
+  const int count = int(batch.size());
+#pragma omp target teams distribute parallel for map(to : calls[ : count])                         \
+    map(from : outcomes[ : count]) thread_limit(64)
+  for (int i = 0; i < max(first + count, 40); ++i)
+    if (i >= first && i < first + count)
+      outcomes[i - first] = invoke_any<standard_name>(calls + i - first);
+  return results;
+}
+
+Outcome by_thread(const AnyCall &call) { return by_threads({call}, 5)[0]; }
+
+template <int N, class Call> constexpr Call with_sizes(Call call) {
+  if constexpr (requires { call.m; })
+    call.m = N;
+  if constexpr (requires { call.k; })
+    call.k = N;
+  call.n = N;
+  return call;
+}
+
+template <int N, class Call> Outcome by_thread_with_fixed_size(const AnyCall &any) {
+  const Call call = any.as<Call>(), fixed = with_sizes<N>(call);
+  bool fits = call.n == fixed.n;
+  if constexpr (requires { call.m; })
+    fits = fits && call.m == fixed.m;
+  if constexpr (requires { call.k; })
+    fits = fits && call.k == fixed.k;
+  if (!fits)
+    return by_thread(any);
+  int info = 0;
 #pragma omp target teams distribute parallel for map(to : call) map(from : info)
-      for (int i = 0; i < 1; ++i) {
-        Call fixed = call;
-        fixed.m = fixed.n = N;
-        if constexpr (has_k)
-          fixed.k = N;
-        info = invoke<Name::fortran>(fixed);
-      }
-      return info;
-    }
-  }
-  return by_thread(call);
+  for (int i = 0; i < 1; ++i)
+    info = invoke<Name::fortran>(with_sizes<N>(call));
+  return info;
 }
 
-template <class Call> int by_team(Call call, int threads) {
-  int info = 0;
-#pragma omp target teams num_teams(1) thread_limit(threads) map(to : call) map(from : info)
-  info = invoke<Name::c>(call);
-  return info;
+Outcome by_team(AnyCall call, int threads) {
+  Outcome outcome = 0;
+#pragma omp target teams num_teams(1) thread_limit(threads) map(to : call) map(from : outcome)
+  outcome = invoke_any<standard_name>(&call);
+  return outcome;
 }
 
 // The last thread's result, which must be everyone's.
-template <Name N, class Call> int by_collective(Call call, int threads) {
-  int info = 0;
-#pragma omp target parallel num_threads(threads) map(to : call) map(from : info)
+template <Name N> Outcome by_collective(AnyCall call, int threads) {
+  Outcome outcome = 0;
+#pragma omp target parallel num_threads(threads) map(to : call) map(from : outcome)
   {
-    const int own = invoke<N>(call);
+    const Outcome own = invoke_any<N>(&call);
     if (omp_get_thread_num() == omp_get_num_threads() - 1)
-      info = own;
+      outcome = own;
   }
-  return info;
+  return outcome;
 }
 
-int in_precision(auto run, const AnyCall &any) {
-  return std::visit(
-      [&]<template <class> class Call, class T>(const Call<T> &call) -> int {
-        if constexpr (precision_letter<T> == PRECISION[0])
-          return run(call);
-        else
-          throw std::logic_error("this program lacks the call's precision");
-      },
-      any);
-}
-
-Site device_site(const std::string &name, int largest_size, auto run, bool fortran = false,
-                 int fixed_size = 0) {
-  return {name,
-          [run](const AnyCall &call) { return in_precision(run, call); },
-          largest_size,
-          fortran,
-          fixed_size,
-          device_memory,
-          take_device_report,
-          why_no_device};
+Site device_site(const std::string &name, int largest_size, Name spelling, auto compute) {
+  return {name, compute,       largest_size,       form_of(spelling),
+          0,    device_memory, take_device_report, why_no_device};
 }
 
 template <int N> Site fixed_size_site() {
-  return device_site(
-      "thread_order_" + std::to_string(N), N,
-      [](const auto &call) { return by_thread_with_fixed_size<N>(call); }, true, N);
+  Site site =
+      device_site("thread_order_" + std::to_string(N), N, standard_name, [](const AnyCall &any) {
+        return with_call_type(any.routine, [&]<class Call>() {
+          if constexpr (precision_of<Call> == PRECISION[0] &&
+                        is_one_of<Call, GemmCall, GetrfCall, GesvCall, PosvCall>)
+            if (any.as<Call>().layout == Layout::col_major &&
+                any.as<Call>().checks().first_bad() == 0)
+              return by_thread_with_fixed_size<N, Call>(any);
+          return by_thread(any);
+        });
+      });
+  site.fixed_size = N;
+  return site;
 }
 
 template <Name N> Site whole_device_site(const char *name) {
-  const auto run = [](const AnyCall &call) {
-    const int info = invoke_any<N>(call);
+  Site site = device_site(name, ON_GPU ? 530 : 60, N, [](const AnyCall &call) {
+    const Outcome outcome = invoke_any<N>(&call);
     if (ON_GPU && N == Name::stream) // OpenMP's copies do not wait for the default stream
-      EXPECT_EQ(GpuRuntime{ON_AMD}.synchronize(), 0);
-    return info;
-  };
-  return {name, run,           ON_GPU ? 530 : 60, is_fortran(N),
-          0,    device_memory, take_host_report,  why_no_device};
+      require(GpuRuntime{ON_AMD}.synchronize() == 0, "the GPU failed");
+    return outcome;
+  });
+  site.take_report = take_host_report;
+  return site;
 }
 
 } // namespace
 
 std::vector<Site> all_sites() {
-  std::vector<Site> sites = {
-      device_site(
-          "thread", 40, [](const auto &call) { return by_thread(call); }, true),
-      fixed_size_site<3>(),
-      fixed_size_site<4>(),
-      fixed_size_site<8>(),
-      whole_device_site<Name::fortran>("host_call_fortran"),
-      whole_device_site<Name::c>("host_call_c"),
-      whole_device_site<Name::stream>("stream")};
+  std::vector<Site> sites = {device_site("thread", 40, standard_name, by_thread),
+                             fixed_size_site<3>(),
+                             fixed_size_site<4>(),
+                             fixed_size_site<8>(),
+                             whole_device_site<Name::fortran>("host_call_fortran"),
+                             whole_device_site<Name::c>("host_call_c"),
+                             whole_device_site<Name::stream>("stream")};
+  sites[0].compute_batch = [](const auto &calls) { return by_threads(calls, 0); };
   for (const int threads : ON_GPU ? std::vector{1, 33, 128, 1024} : std::vector{1, 2, 3}) {
     const std::string count = std::to_string(threads);
-    sites.push_back(device_site("team_of_" + count, 70,
-                                [threads](const auto &call) { return by_team(call, threads); }));
-    sites.push_back(device_site("collective_of_" + count, 70, [threads](const auto &call) {
-      return by_collective<Name::team>(call, threads);
-    }));
+    sites.push_back(device_site("team_of_" + count, 70, standard_name,
+                                [threads](const AnyCall &call) { return by_team(call, threads); }));
+    sites.push_back(
+        device_site("collective_of_" + count, 70, Name::team, [threads](const AnyCall &call) {
+          return by_collective<Name::team>(call, threads);
+        }));
   }
   for (const int lanes : ON_GPU ? std::vector{7, WAVE_SIZE} : std::vector{1})
-    sites.push_back(device_site("wave_of_" + std::to_string(lanes), 70, [lanes](const auto &call) {
-      return by_collective<Name::wave>(call, lanes);
-    }));
+    sites.push_back(device_site(
+        "wave_of_" + std::to_string(lanes), 70, Name::wave,
+        [lanes](const AnyCall &call) { return by_collective<Name::wave>(call, lanes); }));
   for (Site &site : sites)
     site.precisions = PRECISION;
   return sites;

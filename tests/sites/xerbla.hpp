@@ -1,4 +1,4 @@
-// The test program's own xerbla_, which records what it is told. For one source of each program.
+// An xerbla_ that records what it is told. For one source of each library of sites.
 #pragma once
 
 #include "tests/support/site.hpp"

@@ -152,7 +152,7 @@ protected:
     return between(round % 4 == 0 ? std::max(least, limit / 2) : least, limit);
   }
   Layout layout() {
-    return site.fortran ? Layout::col_major : one_of({Layout::col_major, Layout::row_major});
+    return site.is_fortran() ? Layout::col_major : one_of({Layout::col_major, Layout::row_major});
   }
   Transpose transpose() {
     return one_of({Transpose::none, Transpose::plain, Transpose::conjugate});

@@ -10,16 +10,22 @@
 
 namespace mgpu::test {
 
+inline void *netlib_function(const std::string &name) {
+  // In this order, so that none takes the system's default for the one before.
+  static void *const blas = dlopen(NETLIB_BLAS, RTLD_NOW);
+  static void *const lapack = blas ? dlopen(NETLIB_LAPACK, RTLD_NOW) : nullptr;
+  static void *const lapacke = lapack ? dlopen("liblapacke.so.3", RTLD_NOW) : nullptr;
+  void *function = lapacke ? dlsym(lapacke, name.c_str()) : nullptr;
+  if (!function)
+    throw std::runtime_error(dlerror());
+  return function;
+}
+
 // Calls prefix + letter + suffix, whose parameters must have exactly the arguments' types.
 template <class T, class... Arguments>
 void netlib(const std::string &prefix, const std::string &suffix, Arguments... arguments) {
-  // BLAS comes first, so that LAPACK does not take the system's default one.
-  static void *const blas = dlopen(NETLIB_BLAS, RTLD_NOW);
-  static void *const lapack = blas ? dlopen(NETLIB_LAPACK, RTLD_NOW) : nullptr;
-  void *symbol = lapack ? dlsym(lapack, (prefix + precision_letter<T> + suffix).c_str()) : nullptr;
-  if (!symbol)
-    throw std::runtime_error(dlerror());
-  reinterpret_cast<void (*)(Arguments...)>(symbol)(arguments...);
+  void *function = netlib_function(prefix + precision_letter<T> + suffix);
+  reinterpret_cast<void (*)(Arguments...)>(function)(arguments...);
 }
 
 } // namespace mgpu::test

@@ -1,26 +1,16 @@
-// A site is one way to make a call: a spelling, a scope and a processor. The tests in kernels/ and
-// frontends/ run at every site that their program's all_sites() returns.
+// A site is one way to make a call: a spelling, a scope and a processor. Each library of sites
+// defines all_sites(). The tests in kernels/ and frontends/ run at all of them, and Netlib's
+// testers at some.
 #pragma once
 
-#include "frontends/blas/gemm.hpp"
-#include "frontends/lapack/gesv.hpp"
-#include "frontends/lapack/getrf.hpp"
-#include "frontends/lapack/getrs.hpp"
-#include "frontends/sparse/csrmv.hpp"
+#include "tests/support/any_call.hpp"
 
 #include <cstdlib>
-#include <cstring>
 #include <functional>
 #include <string>
-#include <variant>
 #include <vector>
 
 namespace mgpu::test {
-
-template <template <class> class... Calls>
-using InAllPrecisions = std::variant<Calls<float>..., Calls<double>..., Calls<Complex<float>>...,
-                                     Calls<Complex<double>>...>;
-using AnyCall = InAllPrecisions<GemmCall, GetrfCall, GetrsCall, GesvCall, CsrmvCall>;
 
 struct Memory {
   void *(*allocate)(size_t bytes) = std::malloc;
@@ -31,7 +21,7 @@ struct Memory {
   static void copy(void *to, const void *from, size_t bytes) { std::memcpy(to, from, bytes); }
 };
 
-// What the test program's xerbla_ has been told.
+// What the library's xerbla_ has been told.
 struct Report {
   int count, position;
   char routine[32];
@@ -39,14 +29,22 @@ struct Report {
 
 struct Site {
   std::string name;
-  std::function<int(const AnyCall &)> run; // returns the info, or 0 if the routine has none
-  int largest_size;                        // that is worth the time here
-  bool fortran = false;                    // so column-major only
-  int fixed_size = 0;                      // the only size that this site was compiled for
+  std::function<Outcome(const AnyCall &)> compute;
+  int largest_size;    // that is worth the time here
+  Form form = Form::c; // Fortran's is column-major only
+  int fixed_size = 0;  // the only size that this site was compiled for
   Memory memory = {};
   Report (*take_report)() = nullptr;
   const char *(*why_unavailable)() = nullptr; // null, or returns null, if it is available
   std::string precisions = "sdcz";
+  bool has_all_routines = true; // or only gemm, getrf, getrs, gesv and csrmv
+  bool has_public_names = true; // or calls the code behind them
+  // A thread for each call, in one kernel. Null where a call is not one thread's.
+  std::vector<Outcome> (*compute_batch)(const std::vector<AnyCall> &) = nullptr;
+
+  bool is_fortran() const { return form == Form::fortran; }
+  // Returns the info, or 0 if the routine has none.
+  int run(const AnyCall &call) const { return int(compute(call).re); }
 };
 
 std::vector<Site> all_sites();

@@ -1,0 +1,18 @@
+// What the definitions of public names share.
+#pragma once
+
+#include "backends/scalar.hpp"
+
+#define MGPU_ENTRY extern "C" MGPU_WEAK MGPU_LINK_INLINE
+// Lets OpenMP keep the caller's local variables out of shared memory, and so in registers.
+#define MGPU_NOT_KEPT __attribute__((noescape))
+
+namespace mgpu {
+
+// For the few names that pass complex numbers by value.
+constexpr float _Complex to_c(Complex<float> x) { return __builtin_complex(x.re, x.im); }
+constexpr double _Complex to_c(Complex<double> x) { return __builtin_complex(x.re, x.im); }
+constexpr Complex<float> from_c(float _Complex x) { return {__real__ x, __imag__ x}; }
+constexpr Complex<double> from_c(double _Complex x) { return {__real__ x, __imag__ x}; }
+
+} // namespace mgpu

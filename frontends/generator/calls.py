@@ -1,0 +1,114 @@
+"""The struct of a routine's arguments. frontends/arguments.hpp lists its members."""
+
+import re
+
+from table import Argument, Kind, Row
+
+
+def spacing_of(row: Row, array: Argument) -> Argument | None:
+    """The array's leading dimension or increment."""
+    names = (f"ld{array.name}", f"inc{array.name}")
+    return next((argument for argument in row.arguments if argument.name in names), None)
+
+
+def shape_of(row: Row, array: Argument) -> str:
+    name, sizes = array.shape.removesuffix(")").split("(", 1)
+    spacing = spacing_of(row, array)
+    fields = [] if name in ("List", "Strided", "Ascending") else ["layout"]
+    fields += [spacing.name] if spacing else []
+    return f"{name}{{{', '.join([*fields, sizes])}}}"
+
+
+def check_of(row: Row, argument: Argument) -> str | None:
+    name = argument.name
+    if name in row.checks:
+        return row.checks[name]
+    if argument.kind is Kind.OPTION:
+        return f"is_valid({name})"
+    if name.startswith("ld"):
+        length = f"shape_of_{name[2:]}().line_length()"
+        if not row.is_checked:
+            return f"layout != Layout::row_major || {name} >= {length}"
+        if row.domain == "lapack":
+            return f"holds_for_lapack({name}, {length}, layout)"
+        return f"holds({name}, {length})"
+    if name == "lwork":
+        return "suffices(lwork, least_workspace())"
+    if row.is_checked and argument.kind is Kind.SIZE:
+        return f"{name} >= 0"
+    return f"{name} != 0" if row.is_checked and name.startswith("inc") else None
+
+
+def order_of(row: Row) -> str:
+    order = "0"
+    for argument in row.arguments:
+        if argument.name in ("m", "n", "k", "nrhs"):
+            order = argument.name if order == "0" else f"max({order}, {argument.name})"
+    return order
+
+
+def cost_of(row: Row) -> str:
+    used = re.findall(r"\w+", row.cost)
+    lines = [
+        f"const double {a.name} = {'' if row.is_checked else 'this->' + a.name + ' < 0 ? 0 : '}"
+        f"this->{a.name};"
+        for a in row.arguments
+        if a.name in used and a.type == "Int" and not a.name.startswith("inc")
+    ]
+    has_alpha = any(argument.name == "alpha" for argument in row.arguments)
+    if has_alpha and any(argument.is_input for argument in row.arguments):
+        return " ".join([*lines, f"return alpha == T(0) ? 0 : {row.cost};"])
+    return " ".join([*lines, f"return {row.cost};"])
+
+
+def call_struct(row: Row) -> str:
+    arrays = [argument for argument in row.arguments if argument.shape]
+    checks = [f"{{{row.position(a)}, {test}}}" for a in row.arguments if (test := check_of(row, a))]
+    yields = "value" if row.result else "info" if row.has_info else "nothing"
+    lines = [
+        *(f"{argument.declaration};" for argument in row.arguments),
+        f"static constexpr Yields yields = Yields::{yields};",
+        *(f"constexpr auto shape_of_{a.name}() const {{ return {shape_of(row, a)}; }}"
+          for a in arrays),
+        *([f"constexpr Offset least_workspace() const {{ return max<Offset>(1, {row.lwork}); }}"]
+          if row.lwork else []),
+        "constexpr auto checks() const {",
+        f"  return checks_of({{{', '.join(checks or ['{0, true}'])}}});",
+        "}",
+        f"constexpr Int order() const {{ return {order_of(row)}; }}",
+        f"constexpr double multiply_adds() const {{ {cost_of(row)} }}",
+        "constexpr auto operation() const {",
+        *(f"  const auto {a.name} = shape_of_{a.name}().view(this->{a.name});" for a in arrays),
+        f"  return {row.operation};",
+        "}",
+        "template <class Visit> constexpr void for_each_array(Visit visit) const {",
+        *(f"  if ({'multiply_adds() > 0 && ' if a.is_input else ''}"
+          f'!shape_of_{a.name}().view({a.name}).empty()) visit("{a.name}", {a.name});'
+          for a in arrays),
+        "}",
+    ]
+    body = "".join(f"  {line}\n" for line in lines)
+    return f"template <class T> struct {row.struct} {{\n{body}}};\n"
+
+
+def warnings_struct(row: Row, routine: str) -> str:
+    """See frontends/link_warnings.hpp."""
+    checked = [argument for argument in row.arguments if check_of(row, argument)]
+    functions = "".join(
+        f'  MGPU_WARNING(bad_{a.name}, "argument {a.name} of {routine} has an illegal value")\n'
+        for a in checked
+    )
+    cases = "".join(
+        f"    if (position == {row.position(a)})\n      return bad_{a.name};\n" for a in checked
+    )
+    return f"""namespace {{
+struct call_to_{routine} {{
+{functions}  MGPU_WARNING(too_large, "{routine} is called with sizes far too large for one team. "
+               "Call it on the host with device pointers, and the whole GPU computes")
+
+  MGPU_EARLY_INLINE static Warning of_argument([[maybe_unused]] int position) {{
+{cases}    return nullptr;
+  }}
+}};
+}} // namespace
+"""

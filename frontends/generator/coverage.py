@@ -1,0 +1,60 @@
+"""Prints docs/coverage.md. A test keeps the two the same."""
+
+import sys
+from itertools import groupby
+from pathlib import Path
+
+from operations import Header, header_of, read_operations
+from table import Row, read_table
+
+INTRODUCTION = """# Coverage
+
+<!-- python3 frontends/generator/coverage.py . > docs/coverage.md -->
+
+mgpu has all of Netlib's BLAS 3.12.1, and these parts of LAPACK. Every routine below exists in
+[each spelling](calling.md#names), at each [call site](calling.md#who-computes), on every target:
+
+| Call site | Names |
+|---|---|
+| Thread | Fortran and C names inside `parallel`, or in a HIP or CUDA kernel |
+| Wave | `mgpu_wave_*` |
+| Team | Fortran and C names outside `parallel`, and `mgpu_team_*` |
+| Whole GPU | Fortran and C names on the host with device pointers, and `mgpu_stream_*` |
+| CPU | All of them, on the host with host pointers |
+
+The last column tells how a call on the whole GPU runs. *Kernels* are written for it. *Steps* are
+other routines, in blocks where gemm can do the bulk. *Grid* is the team's code on all of the GPU's
+threads, which is not tuned. *Vendor* marks what the
+[vendor backend](backends.md#the-vendor-backend) hands over; the rest stays native.
+"""
+HELPERS = """
+## Helpers
+
+They run in the calling thread, in kernels and on the host.
+
+| Names | Does |
+|---|---|
+| `lsame_`, `LAPACKE_lsame` | Compares two letters, whatever their case |
+| `slamch_`, `dlamch_`, `LAPACKE_dlamch`, `LAPACKE_dlamch_work` | Machine parameters |
+| `scabs1_`, `dcabs1_`, `cblas_dcabs1` | The sum of a complex number's two magnitudes |
+| `xerbla_`, `xerbla_array_` | [Reports a bad argument](errors.md#bad-arguments) |"""
+
+
+def whole_gpu(row: Row, header: Header) -> str:
+    is_steps = row.operation.startswith(tuple(f"{name}<" for name in header.steps))
+    how = "steps" if is_steps else "kernels" if header.kernels else "grid"
+    return f"{how}, vendor" if header.vendor else how
+
+
+def page(root: Path) -> str:
+    headers, text = read_operations(root), INTRODUCTION
+    for title, rows in groupby(read_table(root), lambda row: row.title):
+        text += f"\n## {title}\n\n| s | d | c | z | Does | Whole GPU |\n|---|---|---|---|---|---|\n"
+        for row in rows:
+            names = " | ".join("" if name == "-" else name for name in row.names)
+            text += f"| {names} | {row.does} | {whole_gpu(row, header_of(row, headers))} |\n"
+    return text + HELPERS
+
+
+if __name__ == "__main__":
+    print(page(Path(sys.argv[1])))

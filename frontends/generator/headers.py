@@ -1,0 +1,134 @@
+"""The generated public headers."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from sources import NOTICE
+from spellings import Scope, functions_of
+from table import PRECISIONS, Precision, Routine
+
+MGPU_H = """mgpu's own functions. Each takes the arguments of its routine's CBLAS or LAPACKE name;
+   complex arrays, and CBLAS's complex scalars, are passed as pointers to pairs of reals.
+
+   mgpu_wave_*, mgpu_team_*  All threads of the wave or team call with the same arguments.
+   mgpu_stream_*             From the host. Queues the work on a hipStream_t or cudaStream_t, and
+                             returns 0, minus the position of a bad argument, or MGPU_FAILURE.
+"""
+STANDARD_H = """Prototypes of the standard names, for programs that have none.
+   Use this header or the system's cblas.h and lapacke.h, not both in one file.
+"""
+SAME_FOR_REALS = {"dotc": "dot", "gerc": "ger", "hemm": "symm", "herk": "syrk", "her2k": "syr2k"}
+
+
+def helper_prototypes() -> Iterator[str]:
+    """Of frontends/helpers.cpp. xerbla_ is left to the program, which may define it."""
+    for name in ("lsame_", "lsame"):
+        yield f"int {name}(const char *a, const char *b)"
+    yield "int LAPACKE_lsame(char a, char b)"
+    for letter, real in (("s", "float"), ("d", "double")):
+        for name in ("{}lamch_", "{}lamch"):
+            yield f"{real} {name.format(letter)}(const char *parameter)"
+        for name in ("LAPACKE_{}lamch", "LAPACKE_{}lamch_work"):
+            yield f"{real} {name.format(letter)}(char parameter)"
+        for name in ("{}cabs1_", "{}cabs1", "cblas_{}cabs1"):
+            yield f"{real} {name.format(letter)}(const void *z)"
+
+
+def declarations(prototypes: list[str], marker: str) -> str:
+    return "".join(
+        textwrap.fill(f"{marker}{prototype};", 100, subsequent_indent="    ") + "\n"
+        for prototype in prototypes
+    )
+
+
+def header(name: str, summary: str, anywhere: list[str], on_host: list[str]) -> str:
+    guard = name.upper().replace(".", "_")
+    return f"""/* {summary}
+   {NOTICE} */
+#ifndef {guard}
+#define {guard}
+
+#include "mgpu_types.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+#ifdef _OPENMP
+#pragma omp declare target
+#endif
+{declarations(anywhere, "MGPU_ANYWHERE ")}#ifdef _OPENMP
+#pragma omp end declare target
+#endif
+
+{declarations(on_host, "")}
+#ifdef __cplusplus
+}}
+#endif
+
+#endif
+"""
+
+
+def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) -> str:
+    """Each routine goes by its row's key. The labels keep clear of other headers' prototypes."""
+    functions = {
+        routine.row.key: [f for f in functions_of(routine) if f.scope is scope][-1]
+        for routine in routines
+        if routine.precision == precision
+    }
+    if not precision.is_complex:
+        functions |= {key: functions[same] for key, same in SAME_FOR_REALS.items()}
+    marker = "" if scope is Scope.STREAM else "MGPU_ANYWHERE "
+    members = "".join(
+        f"  {marker}static {function.prototype(defining=True).replace(function.name, key, 1)}"
+        f' asm("{function.name}");\n'
+        for key, function in functions.items()
+    )
+    tag = {Scope.STANDARD: "automatic_scope", Scope.STREAM: "stream<>"}
+    name = f"c_names<'{precision.letter}', {tag.get(scope, scope.value + '_scope')}>"
+    return f"template <> struct {name} {{\n{members}}};\n"
+
+
+def c_names_header(routines: list[Routine]) -> str:
+    structs = "".join(c_names_struct(routines, p, scope) for p in PRECISIONS for scope in Scope)
+    structs = re.sub(r"(\w+) _Complex", r"__complex__ \1", structs)  # which -pedantic allows
+    return f"""// The C names behind mgpu.hpp. {NOTICE}
+#pragma once
+
+#include "mgpu/scopes.hpp"
+
+#include <stddef.h>
+
+// Lets OpenMP keep the caller's local arrays out of shared memory.
+#ifdef __clang__
+#define MGPU_NOT_KEPT __attribute__((noescape))
+#else
+#define MGPU_NOT_KEPT
+#endif
+
+namespace mgpu {{
+inline namespace v1 {{
+namespace detail {{
+
+template <char Precision, class Scope> struct c_names;
+{structs}
+}} // namespace detail
+}} // namespace v1
+}} // namespace mgpu
+"""
+
+
+def header_files(routines: list[Routine]) -> Iterator[tuple[str, str]]:
+    functions = [function for routine in routines for function in functions_of(routine)]
+    own = [function for function in functions if function.name.startswith("mgpu_")]
+    anywhere = [function.prototype() for function in own if function.scope is not Scope.STREAM]
+    on_host = [function.prototype() for function in own if function.scope is Scope.STREAM]
+    standard = [f.prototype() for f in functions if not f.name.startswith("mgpu_")]
+    standard += helper_prototypes()
+    yield "include/mgpu.h", header("mgpu.h", MGPU_H, anywhere, on_host)
+    yield "include/mgpu_standard.h", header("mgpu_standard.h", STANDARD_H, standard, [])
+    yield "include/mgpu/c_names.hpp", c_names_header(routines)

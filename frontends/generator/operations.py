@@ -1,0 +1,131 @@
+"""The archive's members for kernels/operations.toml: bodies for groups, and whole-GPU plans."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sources import source
+from table import PRECISIONS, Precision, Row
+
+
+@dataclass(frozen=True)
+class Header:
+    path: str
+    bodies: tuple[str, ...]
+    steps: tuple[str, ...]
+    gpu: tuple[str, ...]
+    real: tuple[str, ...]
+    kernels: bool
+    tuned: bool
+    vendor: bool
+
+    @property
+    def name(self) -> str:
+        return self.path.split("/")[1]
+
+    def file(self, suffix: str = "") -> str:
+        return f"kernels/{self.path}{suffix}.hpp"
+
+    def instances(self, names: tuple[str, ...], precision: Precision) -> list[str]:
+        exists = [name for name in names if not (precision.is_complex and name in self.real)]
+        return [f"{name}<{precision.element}>" for name in exists]
+
+    @property
+    def group_files(self) -> list[str]:
+        own = self.file("_group" if self.bodies else "")
+        return [own, *(["kernels/steps.hpp"] if self.steps else [])]
+
+    @property
+    def gpu_files(self) -> list[str]:
+        if self.kernels:
+            return [self.file("_gpu")]
+        return [*self.group_files, *(["kernels/grid_kernel.hpp"] if self.bodies else [])]
+
+
+def read_operations(root: Path) -> list[Header]:
+    return [
+        Header(
+            path,
+            bodies=tuple(row.get("bodies", "").split()),
+            steps=tuple(row.get("steps", "").split()),
+            gpu=tuple(row.get("gpu", "").split()),
+            real=tuple(row.get("real", "").split()),
+            kernels=row.get("kernels", False),
+            tuned=row.get("tuned", False),
+            vendor=row.get("vendor", False),
+        )
+        for path, row in tomllib.loads((root / "kernels/operations.toml").read_text()).items()
+    ]
+
+
+def header_of(row: Row, headers: list[Header]) -> Header:
+    name = re.split(r"\W", row.operation)[0]
+    return next(header for header in headers if name in header.bodies + header.steps)
+
+
+def group_source(header: Header, precision: Precision) -> str:
+    return source(
+        header.group_files,
+        "".join(
+            "template <> MGPU_WEAK MGPU_LINK_INLINE\n"
+            f"ResultOf<{operation}> run(const {group} &group, const {operation} &op) {{\n"
+            "  return compute(group, op);\n}\n"
+            for operation in header.instances(header.bodies + header.steps, precision)
+            for group in ("Thread", "Wave", "Team")
+        ),
+    )
+
+
+def embedding(images: list[str]) -> str:
+    embedded = "".join(f"MGPU_EMBED({gpu})\n" for gpu in images)
+    listed = ", ".join(f"MGPU_IMAGE({gpu})" for gpu in images)
+    return (
+        f'#include "backends/code.hpp"\n{embedded}'
+        f"static constinit mgpu::RoutineCode routine_code = mgpu::RoutineCode::of({listed});\n"
+    )
+
+
+def plan_sources(
+    header: Header, name: str, precisions: tuple[Precision, ...], images: list[str]
+) -> Iterator[tuple[str, str]]:
+    preamble = f'#include "backends/scalar.hpp"\n#define MGPU_ROUTINE mgpu_{name}\n'
+    kernels = ""
+    if header.kernels:
+        preamble += f"namespace mgpu {{\nusing Scalar = {precisions[0].element};\n}}\n"
+    else:
+        kernels = "".join(
+            f"MGPU_KERNEL({p.letter}{operation.split('<')[0].lower()}, GridKernel<{operation}>)\n"
+            for p in precisions
+            for operation in header.instances(header.bodies, p)
+        )
+    plans = "".join(
+        "template <> MGPU_WEAK\n"
+        f"void enqueue(Queue &queue, const {operation} &op, ResultOf<{operation}> *result) {{\n"
+        "  plan(queue, op, result);\n}\n"
+        for p in precisions
+        for operation in header.instances(header.bodies + header.gpu + header.steps, p)
+    )
+    if header.kernels or kernels:
+        yield f"{name}_kernels.hip", source(header.gpu_files, kernels, preamble)
+        preamble += embedding(images)
+    yield f"{name}_plan.cpp", source(header.gpu_files, kernels + plans, preamble)
+
+
+def operation_files(headers: list[Header], images: list[str]) -> Iterator[tuple[str, str]]:
+    calls = ""
+    for header in headers:
+        for precision in PRECISIONS if header.bodies + header.steps else ():
+            name = precision.letter + header.name
+            calls += f"mgpu_add_bodies({name}{' TUNED' if header.tuned else ''})\n"
+            yield f"{name}_group.cpp", group_source(header, precision)
+        # Kernels of its own are large, so a program loads one precision of them at a time.
+        plans: dict[str, tuple[Precision, ...]] = {header.name: PRECISIONS}
+        if header.kernels:
+            plans = {p.letter + header.name: (p,) for p in PRECISIONS}
+        for name, precisions in plans.items():
+            kind = " OWN_KERNELS" if header.kernels else " GRID_KERNELS" if header.bodies else ""
+            calls += f"mgpu_add_plan({name}{kind})\n"
+            yield from plan_sources(header, name, precisions, images)
+    yield "operations.cmake", calls

@@ -1,0 +1,10 @@
+// mgpu for C++17: routines over views, with a scope as their first argument.
+//
+//   mgpu::matrix<double, 8, 8> a(data);
+//   int info = mgpu::getrf(mgpu::automatic, a, pivots);
+//
+// It can stand beside any cblas.h or lapacke.h.
+#pragma once
+
+#include "mgpu/blas.hpp"
+#include "mgpu/lapack.hpp"

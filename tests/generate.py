@@ -1,0 +1,118 @@
+"""Writes what the tests need to know of every routine. Needs frontends/generator on PYTHONPATH."""
+
+import sys
+from pathlib import Path
+
+from binding import foreign_functions, forwarder, invocation
+from operations import read_operations
+from sources import source, write_files
+from spellings import Form, functions_of, standard_functions
+from table import Kind, Use, read_table
+
+
+def in_tests(includes, body, preamble=""):
+    return source(includes, f"namespace test {{\n{body}}} // namespace test\n", preamble)
+
+
+def all_calls(rows, routines):
+    indices = "".join(
+        f"template <> constexpr inline int index_of<{routine.call}> = {index};\n"
+        for index, routine in enumerate(routines)
+    )
+    cases = "".join(
+        f"  case {index}: return visit.template operator()<{routine.call}>();\n"
+        for index, routine in enumerate(routines)
+    )
+    return in_tests(
+        [f"calls/{row.key}.hpp" for row in rows],
+        f"template <class Call> constexpr int index_of = -1;\n{indices}\n"
+        "template <class Visit> auto with_call_type(int index, Visit visit) {\n"
+        f"  switch (index) {{\n{cases}  default: __builtin_trap();\n  }}\n}}\n",
+        "#pragma once\n",
+    )
+
+
+def all_kernels(headers):
+    files = [file for header in headers for file in header.group_files + header.gpu_files]
+    files += [header.file("_vendor") for header in headers if header.vendor]
+    return source(list(dict.fromkeys(files)), "", "#pragma once\n")
+
+
+def invoker(routine):
+    fortran, plain, *c_names, wave, team, stream = functions_of(routine)
+    names = {"fortran": fortran, "fortran_plain": plain, "c": c_names[-1], "c_work": c_names[0],
+             "wave": wave, "team": team, "stream": stream}
+    text = f"template <Name N> auto invoke(const {routine.call} &call) {{\n"
+    for name, function in names.items():
+        body = " ".join(invocation(function, function.name, with_lengths=False))
+        body = body.replace("letter_of(", "in_either_case(call.order(), ")
+        text += f"  if constexpr (N == Name::{name}) {{ {body} }}\n"
+    return text + "}\n"
+
+
+def describe_argument(routine, argument):
+    row, name = routine.row, argument.name
+    function = functions_of(routine)[0]
+    cpp_type = function.cpp_type(argument.type)
+    position = 0 if argument.use is Use.WITHOUT_WORKSPACE else row.position(argument)
+    fields = [f'"{name}"', f"Kind::{argument.kind.name.lower()}", f"type_letter<{cpp_type}>",
+              f"offsetof(Call, {name})", str(position), str(argument.is_input).lower()]
+    fields.append(f"letters_of({cpp_type}{{}})" if argument.kind is Kind.OPTION else "{}")
+    shape = f"[](const AnyCall &any) {{ return footprint_of(any.as<Call>().shape_of_{name}()); }}"
+    fields.append(shape if argument.shape else "nullptr")
+    return f"    {{{', '.join(fields)}}},\n"
+
+
+def describe(routine):
+    foreign = foreign_functions(routine)
+    names = ", ".join(f'"{foreign[form].name}"' if form in foreign else "nullptr" for form in Form)
+    arguments = "".join(describe_argument(routine, argument) for argument in routine.row.arguments)
+    row = routine.row
+    return f"""{forwarder(routine, f"forward_{routine.name}")}
+static Routine describe_{routine.name}() {{
+  using Call = {routine.call};
+  return describe<Call, forward_{routine.name}>("{routine.name}", "{row.key}", "{row.domain}",
+    '{routine.precision.letter}', {{{names}}}, {{
+{arguments}  }});
+}}
+"""
+
+
+def catalogue(routines):
+    descriptions = "".join(describe(routine) for routine in routines)
+    listed = ", ".join(f"describe_{routine.name}()" for routine in routines)
+    return in_tests(
+        ["tests/support/catalogue.hpp"],
+        f"{descriptions}const std::vector<Routine> &catalogue() {{\n"
+        f"  static const std::vector<Routine> routines = {{{listed}}};\n  return routines;\n}}\n",
+        "#pragma clang diagnostic ignored \"-Wunused-parameter\"\n",
+    )
+
+
+def standard_names(routines):
+    """For tests/netlib. Fortran's names, and those of CBLAS."""
+    definitions = [
+        function.define('extern "C"', f"Forwarder caller{{{function.spelling}}}",
+                        "caller.call(call)")
+        for routine in routines
+        for function in standard_functions(routine)
+        if function.name.endswith("_") or function.name.startswith("cblas_")
+    ]
+    return in_tests(["tests/netlib/forwarder.hpp"], "".join(definitions))
+
+
+def main(root, folder):
+    rows = read_table(root)
+    routines = [routine for row in rows for routine in row.routines]
+    invokers = "".join(invoker(routine) for routine in routines)
+    write_files(folder, {
+        "all_calls.hpp": all_calls(rows, routines),
+        "all_kernels.hpp": all_kernels(read_operations(root)),
+        "invoke.hpp": in_tests(["tests/sites/names.hpp"], invokers, "#pragma once\n"),
+        "catalogue.cpp": catalogue(routines),
+        "standard_names.cpp": standard_names(routines),
+    }.items())
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

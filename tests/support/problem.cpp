@@ -1,0 +1,286 @@
+#include "tests/support/problem.hpp"
+
+#include <list>
+#include <sstream>
+
+namespace mgpu::test {
+namespace {
+
+auto with_type(char type, auto body) {
+  switch (type) {
+  case 's':
+    return body(float());
+  case 'd':
+    return body(double());
+  case 'c':
+    return body(Complex<float>(0));
+  case 'z':
+    return body(Complex<double>(0));
+  default:
+    return body(Int());
+  }
+}
+
+void store(char type, void *place, Wide value) {
+  with_type(type, [&]<class T>(T) {
+    const T typed = number<T>(double(value.real()), double(value.imag()));
+    std::memcpy(place, &typed, sizeof(T));
+  });
+}
+
+Wide load(char type, const void *place) {
+  return with_type(type, [&]<class T>(T typed) {
+    std::memcpy(&typed, place, sizeof(T));
+    return wide(typed);
+  });
+}
+
+bool is_spacing(const Argument &argument) { return argument.name.starts_with("ld"); }
+
+// Where column j has its large element. For LU, neighbouring rows trade theirs.
+Int heavy_row(const Problem &problem, const Band<char> &a, Int j) {
+  const bool trades = problem.routine->is({"getrf", "gesv", "gbtrf", "gbsv"}) &&
+                      (j | 1) < min(a.rows(), a.cols()) &&
+                      (!problem.has("kl") || min(problem.get("kl"), problem.get("ku")) > 0);
+  return trades ? j ^ 1 : j;
+}
+
+Problem by_columns(const Problem &given) {
+  Problem p{given.routine, given.call};
+  p.set("layout", Layout::col_major);
+  for (const Argument &argument : p.routine->arguments)
+    if (is_spacing(argument))
+      argument.set(p.call, max(p.get(argument.name), p.order() + (p.has("k2") ? p.get("k2") : 1)));
+  for (const auto &[name, array] : given.arrays)
+    if (const auto footprint_in = p.routine->find(name)->footprint) {
+      const Footprint footprint = footprint_in(p.call);
+      p.arrays.try_emplace(name, array.type, footprint, footprint.extent());
+      p[name].fill(array);
+    }
+  return p;
+}
+
+} // namespace
+
+Wide Array::operator()(Int i, Int j) const {
+  return load(type, &bytes.at(footprint.index(i, j) * size_of(type)));
+}
+void Array::set(Int i, Int j, Wide value) {
+  store(type, &bytes.at(footprint.index(i, j) * size_of(type)), value);
+}
+
+double Problem::epsilon() const {
+  return routine->precision == 's' || routine->precision == 'c' ? FLT_EPSILON : DBL_EPSILON;
+}
+
+Int Problem::order() const {
+  Int largest = 0;
+  for (const char *name : {"m", "n", "k"})
+    largest = max(largest, has(name) ? get(name) : 0);
+  return largest;
+}
+
+std::string Problem::describe() const {
+  std::ostringstream text;
+  text << routine->name;
+  for (const Argument &argument : routine->arguments)
+    if (argument.kind == Kind::scalar)
+      text << ' ' << argument.name << '=' << load(argument.type, call.bytes + argument.offset);
+    else if (argument.kind != Kind::array)
+      text << ' ' << argument.name << '=' << argument.get<Int>(call);
+  return text.str();
+}
+
+void EachRoutineAtSite::for_routines(std::initializer_list<const char *> keys, int rounds,
+                                     const std::function<void(const Routine &)> &body) {
+  bool has_any = false;
+  for (const Routine &routine : catalogue()) {
+    if (!site.has_all_routines && !routine.is({"gemm", "getrf", "getrs", "gesv"}))
+      continue;
+    const bool is_wanted = keys.size() == 0 ? routine.domain != "sparse" : routine.is(keys);
+    if (!is_wanted || site.precisions.find(routine.precision) == std::string::npos)
+      continue;
+    has_any = true;
+    const testing::TestResult &result =
+        *testing::UnitTest::GetInstance()->current_test_info()->result();
+    const int failures = result.total_part_count();
+    for (round = 0; round < rounds && result.total_part_count() == failures; ++round) {
+      SCOPED_TRACE(routine.name);
+      body(routine);
+    }
+  }
+  if (!has_any)
+    GTEST_SKIP() << "this site has none of the routines";
+}
+
+void EachRoutineAtSite::choose_arguments(Problem &p, const std::map<std::string, double> &given) {
+  const bool is_spectral = p.routine->is({"syev", "sygv", "gesvd"});
+  for (const Argument &argument : p.routine->arguments) {
+    const std::string &name = argument.name;
+    const auto found = given.find(name);
+    const bool is_given = found != given.end();
+    if (argument.kind == Kind::scalar) {
+      const Wide chosen = is_given ? Wide(found->second) : wide(scalar<Complex<double>>());
+      store(argument.type, p.call.bytes + argument.offset, chosen);
+    } else if (is_given) {
+      argument.set(p.call, Int(found->second));
+    } else if (name == "layout") {
+      argument.set(p.call, layout());
+    } else if (argument.kind == Kind::option) {
+      argument.set(p.call, argument.letters.first + between(0, argument.letters.count - 1));
+    } else if (name == "kl" || name == "ku" || name == "kd") {
+      argument.set(p.call, one_of({0, 1, 2, size(), size()}));
+    } else if (argument.kind == Kind::size) {
+      argument.set(p.call, min(size(), is_spectral ? 70 : 200));
+    } else if (is_spacing(argument) || name == "lwork") {
+      argument.set(p.call, INT32_MAX);
+    } else if (argument.kind == Kind::integer) {
+      argument.set(p.call, one_of({1, 1, 1, 2, 3, -1, -2, 0}));
+    }
+  }
+  if (p.routine->is({"laswp"})) {
+    p.set("k1", between(1, 3));
+    p.set("k2", p.get("k1") - 1 + size());
+    p.set("lda", max(1, p.get<Layout>("layout") == Layout::col_major ? p.get("k2") : p.get("n")));
+  }
+  if (p.routine->is({"rotm"})) {
+    const Argument &param = *p.routine->find("param");
+    for (int i = 0; i < 5; ++i)
+      store(param.type, p.call.bytes + param.offset + i * size_of(param.type),
+            i == 0 ? between(-2, 1) : value<double>());
+  }
+}
+
+void EachRoutineAtSite::fill(Problem &p, const std::string &name) {
+  const Routine &routine = *p.routine;
+  Array &array = p[name];
+  const Band<char> &band = array.footprint.band;
+  const auto any = [&] { return wide(value<Complex<double>>()); };
+  if (name == "ipiv") {
+    const Int rows = routine.is({"laswp"}) ? p.get("k2") : band.rows();
+    const Int reach = p.has("kl") ? p.get("kl") : p.has("du2") ? 1 : rows;
+    return array.fill([&](Int i, Int) {
+      return routine.is({"laswp"}) ? between(1, max(1, rows))
+                                   : between(i + 1, min(rows, i + 1 + reach));
+    });
+  }
+  if (name == "d" || name == "dl" || name == "du" || name == "du2" || name == "e") {
+    const bool trades = routine.is({"gttrf", "gtsv"});
+    return array.fill([&](Int i, Int) {
+      const bool is_paired = trades && (i | 1) < p.get("n");
+      const bool is_heavy = name == "d" ? !is_paired : is_paired && i % 2 == 0;
+      return any() / Wide(4) + Wide(is_heavy ? 2 : 0);
+    });
+  }
+  const bool is_factored =
+      routine.is({"sygv"})
+          ? name == "b"
+          : (name == "a" || name == "ab") && !routine.is({"syev", "gesvd", "geqrf"}) &&
+                (routine.domain == "lapack" || routine.is({"trsv", "tbsv", "tpsv", "trsm"}));
+  if (!is_factored)
+    return array.fill([&](Int, Int) { return name == "d1" ? std::abs(any()) : any(); });
+  const bool is_definite = routine.key.starts_with("p") || routine.is({"sygv"});
+  const Int length = max(band.rows(), band.cols());
+  array.fill([&](Int i, Int j) {
+    if (routine.is({"gbtrf", "gbsv"}) && j - i > p.get("ku"))
+      return Wide(NAN); // the room for the fill-in
+    if (i != heavy_row(p, band, j))
+      return any() / Wide(2 * length);
+    return is_definite ? Wide(2 + value<double>() / 2) : any() / Wide(2) + Wide(one_of({-2, 2}));
+  });
+}
+
+Problem EachRoutineAtSite::problem(const Routine &routine,
+                                   const std::map<std::string, double> &given) {
+  Problem p{&routine};
+  p.call.routine = routine.index;
+  for (int attempt = 0; attempt == 0 || routine.first_bad(p.call) != 0; ++attempt) {
+    choose_arguments(p, given);
+    if (attempt > 100 && routine.is({"orgqr", "ormqr"})) // whose sizes limit each other
+      for (const char *name : {"n", "k"})
+        p.set(name, min(p.get(name), min(p.get("m"), p.get("n"))));
+  }
+  for (const Argument &argument : routine.arguments)
+    if (is_spacing(argument) && argument.get<Int>(p.call) == INT32_MAX) {
+      Int least = routine.key.starts_with("la") ? max(1, p.order()) : 1; // those check nothing
+      for (argument.set(p.call, least); routine.first_bad(p.call) != 0;)
+        argument.set(p.call, ++least);
+      argument.set(p.call, least + one_of({0, between(1, 3), -least & 3}));
+    }
+
+  const bool has_workspace = site.form != Form::c_without_workspace;
+  if (p.has("lwork") && has_workspace)
+    p.set("lwork", Int(routine.least_workspace(p.call)));
+  for (const Argument &argument : routine.arguments) {
+    const bool is_workspace = argument.name.ends_with("work");
+    if (argument.kind != Kind::array || (is_workspace && !has_workspace))
+      continue;
+    if (is_workspace) {
+      const bool is_counted = argument.name == "work" && p.has("lwork");
+      const List all{is_counted ? p.get("lwork") : 5 * p.order() + 1};
+      p.arrays.try_emplace(argument.name, argument.type, footprint_of(all), all.size);
+    } else {
+      const Footprint footprint = argument.footprint(p.call);
+      p.arrays.try_emplace(argument.name, argument.type, footprint, footprint.extent());
+      fill(p, argument.name);
+    }
+  }
+  return p;
+}
+
+Problem EachRoutineAtSite::by_mgpu(Problem p) {
+  return by_mgpu({std::move(p)}, between(0, 2) == 0)[0];
+}
+
+std::vector<Problem> EachRoutineAtSite::by_mgpu(std::vector<Problem> batch, bool misaligns) {
+  std::list<Placed<unsigned char>> placed;
+  std::vector<AnyCall> calls;
+  for (Problem &p : batch) {
+    for (const auto &[name, array] : p.arrays) {
+      const size_t alignment = array.type == 'd' || array.type == 'z' ? 8 : 4;
+      const size_t shift = misaligns ? between(0, 1) * alignment : 0;
+      p.set(name, placed.emplace_back(site.memory, array.bytes, shift).get());
+    }
+    calls.push_back(p.call);
+  }
+  const std::vector<Outcome> outcomes =
+      calls.size() == 1 ? std::vector{site.compute(calls[0])} : site.compute_batch(calls);
+  for (size_t i = 0; i < batch.size(); ++i) {
+    batch[i].outcome = outcomes[i];
+    for (auto &[name, array] : batch[i].arrays) {
+      array.bytes = placed.front().values();
+      placed.pop_front();
+    }
+  }
+  return batch;
+}
+
+Problem EachRoutineAtSite::by_netlib(Problem p) {
+  const auto is_by_rows = [&] {
+    return p.has("layout") && p.get<Layout>("layout") == Layout::row_major;
+  };
+  // Netlib's wrappers for these hang or go astray on some empty matrices.
+  if (is_by_rows() && p.routine->yields != Yields::info)
+    p = by_columns(p);
+  // LAPACKE transposes whole lines, also past a triangle's or a band's last element.
+  for (auto &[name, array] : p.arrays) {
+    array.bytes.resize(3 * array.bytes.size() + (1U << 16U), 0xff);
+    p.set(name, array.bytes.data());
+  }
+  std::vector<Complex<double>> workspace(8 * p.order() + 2 * (p.has("nrhs") ? p.get("nrhs") : 0) +
+                                         1);
+  std::vector<double> real_workspace(5 * p.order() + 1);
+  if (p.has("work") && !p.arrays.contains("work")) {
+    p.set("work", workspace.data());
+    if (p.has("lwork"))
+      p.set("lwork", Int(workspace.size()));
+    if (p.has("rwork"))
+      p.set("rwork", real_workspace.data());
+  }
+  const Form form = is_by_rows() ? Form::c : Form::fortran;
+  p.outcome =
+      p.routine->forward(form, netlib_function(p.routine->standard_names[int(form)]), p.call);
+  return p;
+}
+
+} // namespace mgpu::test
