@@ -9,34 +9,40 @@ namespace {
 
 constexpr int columns = MGPU_COL_MAJOR, plain = MGPU_NO_TRANS;
 
-using BatchProduct = void(int64_t count, const double *a, const double *b, double *c);
+using BatchProduct = void(int64_t count, int order, const double *a, const double *b, double *c);
 
-template <int N> void by_thread(int64_t count, const double *a, const double *b, double *c) {
+template <int N>
+void by_thread(int64_t count, int order, const double *a, const double *b, double *c) {
 #pragma omp target teams distribute parallel for is_device_ptr(a, b, c)
   for (int64_t i = 0; i < count; ++i) {
-    const int64_t at = i * N * N;
-    cblas_dgemm(columns, plain, plain, N, N, N, 1, a + at, N, b + at, N, 0, c + at, N);
+    const int n = N == at_run_time ? order : N;
+    const int64_t at = i * n * n;
+    cblas_dgemm(columns, plain, plain, n, n, n, 1, a + at, n, b + at, n, 0, c + at, n);
   }
 }
 
 // A wave for each 16 x 16 tile, up to four.
-template <int N> constexpr int team_threads = N <= 16 ? 32 : 128;
+template <int N> constexpr int team_threads = N == 16 ? 32 : 128;
 
-template <int N> void by_team(int64_t count, const double *a, const double *b, double *c) {
+template <int N>
+void by_team(int64_t count, int order, const double *a, const double *b, double *c) {
 #pragma omp target teams distribute is_device_ptr(a, b, c) num_teams(count)                        \
     thread_limit(team_threads<N>)
   for (int64_t i = 0; i < count; ++i) {
-    const int64_t at = i * N * N;
-    cblas_dgemm(columns, plain, plain, N, N, N, 1, a + at, N, b + at, N, 0, c + at, N);
+    const int n = N == at_run_time ? order : N;
+    const int64_t at = i * n * n;
+    cblas_dgemm(columns, plain, plain, n, n, n, 1, a + at, n, b + at, n, 0, c + at, n);
   }
 }
 
-template <int N> void by_collective(int64_t count, const double *a, const double *b, double *c) {
+template <int N>
+void by_collective(int64_t count, int order, const double *a, const double *b, double *c) {
 #pragma omp target teams is_device_ptr(a, b, c) num_teams(count) thread_limit(team_threads<N>)
 #pragma omp parallel
   for (int64_t i = omp_get_team_num(); i < count; i += omp_get_num_teams()) {
-    const int64_t at = i * N * N;
-    mgpu_team_dgemm(columns, plain, plain, N, N, N, 1, a + at, N, b + at, N, 0, c + at, N);
+    const int n = N == at_run_time ? order : N;
+    const int64_t at = i * n * n;
+    mgpu_team_dgemm(columns, plain, plain, n, n, n, 1, a + at, n, b + at, n, 0, c + at, n);
   }
 }
 
@@ -65,7 +71,7 @@ template <int N> Case in_kernel(const std::string &site, BatchProduct *product) 
             fill_with_nan(ours);
             const double one = 1, zero = 0;
             const auto ms = race(Clock::host,
-                                 {{[&] { product(count, a.data(), b.data(), ours.data()); }},
+                                 {{[&] { product(count, N, a.data(), b.data(), ours.data()); }},
                                   {[&] {
                                     cublas()("cublasDgemmStridedBatched", cublas().handle, 0, 0, N,
                                              N, N, &one, a.data(), N, stride, b.data(), N, stride,
@@ -125,7 +131,10 @@ std::vector<Case> gemm_cases() {
                              in_kernel<32>("collective", by_collective<32>),
                              in_kernel<64>("collective", by_collective<64>),
                              in_kernel<32>("team", by_team<32>),
-                             in_kernel<64>("team", by_team<64>)};
+                             in_kernel<64>("team", by_team<64>),
+                             in_kernel<8>("thread-run-time", by_thread<at_run_time>),
+                             in_kernel<32>("collective-run-time", by_collective<at_run_time>),
+                             in_kernel<32>("team-run-time", by_team<at_run_time>)};
   for (const int n : {512, 1024, 4096, 4097, 8192})
     cases.push_back(
         whole_gpu<double>("dgemm", "cublasDgemm", 1, n, real_product<double>(mgpu_stream_dgemm)));

@@ -30,6 +30,9 @@ struct Case {
 
 std::vector<Case> gemm_cases();
 std::vector<Case> getrf_cases();
+std::vector<Case> potrf_cases();
+std::vector<Case> fused_cases();
+std::vector<Case> vector_cases();
 std::vector<Case> csrmv_cases();
 std::vector<Case> libm_cases();
 
@@ -57,6 +60,17 @@ private:
   int64_t size_;
   std::unique_ptr<T, Free> data_;
 };
+
+// Of the array's parts, as the vendor's batched routines take them.
+inline DeviceArray<double *> addresses_in(const DeviceArray<double> &array, int part_size) {
+  std::vector<double *> addresses;
+  for (int64_t at = 0; at < array.size(); at += part_size)
+    addresses.push_back(array.data() + at);
+  return DeviceArray<double *>(addresses);
+}
+
+// For a kernel that is a template over its size: the size comes as an argument.
+constexpr int at_run_time = 0;
 
 // Uniform in (-1, 1).
 template <class R> DeviceArray<R> random_array(int64_t size, uint64_t seed);
