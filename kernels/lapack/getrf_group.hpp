@@ -74,11 +74,12 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
       return factor_in_registers<register_order<T>>(op);
     return compute_plainly(group, op); // panels would inline all of gemm
   } else {
-    if (group.plain)
-      return compute_plainly(group, op);
     if constexpr (register_order<T> > 0)
-      if (RowFactoriser<Group, T>::suits(group, op.a))
+      if (!group.plain && RowFactoriser<Group, T>::suits(group, op.a))
         return RowFactoriser<Group, T>(group, op).factor();
+    // So few rows gain nothing from panels, and a kernel that knows it is spared gemm's registers.
+    if (group.plain || op.a.rows <= 32)
+      return compute_plainly(group, op);
     return factor_by_panels(group, op);
   }
 }

@@ -39,9 +39,10 @@ private:
   using Candidate = PivotCandidate<Real<T>>;
 
   __device__ void load(Int first) {
+    const T *next = row_.address(0, first);
 #pragma unroll
-    for (int j = 0; j < width; ++j)
-      part_[j] = has_row_ && first + j < row_.cols ? by_parts(row_(0, first + j)) : T(0);
+    for (int j = 0; j < width; ++j, next += row_.col_stride)
+      part_[j] = has_row_ && first + j < row_.cols ? by_parts(*next) : T(0);
   }
 
   // Applies the steps of the columns to the left.
@@ -91,14 +92,16 @@ private:
     position_ = position_ == best.row ? k : position_ == k ? best.row : position_;
   }
 
+  // With an even step, LLVM would keep each multiple of an unknown stride in registers throughout.
   __device__ void move_rows() {
-    for (Int first = 0; first < row_.cols; first += width) {
+    for (Int first = 0; first < row_.cols; first += min(width, row_.cols - first)) {
       load(first);
       group_.sync();
+      T *next = op_.a.address(position_, first);
 #pragma unroll
-      for (int j = 0; j < width; ++j)
+      for (int j = 0; j < width; ++j, next += row_.col_stride)
         if (has_row_ && first + j < row_.cols)
-          op_.a(position_, first + j) = by_parts(part_[j]);
+          *next = by_parts(part_[j]);
     }
     group_.sync();
   }
