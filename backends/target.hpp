@@ -4,6 +4,7 @@
 //   SingleAtom        the single-precision matrix instruction, or void
 //   DoubleAtom        the same for double precision
 //   register_order    the largest real matrix that a thread holds in registers
+//   ample_registers   whether it can in any kernel, with code for sizes that only the run knows
 //   aligned_vectors   whether 16-byte accesses need 16-byte alignment, which is then tested for
 //   async_copies      whether it has copy_async
 #pragma once

@@ -7,6 +7,7 @@
 #include "frontends/report.hpp"
 #include "frontends/workspace.hpp"
 #include "kernels/groups.hpp"
+#include "kernels/register_order.hpp"
 
 // 0, unless a selector archive has the definition for this target. See bitcode/selector.cpp.
 extern "C" const int mgpu_use_reference;
@@ -73,6 +74,12 @@ private:
       return target::fork_team<ResultOfCall<Call>>(
           [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
     }
+    // Asked inside the operation, the answer would come too late to move a local array to
+    // registers.
+    if constexpr (target::register_order > 0 && requires { operation.in_registers(); })
+      if (is_known_to_fit_registers<decltype(operation.alpha)>(call.order()) &&
+          has_known_array(call) && !mgpu_use_reference)
+        return run(Thread{}, operation.in_registers());
     return run_selected(Thread{}, operation);
   }
 
@@ -90,6 +97,13 @@ private:
     bool found = false;
     call.for_each_array(
         [&](const char *, const void *array) { found = found || target::is_private(array); });
+    return found;
+  }
+
+  template <class Call> __device__ static bool has_known_array(const Call &call) {
+    bool found = false;
+    call.for_each_array(
+        [&](const char *, const void *array) { found |= target::is_known_array(array); });
     return found;
   }
 

@@ -57,6 +57,7 @@ __device__ inline uint64_t lanes_where(bool fact) {
 namespace mgpu::target {
 
 using amdgpu::SingleAtom, amdgpu::DoubleAtom;
+constexpr bool ample_registers = false; // a kernel without launch bounds has 128
 constexpr bool aligned_vectors = false;
 constexpr bool async_copies = false;
 

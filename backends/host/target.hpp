@@ -18,6 +18,7 @@ namespace mgpu::target {
 using SingleAtom = void;
 using DoubleAtom = void;
 constexpr int register_order = 0;
+constexpr bool ample_registers = false;
 constexpr bool aligned_vectors = false;
 constexpr bool async_copies = false;
 

@@ -38,6 +38,7 @@ using DoubleAtom = nvptx::Sm80Atom;
 #else
 using DoubleAtom = void;
 #endif
+constexpr bool ample_registers = true;
 constexpr bool aligned_vectors = true;
 constexpr bool async_copies = MGPU_SM >= 80;
 

@@ -9,6 +9,7 @@
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Scalar/SROA.h>
 
 using namespace llvm;
 
@@ -44,6 +45,9 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
   late.passes.addPass(GlobalDCEPass());
   if (level == OptimizationLevel::O0)
     return late;
+  // Sizes that pass through several operations become constant after LLVM's last try at moving
+  // local arrays to registers, and AMD's back end makes none of its own.
+  late.passes.addPass(createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
   SimplifyCallers simplify;
   simplify.passes = builder.buildFunctionSimplificationPipeline(level, ThinOrFullLTOPhase::None);
   late.passes.addPass(createModuleToFunctionPassAdaptor(std::move(simplify)));

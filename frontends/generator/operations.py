@@ -15,6 +15,7 @@ class Header:
     path: str
     bodies: tuple[str, ...]
     steps: tuple[str, ...]
+    thread: tuple[str, ...]
     gpu: tuple[str, ...]
     real: tuple[str, ...]
     kernels: bool
@@ -50,6 +51,7 @@ def read_operations(root: Path) -> list[Header]:
             path,
             bodies=tuple(row.get("bodies", "").split()),
             steps=tuple(row.get("steps", "").split()),
+            thread=tuple(row.get("thread", "").split()),
             gpu=tuple(row.get("gpu", "").split()),
             real=tuple(row.get("real", "").split()),
             kernels=row.get("kernels", False),
@@ -66,14 +68,16 @@ def header_of(row: Row, headers: list[Header]) -> Header:
 
 
 def group_source(header: Header, precision: Precision) -> str:
+    for_all = header.bodies + header.steps
+    by_group = {"Thread": for_all + header.thread, "Wave": for_all, "Team": for_all}
     return source(
         header.group_files,
         "".join(
             "template <> MGPU_WEAK MGPU_LINK_INLINE\n"
             f"ResultOf<{operation}> run(const {group} &group, const {operation} &op) {{\n"
             "  return compute(group, op);\n}\n"
-            for operation in header.instances(header.bodies + header.steps, precision)
-            for group in ("Thread", "Wave", "Team")
+            for group, names in by_group.items()
+            for operation in header.instances(names, precision)
         ),
     )
 

@@ -4,6 +4,8 @@
 
 namespace mgpu {
 
+template <class T> struct RegisterGemm;
+
 // c = alpha * a * b + beta * c. Where beta is 0, c is not read; where alpha is 0, a and b are not.
 template <class T> struct Gemm {
   T alpha;
@@ -16,6 +18,12 @@ template <class T> struct Gemm {
   constexpr Gemm transposed() const {
     return {alpha, b.transposed(), a.transposed(), beta, c.transposed()};
   }
+  constexpr RegisterGemm<T> in_registers() const { return {*this}; }
+};
+
+// The same by a thread, for sizes that the link knows to fit its registers.
+template <class T> struct RegisterGemm {
+  Gemm<T> op;
 };
 
 // c -= a * b

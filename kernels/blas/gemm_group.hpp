@@ -100,7 +100,7 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   if constexpr (!is_thread<Group>)
     multiply_together(group, op);
   else if constexpr (register_order<T> > 0)
-    multiply_on_gpu_thread(op);
+    multiply_with_fellows(op);
   else
     multiply_on_cpu_thread(op);
   group.sync();

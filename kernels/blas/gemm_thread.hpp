@@ -160,18 +160,11 @@ template <class T> __device__ void multiply_with_fellows(const Gemm<T> &given) {
   fellows.sync();
 }
 
-template <class T> __device__ void multiply_on_gpu_thread(const Gemm<T> &op) {
-  constexpr int order = register_order<T>;
-  const Int longest = max(max(op.c.rows, op.c.cols), op.a.cols);
-  const bool has_local_array = target::is_known_array(op.a.data) ||
-                               target::is_known_array(op.b.data) ||
-                               target::is_known_array(op.c.data);
-  if (!has_local_array || !is_known_to_fit_registers<T>(longest))
-    multiply_with_fellows(op);
-  else if (longest <= order / 2)
-    multiply_in_registers<order / 2, order / 2>(op);
-  else
-    multiply_in_registers<order, max<int>(2, 16 / sizeof(T))>(op);
+template <class T> __device__ Int compute(const Thread & /*thread*/, const RegisterGemm<T> &small) {
+  if constexpr (register_order<T> > 0)
+    if (!small.op.changes_nothing())
+      multiply_in_registers<register_order<T>, max<int>(2, 16 / sizeof(T))>(small.op);
+  return 0;
 }
 
 } // namespace mgpu

@@ -59,7 +59,7 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
       if (competes && local.origin == origin)
         __builtin_memcpy(__builtin_assume_aligned(best_rows[target::block_index()], 16), row,
                          sizeof(row));
-      const Candidate best = grid.reduce_blocks(local, better);
+      const Candidate best = grid.pick_among_blocks(local, better);
       const int best_block = best.origin / lu_panel_threads;
       const auto *pivot_row =
           static_cast<const T *>(__builtin_assume_aligned(best_rows[best_block], 16));

@@ -17,18 +17,27 @@ constexpr Precision precisions[] = {
     {"s", "float", 8}, {"d", "double", 8}, {"c", "float _Complex", 4}, {"z", "double _Complex", 4}};
 
 class FixedSize : public Toolchain,
-                  public testing::WithParamInterface<std::tuple<std::string, int>> {};
-
-TEST_P(FixedSize, LeavesNoCallAndNoScratch) {
-  const auto &[architecture, index] = GetParam();
-  const Precision precision = precisions[index];
-  for (int order = 1; order <= precision.largest_order; ++order) {
+                  public testing::WithParamInterface<std::tuple<std::string, int>> {
+protected:
+  void expect_only_registers(const std::string &program, int kernels, int order) {
     SCOPED_TRACE(order);
-    link(architecture, std::string("programs/fixed_size.c -DP=") + precision.letter +
+    link(architecture, "programs/" + program + " -DP=" + precision.letter +
                            " '-DT=" + precision.type + "' -DN=" + std::to_string(order));
     EXPECT_EQ(calls(), 0);
-    EXPECT_THAT(scratch_bytes_of_kernels(architecture), ElementsAre(0, 0));
+    EXPECT_EQ(scratch_bytes_of_kernels(architecture), std::vector(kernels, 0));
   }
+
+  const std::string architecture = std::get<0>(GetParam());
+  const Precision precision = precisions[std::get<1>(GetParam())];
+};
+
+TEST_P(FixedSize, LeavesNoCallAndNoScratch) {
+  for (int order = 1; order <= precision.largest_order; ++order)
+    expect_only_registers("fixed_size.c", 2, order);
+}
+
+TEST_P(FixedSize, SolvesInRegistersWithThePlugin) {
+  expect_only_registers("fixed_solves.c" + pkg_config, 1, precision.largest_order);
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -93,7 +93,7 @@ using DoubleAtom = AtomIf<
     Gpu::sm_90, nvptx::Sm90Atom,
     AtomIf<Gpu::sm_80, nvptx::Sm80Atom, AtomIf<Gpu::gfx942, amdgpu::MfmaAtom<double>, void>>>;
 constexpr int register_order = 8;
-constexpr bool aligned_vectors = on_nvidia, async_copies = on_nvidia;
+constexpr bool ample_registers = on_nvidia, aligned_vectors = on_nvidia, async_copies = on_nvidia;
 
 inline int wave_size() { return simulator::launch().wave_size; }
 inline void wave_barrier(int lanes) { meet(simulator::Instruction::barrier, lanes, {}); }
