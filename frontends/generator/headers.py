@@ -35,9 +35,14 @@ def helper_prototypes() -> Iterator[str]:
             yield f"{real} {name.format(letter)}(const void *z)"
 
 
+def for_pedants(code: str) -> str:
+    """C89 and C++ lack _Complex, but -pedantic allows the keyword of GCC and clang."""
+    return re.sub(r"(\w+) _Complex", r"__complex__ \1", code)
+
+
 def declarations(prototypes: list[str], marker: str) -> str:
     return "".join(
-        textwrap.fill(f"{marker}{prototype};", 100, subsequent_indent="    ") + "\n"
+        textwrap.fill(f"{marker}{for_pedants(prototype)};", 100, subsequent_indent="    ") + "\n"
         for prototype in prototypes
     )
 
@@ -95,7 +100,6 @@ def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) 
 
 def c_names_header(routines: list[Routine]) -> str:
     structs = "".join(c_names_struct(routines, p, scope) for p in PRECISIONS for scope in Scope)
-    structs = re.sub(r"(\w+) _Complex", r"__complex__ \1", structs)  # which -pedantic allows
     return f"""// The C names behind mgpu.hpp. {NOTICE}
 #pragma once
 
@@ -115,7 +119,7 @@ inline namespace v1 {{
 namespace detail {{
 
 template <char Precision, class Scope> struct c_names;
-{structs}
+{for_pedants(structs)}
 }} // namespace detail
 }} // namespace v1
 }} // namespace mgpu

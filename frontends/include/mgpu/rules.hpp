@@ -53,6 +53,9 @@ template <class View> using element = typename of<View>::element;
 template <class View> using real = typename of<View>::real;
 template <class View, storage Storage> constexpr bool is = of<View>::stored == Storage;
 
+template <class Scope>
+constexpr bool is_collective =
+    std::is_same_v<Scope, wave_scope> || std::is_same_v<Scope, team_scope>;
 template <class Scope> constexpr bool is_stream = false;
 template <class Result> constexpr bool is_stream<stream<Result>> = true;
 
@@ -85,17 +88,15 @@ template <class Scope, class First, class... Rest> struct rules {
   template <class... All> struct check {
     static constexpr int layouts = (All::layout | ...);
     static constexpr int fault =
-        !(std::is_same_v<Scope, automatic_scope> || std::is_same_v<Scope, wave_scope> ||
-          std::is_same_v<Scope, team_scope> || is_stream<Scope>)
-            ? 1
-        : !(All::is_view && ...)                                           ? 2
-        : First::precision == 0                                            ? 3
-        : !(matches<All> && ...)                                           ? 4
-        : !((All::allowed & 1U << unsigned(All::stored)) && ...)           ? 5
-        : !((All::applied == op::none || (All::allowed & with_op)) && ...) ? 6
-        : ((All::is_const && (All::allowed & written)) || ...)             ? 7
-        : !((All::layout == 0 || All::layout == layouts) && ...)           ? 8
-                                                                           : 0;
+        !(std::is_same_v<Scope, automatic_scope> || is_collective<Scope> || is_stream<Scope>) ? 1
+        : !(All::is_view && ...)                                                              ? 2
+        : First::precision == 0                                                               ? 3
+        : !(matches<All> && ...)                                                              ? 4
+        : !((All::allowed & 1U << unsigned(All::stored)) && ...)                              ? 5
+        : !((All::applied == op::none || (All::allowed & with_op)) && ...)                    ? 6
+        : ((All::is_const && (All::allowed & written)) || ...)                                ? 7
+        : !((All::layout == 0 || All::layout == layouts) && ...)                              ? 8
+                                                                                              : 0;
   };
   static constexpr int fault = check<First, Rest...>::fault;
   static_assert(fault != 1,
