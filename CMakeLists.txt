@@ -10,6 +10,8 @@ set(MGPU_OCML_LICENSE /usr/share/doc/rocm-device-libs/copyright CACHE FILEPATH
     "Its licence, which is installed beside mgpu's")
 set(MGPU_PROGRAM_TARGET host CACHE STRING
     "Where the demo, the benchmark and the GPU tests run: host, or any architecture such as sm_86")
+set(MGPU_GPU_TEST_PRECISIONS "s;d;c;z" CACHE STRING
+    "The precisions in which the test suite is linked for a GPU, at minutes each")
 option(MGPU_BUILD_INFO "Build mgpu-info, which needs fmt and nlohmann-json" ${PROJECT_IS_TOP_LEVEL})
 option(MGPU_BUILD_EXAMPLES "Build the demo" OFF)
 option(MGPU_BUILD_BENCHMARK "Build the benchmark" OFF)

@@ -1,7 +1,7 @@
 # Checks the options, and finds the tools that the chosen targets need.
 
 set(known_options MGPU_TARGETS MGPU_CUDA_PATH MGPU_OCML MGPU_OCML_LICENSE MGPU_PROGRAM_TARGET
-    MGPU_BUILD_INFO MGPU_BUILD_EXAMPLES MGPU_BUILD_BENCHMARK)
+    MGPU_GPU_TEST_PRECISIONS MGPU_BUILD_INFO MGPU_BUILD_EXAMPLES MGPU_BUILD_BENCHMARK)
 get_cmake_property(given_options CACHE_VARIABLES)
 list(FILTER given_options INCLUDE REGEX "^MGPU_")
 list(REMOVE_ITEM given_options ${known_options})

@@ -56,7 +56,15 @@ target_link_libraries(suite PUBLIC test_settings catalogue)
 function(mgpu_add_suite name)
   target_link_options(${name}_sites PRIVATE LINKER:-Bsymbolic)
   add_executable(${name})
-  target_link_libraries(${name} PRIVATE suite ${name}_sites)
+  target_link_libraries(${name} PRIVATE suite)
+  if(name MATCHES "^device_sm")
+    target_sources(${name} PRIVATE sites/opened_sites.cpp)
+    target_compile_definitions(${name} PRIVATE SITE_LIBRARY="lib${name}_sites.so")
+    set_property(TARGET ${name} PROPERTY BUILD_RPATH $ORIGIN)
+    add_dependencies(${name} ${name}_sites)
+  else()
+    target_link_libraries(${name} PRIVATE ${name}_sites)
+  endif()
   mgpu_register_tests(${name})
 endfunction()
 
@@ -66,7 +74,10 @@ target_link_libraries(host_sites PRIVATE test_headers mgpu::mgpu)
 mgpu_add_suite(host)
 mgpu_register_variant(host reference "*/fortran:*/c" MGPU_BACKEND=reference)
 # The tests of NaN, infinities and the ends of the range would test Netlib, and not the forwarding.
-mgpu_register_variant(host forwarded "*-*/wave:*/team:*Csrmv*:*Nan*:*Infinity*:*Huge*:*Range*"
+# So would those of all routines by rows, where its wrappers go astray on empty matrices.
+string(JOIN : forwarded_tests *BadArgumentsTest.* *GemmTest.* *LuTest.* *.MatchesNetlib/fortran
+       *SpectralTest.*/fortran-*/wave */team *Csrmv* *Nan* *Infinity* *Huge* *Range*)
+mgpu_register_variant(host forwarded ${forwarded_tests}
                       MGPU_HOST_BLAS=${netlib_blas},${netlib_lapack},liblapacke.so.3)
 
 # Real target regions: on OpenMP's host device, and on a GPU where there is one.
@@ -81,7 +92,11 @@ foreach(device IN LISTS devices)
   if(device MATCHES "^gfx9")
     set(wave_size 64)
   endif()
-  foreach(precision IN ITEMS s d c z)
+  set(precisions ${MGPU_GPU_TEST_PRECISIONS})
+  if(device STREQUAL "host")
+    set(precisions s d c z)
+  endif()
+  foreach(precision IN LISTS precisions)
     set(program device_${device}_${precision})
     add_library(${program}_sites SHARED sites/openmp_sites.cpp)
     mgpu_offload_to(${program}_sites ${device})

@@ -1,5 +1,5 @@
 // Host calls on a real GPU, from a program without OpenMP: kinds of memory, streams, large sizes.
-#include "tests/sites/public_names.hpp"
+#include "invoke.hpp"
 #include "tests/support/fixture.hpp"
 #include "tests/support/runtime.hpp"
 
@@ -56,7 +56,7 @@ protected:
     const auto times = [&](Transpose op, const Dense<T> &matrix, const Dense<T> &vector) {
       Dense<T> result = vector;
       const T one(1), zero(0);
-      const char option = letter(op, 0);
+      const char option = letter_of(op);
       const int step = 1;
       netlib<T>("", "gemv_", &option, &n, &n, &one, matrix.data.data(), &n, vector.data.data(),
                 &step, &zero, result.data.data(), &step, size_t(1));

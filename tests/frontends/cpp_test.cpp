@@ -44,7 +44,7 @@ struct Data {
 #define SAME(in_cpp, in_c)                                                                         \
   expect_same(                                                                                     \
       #in_cpp,                                                                                     \
-      [](auto scope, Data &d) {                                                                    \
+      []([[maybe_unused]] auto scope, Data &d) {                                                   \
         ARRAYS;                                                                                    \
         in_cpp;                                                                                    \
       },                                                                                           \
@@ -155,8 +155,13 @@ TEST(Cpp, Level3AndSparse) {
   SAME(her2k(scope, alpha, of(a, 3, 5), of(b, 3, 5), 3, upper(of(c, 3, 3))),
        cblas_zher2k(columns, CblasUpper, plain, 3, 5, &alpha, a, ld, b, ld, 3, c, ld));
   static const int starts[] = {0, 1, 3}, indices[] = {2, 0, 1};
-  SAME(spmv(scope, alpha, adjoint(csr_matrix<Z>{2, 3, 3, a, starts, indices}), vector(b, 2), beta,
-            vector(c, 3)),
+  static constexpr auto sparse = [](const Z *values) {
+    return csr_matrix<Z>{2, 3, 3, values, starts, indices};
+  };
+  SAME(spmv(scope, alpha, sparse(a), vector(b, 3), beta, vector(c, 2)),
+       mgpu_zcsrmv(plain, 2, 3, 3, &alpha, 0, a, starts, indices, b, &beta, c));
+  // A team adds the terms of a transposed product in another way.
+  SAME(spmv(automatic, alpha, adjoint(sparse(a)), vector(b, 2), beta, vector(c, 3)),
        mgpu_zcsrmv(CblasConjTrans, 2, 3, 3, &alpha, 0, a, starts, indices, b, &beta, c));
 }
 

@@ -54,13 +54,13 @@ class CppOnADevice : public Toolchain, public testing::WithParamInterface<std::s
 TEST_P(CppOnADevice, FixedSizesStayInRegisters) {
   if (GetParam() == "host")
     GTEST_SKIP() << "a CPU has a stack";
-  link(GetParam(), "programs/views.cpp -DTHREADS_ONLY" + pkg_config);
+  link(GetParam(), "programs/views.cpp -DTHREADS_ONLY -lstdc++" + pkg_config);
   EXPECT_EQ(calls(), 0);
   EXPECT_THAT(scratch_bytes_of_kernels(GetParam()), Each(0));
 }
 
 TEST_P(CppOnADevice, Runs) {
-  link(GetParam(), "programs/views.cpp" + pkg_config);
+  link(GetParam(), "programs/views.cpp -lstdc++" + pkg_config);
   if (GetParam() != "host" && !has_gpu(GetParam()))
     GTEST_SKIP() << "no GPU";
   succeed("OMP_TARGET_OFFLOAD=mandatory ./program");

@@ -30,7 +30,7 @@ foreach(device IN LISTS devices)
   if(device STREQUAL "host")
     continue()
   endif()
-  foreach(precision IN ITEMS s d c z)
+  foreach(precision IN LISTS MGPU_GPU_TEST_PRECISIONS)
     set(suites ${fortran_suites})
     if(precision MATCHES "[dc]") # whose sites call the C names
       list(APPEND suites ${c_suites})

@@ -6,9 +6,7 @@
 //   SPOIL                if set, the site's outputs are lost, which the tester must notice
 #include "tests/netlib/forwarder.hpp"
 
-#include "tests/support/site.hpp"
-
-#include <dlfcn.h>
+#include "tests/support/site_library.hpp"
 
 #include <fstream>
 
@@ -23,11 +21,7 @@ namespace mgpu::test {
 namespace {
 
 Site load_site(const char *file, const std::string &name) {
-  void *library = dlopen(file, RTLD_NOW);
-  if (!library)
-    throw std::runtime_error(dlerror());
-  const auto sites =
-      reinterpret_cast<decltype(&all_sites)>(dlsym(library, "_ZN4mgpu4test9all_sitesEv"))();
+  const auto sites = sites_in(file);
   const Site &site = sites.at(std::ranges::find(sites, name, &Site::name) - sites.begin());
   constexpr int skipped = 77;
   if (site.why_unavailable && site.why_unavailable())

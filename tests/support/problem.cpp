@@ -100,6 +100,8 @@ void EachRoutineAtSite::for_routines(std::initializer_list<const char *> keys, i
     const bool is_wanted = keys.size() == 0 ? routine.domain != "sparse" : routine.is(keys);
     if (!is_wanted || site.precisions.find(routine.precision) == std::string::npos)
       continue;
+    if (routine.is({"gemmtr"}) && std::getenv("MGPU_HOST_BLAS")) // which Debian's Netlib lacks
+      continue;
     has_any = true;
     const testing::TestResult &result =
         *testing::UnitTest::GetInstance()->current_test_info()->result();

@@ -138,7 +138,7 @@ TEST_P(HipLaunch, AFailureThatCannotReachInfoStopsTheProgram) {
   put({info.get()}, Source::openmp);
   mgpu_set_failure_handler(nullptr);
   EXPECT_EXIT(dgetrf_(&one, &one, a.data(), &one, pivots.data(), info.get()),
-              testing::ExitedWithCode(1), "writing info: HIP does not see");
+              testing::ExitedWithCode(1), "writing info or the result: HIP does not see");
 }
 
 TEST_P(HipLaunch, EachFailureOfTheRuntimeIsReportedAndTheNextCallWorks) {

@@ -1,5 +1,6 @@
 """The metadata of the linked AMD code objects: BUILD, and the targets."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -12,16 +13,21 @@ SCRIPT = ROOT / "scripts/resources"
 resources = runpy.run_path(str(SCRIPT))
 
 
-def native_kernels():
+def all_kernels():
     for target in TARGETS:
         for path in Path(BUILD, "images").glob(f"mgpu_*.{target}"):
-            if "reference" not in path.name:
-                for name, kernel in resources["kernels_in"](path).items():
-                    yield target, name, kernel
+            for name, kernel in resources["kernels_in"](path).items():
+                yield target, name, kernel
+
+
+def is_tuned(name):
+    """Not a group's body on a grid. Those keep some scalars in lanes of a vector register."""
+    is_own_kernel = re.match("[sdcz](gemm|getrf|csrmv|lacpy|laswp|screen|trsv)_", name)
+    return is_own_kernel and not name.endswith(("_reference", "_any", "_tall_panel"))
 
 
 class Resources(unittest.TestCase):
-    kernels = list(native_kernels())
+    kernels = list(all_kernels())
 
     def test_no_kernel_spills(self):
         self.assertGreater(len(self.kernels), 60 * len(TARGETS))
@@ -29,13 +35,12 @@ class Resources(unittest.TestCase):
             with self.subTest(target=target, kernel=name):
                 self.assertEqual(kernel["private_segment_fixed_size"], 0)
                 self.assertEqual(kernel["vgpr_spill_count"], 0)
-                # The untuned fallback keeps some scalars in lanes of a vector register.
-                if not name.endswith("tall_panel"):
+                if is_tuned(name):
                     self.assertEqual(kernel["sgpr_spill_count"], 0)
 
     def test_gemm_gives_each_simd_two_waves(self):
         for target, name, kernel in self.kernels:
-            if "gemm" in name:
+            if "gemm" in name and is_tuned(name):
                 with self.subTest(target=target, kernel=name):
                     waves = resources["waves_per_simd"](kernel, resources["TARGETS"][target])
                     self.assertGreaterEqual(waves, 2)

@@ -1,9 +1,8 @@
 #include <hip/hip_runtime.h>
 #include <mgpu.hpp>
 
-__global__ __launch_bounds__(64) void eigenvalues(int n, float *matrices, float *values) {
-  const mgpu::matrix a(matrices + size_t(blockIdx.x) * n * n, n, n);
-  mgpu::syev(mgpu::team, mgpu::job::values, lower(a), mgpu::vector(values + blockIdx.x * n, n));
+__global__ __launch_bounds__(64) void eigenvalues(int n, float *a, float *values) {
+  mgpu::syev(mgpu::team, mgpu::job::values, lower(mgpu::matrix(a, n, n)), mgpu::vector(values, n));
 }
 
 int main() {
