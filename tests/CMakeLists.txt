@@ -55,6 +55,9 @@ target_link_libraries(suite PUBLIC test_settings catalogue)
 # The program NAME, for the library NAME_sites. That keeps its own xerbla_ inside Netlib's testers.
 function(mgpu_add_suite name)
   target_link_options(${name}_sites PRIVATE LINKER:-Bsymbolic)
+  if(NOT name MATCHES "^host|_z$") # so that the linter reads their one source once
+    set_property(TARGET ${name}_sites PROPERTY EXPORT_COMPILE_COMMANDS OFF)
+  endif()
   add_executable(${name})
   target_link_libraries(${name} PRIVATE suite)
   if(name MATCHES "^device_sm")

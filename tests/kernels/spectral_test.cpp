@@ -109,6 +109,17 @@ TEST_P(SpectralTest, SingularVectorsGiveTheMatrixBack) {
   });
 }
 
+TEST_P(SpectralTest, ANanOrAnInfinityGivesNanValuesAndAnInfo) {
+  for_routines({"syev", "gesvd"}, 2, [&](const Routine &routine) {
+    Problem p = problem(routine, {{"m", 9}, {"n", 9}});
+    p["a"].set(4, 4, round == 0 ? NAN : INFINITY);
+    const Problem after = by_mgpu(p);
+    EXPECT_GT(after.outcome.re, 0);
+    for (Int i = 0; i < 9; ++i)
+      EXPECT_TRUE(std::isnan(after[p.has("w") ? "w" : "s"](i).real())) << p.describe();
+  });
+}
+
 MGPU_TEST_AT_ALL_SITES(SpectralTest);
 
 } // namespace
