@@ -35,16 +35,12 @@ def helper_prototypes() -> Iterator[str]:
             yield f"{real} {name.format(letter)}(const void *z)"
 
 
-def for_pedants(code: str) -> str:
-    """C89 and C++ lack _Complex, but -pedantic allows the keyword of GCC and clang."""
-    return re.sub(r"(\w+) _Complex", r"__complex__ \1", code)
-
-
 def declarations(prototypes: list[str], marker: str) -> str:
-    return "".join(
-        textwrap.fill(f"{marker}{for_pedants(prototype)};", 100, subsequent_indent="    ") + "\n"
-        for prototype in prototypes
-    )
+    def declaration(prototype: str) -> str:
+        excuse = "__extension__ " if "_Complex" in prototype else ""  # for -std=c89 -pedantic
+        return textwrap.fill(f"{excuse}{marker}{prototype};", 100, subsequent_indent="    ") + "\n"
+
+    return "".join(map(declaration, prototypes))
 
 
 def header(name: str, summary: str, anywhere: list[str], on_host: list[str]) -> str:
@@ -100,6 +96,7 @@ def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) 
 
 def c_names_header(routines: list[Routine]) -> str:
     structs = "".join(c_names_struct(routines, p, scope) for p in PRECISIONS for scope in Scope)
+    structs = re.sub(r"(\w+) _Complex", r"__complex__ \1", structs)  # which -pedantic allows
     return f"""// The C names behind mgpu.hpp. {NOTICE}
 #pragma once
 
@@ -119,7 +116,7 @@ inline namespace v1 {{
 namespace detail {{
 
 template <char Precision, class Scope> struct c_names;
-{for_pedants(structs)}
+{structs}
 }} // namespace detail
 }} // namespace v1
 }} // namespace mgpu

@@ -6,5 +6,7 @@
 // It can stand beside any cblas.h or lapacke.h.
 #pragma once
 
+#include "mgpu/rules.hpp" // first, so that errors name few files
+
 #include "mgpu/blas.hpp"
 #include "mgpu/lapack.hpp"

@@ -8,12 +8,9 @@ namespace mgpu {
 inline namespace v1 {
 namespace detail {
 
-// A wrong scope gets names too, so that its error stands alone.
 template <class Scope, class View>
 using names_for =
-    c_names<of<View>::precision,
-            std::conditional_t<is_stream<Scope>, stream<>,
-                               std::conditional_t<is_collective<Scope>, Scope, automatic_scope>>>;
+    c_names<of<View>::precision, std::conditional_t<is_stream<Scope>, stream<>, Scope>>;
 
 // CBLAS takes a number, and LAPACKE a letter.
 struct option {

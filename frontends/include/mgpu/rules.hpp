@@ -99,17 +99,23 @@ template <class Scope, class First, class... Rest> struct rules {
                                                                                               : 0;
   };
   static constexpr int fault = check<First, Rest...>::fault;
-  static_assert(fault != 1,
+};
+
+template <int One, int Other> constexpr bool differ = One != Other;
+
+// Apart from `rules`, since clang takes a class with a failed assertion to have no values.
+template <int Fault> struct complaint {
+  static_assert(differ<Fault, 1>,
                 "mgpu: the first argument is a scope: automatic, wave, team or a stream");
-  static_assert(fault != 2, "mgpu: an array goes in a view, such as mgpu::matrix or mgpu::vector");
-  static_assert(fault != 3, "mgpu: elements are float, double, or complex numbers of those");
-  static_assert(fault != 4, "mgpu: the views have different element types");
-  static_assert(fault != 5, "mgpu: a view has a storage that this routine does not take; "
-                            "a triangle or a symmetric matrix needs lower() or upper()");
-  static_assert(fault != 6, "mgpu: this argument cannot be transposed");
-  static_assert(fault != 7, "mgpu: an output is a view of const elements");
-  static_assert(fault != 8, "mgpu: the matrices have different layouts");
-  static constexpr bool hold = fault == 0;
+  static_assert(differ<Fault, 2>,
+                "mgpu: an array goes in a view, such as mgpu::matrix or mgpu::vector");
+  static_assert(differ<Fault, 3>, "mgpu: elements are float, double, or complex numbers of those");
+  static_assert(differ<Fault, 4>, "mgpu: the views have different element types");
+  static_assert(differ<Fault, 5>, "mgpu: a view has a storage that this routine does not take; "
+                                  "a triangle or a symmetric matrix needs lower() or upper()");
+  static_assert(differ<Fault, 6>, "mgpu: this argument cannot be transposed");
+  static_assert(differ<Fault, 7>, "mgpu: an output is a view of const elements");
+  static_assert(differ<Fault, 8>, "mgpu: the matrices have different layouts");
 };
 
 template <int Fixed> struct extent {
@@ -163,7 +169,9 @@ MGPU_ANYWHERE int order(const char *routine, View square, Extents... others) {
 #define MGPU_ROUTINE_TAKING(First, ...)                                                            \
   using namespace detail;                                                                          \
   using names [[maybe_unused]] = names_for<Scope, First>;                                          \
-  if constexpr (rules<Scope, __VA_ARGS__>::hold)
+  constexpr int fault = rules<Scope, __VA_ARGS__>::fault;                                          \
+  using checked [[maybe_unused]] = char[sizeof(complaint<fault>)];                                 \
+  if constexpr (fault == 0)
 
 // Another name for a routine, which may be for real elements alone.
 #define MGPU_OTHER_NAME(name, target, for_reals)                                                   \
