@@ -100,7 +100,8 @@ void EachRoutineAtSite::for_routines(std::initializer_list<const char *> keys, i
     const bool is_wanted = keys.size() == 0 ? routine.domain != "sparse" : routine.is(keys);
     if (!is_wanted || site.precisions.find(routine.precision) == std::string::npos)
       continue;
-    if (routine.is({"gemmtr"}) && std::getenv("MGPU_HOST_BLAS")) // which Debian's Netlib lacks
+    // Debian's Netlib lacks the one, and in the other writes past the band of a wide matrix.
+    if (routine.is({"gemmtr", "gbtrf"}) && std::getenv("MGPU_HOST_BLAS"))
       continue;
     has_any = true;
     const testing::TestResult &result =
