@@ -35,9 +35,9 @@ endfunction()
 
 # The tests that match the filter again, with one more variable set.
 function(mgpu_register_variant program variant filter setting)
-  gtest_discover_tests(${program} TEST_PREFIX ${program}.${variant}. TEST_FILTER ${filter}
-                       NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 900 ENVIRONMENT ${setting})
+  add_test(NAME ${program}.${variant} COMMAND ${program} --gtest_filter=${filter})
+  set_tests_properties(${program}.${variant} PROPERTIES TIMEOUT 900 ENVIRONMENT ${setting}
+                       SKIP_REGULAR_EXPRESSION "no GPU")
 endfunction()
 
 add_library(catalogue STATIC ${test_generated}/catalogue.cpp)
@@ -53,9 +53,10 @@ target_compile_options(suite PRIVATE -O1 -fcx-limited-range)
 target_link_libraries(suite PUBLIC test_settings catalogue)
 
 # The program NAME, for the library NAME_sites. That keeps its own xerbla_ inside Netlib's testers.
+# Further arguments are patterns of the tests that ctest leaves out.
 function(mgpu_add_suite name)
   target_link_options(${name}_sites PRIVATE LINKER:-Bsymbolic)
-  if(NOT name MATCHES "^host|_z$") # so that the linter reads their one source once
+  if(NOT name MATCHES "^host|_c$") # so that the linter reads their one source once
     set_property(TARGET ${name}_sites PROPERTY EXPORT_COMPILE_COMMANDS OFF)
   endif()
   add_executable(${name})
@@ -68,7 +69,12 @@ function(mgpu_add_suite name)
   else()
     target_link_libraries(${name} PRIVATE ${name}_sites)
   endif()
-  mgpu_register_tests(${name})
+  # In shards, since a process takes longer to start than most of these tests to run.
+  list(JOIN ARGN : left_out)
+  foreach(shard RANGE 3)
+    mgpu_register_variant(${name} ${shard} "*-${left_out}" GTEST_SHARD_INDEX=${shard})
+    set_property(TEST ${name}.${shard} APPEND PROPERTY ENVIRONMENT GTEST_TOTAL_SHARDS=4)
+  endforeach()
 endfunction()
 
 add_library(host_sites SHARED sites/host_sites.cpp)

@@ -40,7 +40,9 @@ protected:
   }
 
   void expect_the_bits_of_lone_calls(const std::vector<Problem> &batch) {
-    const std::vector<Problem> together = by_mgpu(batch, round % 3 == 2);
+    // In a factorisation, lanes part by their alignment, which the simulator's cannot.
+    const bool may_misalign = site.has_public_names || batch[0].routine->is({"gemm"});
+    const std::vector<Problem> together = by_mgpu(batch, may_misalign && round % 3 == 2);
     for (size_t i = 0; i < batch.size() && !HasFailure(); ++i) {
       const Problem alone = by_mgpu(batch[i]);
       EXPECT_EQ(together[i].outcome, alone.outcome);

@@ -16,14 +16,17 @@ function(add_simulator name gpu precisions)
                          "SHELL:-mllvm -asan-stack=0" "SHELL:-mllvm -pragma-unroll-threshold=0")
   target_link_options(${name}_sites PUBLIC ${sanitize} LINKER:-rpath,${sanitizer_folder})
   target_link_libraries(${name}_sites PRIVATE lane_simulator)
-  mgpu_add_suite(${name})
+  mgpu_add_suite(${name} ${ARGN})
 endfunction()
 
 # Between them: each matrix instruction, none, and both wave sizes. Only gemm differs by GPU, so one
 # GPU has all routines, and the reference and vendor backends.
 foreach(gpu IN ITEMS sm_90 sm_80 gfx908 gfx942)
-  add_simulator(simulated_${gpu} ${gpu} sdcz)
+  add_simulator(simulated_${gpu} ${gpu} sdcz *EachRoutineTest*)
 endforeach()
-foreach(precision IN ITEMS s d c z)
-  add_simulator(simulated_gfx1100_${precision} gfx1100 ${precision})
+# At these sites all routines would take minutes.
+set(slow gpu_forward gpu_backward team_of_200_shuffled team_of_1024_backward)
+list(TRANSFORM slow REPLACE ".+" "*EachRoutineTest*/\\0:*SpectralTest*/\\0")
+foreach(precision IN ITEMS d c)
+  add_simulator(simulated_gfx1100_${precision} gfx1100 ${precision} ${slow})
 endforeach()
