@@ -8,7 +8,7 @@ struct Full {
   Int rows, cols;
   std::vector<Wide> data;
 
-  Full(Int rows, Int cols, auto element) : rows(rows), cols(cols) {
+  Full(Int rows, Int cols, const auto &element) : rows(rows), cols(cols) {
     for (Int j = 0; j < cols; ++j)
       for (Int i = 0; i < rows; ++i)
         data.push_back(element(i, j));

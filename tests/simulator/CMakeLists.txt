@@ -21,8 +21,11 @@ endfunction()
 
 # Between them: each matrix instruction, none, and both wave sizes. Only gemm differs by GPU, so one
 # GPU has all routines, and the reference and vendor backends.
-foreach(gpu IN ITEMS sm_90 sm_80 gfx908 gfx942)
+foreach(gpu IN ITEMS sm_90 gfx942)
   add_simulator(simulated_${gpu} ${gpu} sdcz *EachRoutineTest*)
+endforeach()
+foreach(gpu IN ITEMS sm_80 gfx908)
+  add_simulator(simulated_${gpu} ${gpu} sdcz *EachRoutineTest* *LuTest* *CsrmvTest*)
 endforeach()
 # At these sites all routines would take minutes.
 set(slow gpu_forward gpu_backward team_of_200_shuffled team_of_1024_backward)
