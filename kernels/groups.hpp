@@ -26,13 +26,13 @@ template <class Group> constexpr bool is_thread = __is_same(Group, Thread);
 
 // Maps each 32-bit word of a value.
 template <class T, class Move> __device__ T by_words(T value, Move move) {
-  uint32_t words[sizeof(T) / 4];
-  static_assert(sizeof(words) == sizeof(T));
-  __builtin_memcpy(words, &value, sizeof(T));
+  uint32_t words[sizeof(T) / 4];             // NOLINT(bugprone-sizeof-expression)
+  static_assert(sizeof(words) == sizeof(T)); // NOLINT(bugprone-sizeof-expression)
+  __builtin_memcpy(words, static_cast<const void *>(&value), sizeof(words));
 #pragma unroll
   for (uint32_t &word : words)
     word = move(word);
-  __builtin_memcpy(static_cast<void *>(&value), words, sizeof(T));
+  __builtin_memcpy(static_cast<void *>(&value), words, sizeof(words));
   return value;
 }
 

@@ -18,7 +18,8 @@ bool is_comparable(const Problem &p, const std::string &name, Int i) {
 }
 
 testing::AssertionResult is_close(Wide ours, Wide expected, long double tolerance) {
-  if (std::abs(ours - expected) <= tolerance || (ours != ours && expected != expected))
+  const auto is_nan = [](Wide x) { return std::isnan(x.real()) || std::isnan(x.imag()); };
+  if (std::abs(ours - expected) <= tolerance || (is_nan(ours) && is_nan(expected)))
     return testing::AssertionSuccess();
   return testing::AssertionFailure() << ours << " is not " << expected;
 }
@@ -36,8 +37,10 @@ testing::AssertionResult agrees(const Problem &ours, const Problem &theirs) {
     long double largest = 1;
     array.for_each([&](Int i, Int j) { largest = std::fmax(largest, std::abs(expected(i, j))); });
     array.for_each([&](Int i, Int j) {
-      if (verdict && is_comparable(ours, name, i) &&
-          !(verdict = is_close(array(i, j), expected(i, j), relative * largest)))
+      if (!verdict || !is_comparable(ours, name, i))
+        return;
+      verdict = is_close(array(i, j), expected(i, j), relative * largest);
+      if (!verdict)
         verdict << " in " << name << "(" << i << ", " << j << ")";
     });
   }

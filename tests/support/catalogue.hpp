@@ -69,6 +69,7 @@ struct Argument {
     return value;
   }
   template <class Value> void set(AnyCall &call, Value value) const {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression)
     std::memcpy(call.bytes + offset, &value, sizeof(value));
   }
 };

@@ -8,6 +8,7 @@ namespace {
 
 auto with_type(char type, auto body) {
   switch (type) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
   case 's':
     return body(float());
   case 'd':
