@@ -9,8 +9,10 @@ template <class T>
 void delegate(Queue &queue, VendorLibraries &vendor, const Csrmv<T> &csrmv, Int * /*info*/) {
   const Spmm<T> &op = csrmv.product;
   const Pattern &a = op.a.pattern;
-  // Repeated columns allow more entries than the vendors do.
-  if (!op.has_product() || a.starts.is_wide || a.entries > Offset(a.rows) * a.cols)
+  const auto *starts = static_cast<const Int *>(a.starts.data);
+  // The vendors allow no more entries than elements, and cuSPARSE none before the first row.
+  if (!op.has_product() || a.starts.is_wide || a.entries > Offset(a.rows) * a.cols ||
+      (!is_amd(queue.gpu) && queue.read(starts) != a.starts.base))
     return enqueue(queue, csrmv);
   const Transpose transpose =
       op.transpose == Transpose::none || is_complex<T> ? op.transpose : Transpose::plain;
@@ -21,8 +23,7 @@ void delegate(Queue &queue, VendorLibraries &vendor, const Csrmv<T> &csrmv, Int 
                 [&](const void *beta, VendorMatrix y) {
                   vendor.csrmv(precision_letter<T>, &alpha,
                                {a.rows, a.cols, Int(a.entries), a.starts.base, values.matrix().data,
-                                static_cast<const Int *>(a.starts.data),
-                                static_cast<const Int *>(a.columns.data), int(transpose)},
+                                starts, static_cast<const Int *>(a.columns.data), int(transpose)},
                                x.matrix().data, beta, const_cast<void *>(y.data));
                 });
 }
