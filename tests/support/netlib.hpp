@@ -15,7 +15,10 @@ inline void *netlib_function(const std::string &name) {
   static void *const blas = dlopen(NETLIB_BLAS, RTLD_NOW);
   static void *const lapack = blas ? dlopen(NETLIB_LAPACK, RTLD_NOW) : nullptr;
   static void *const lapacke = lapack ? dlopen("liblapacke.so.3", RTLD_NOW) : nullptr;
-  void *function = lapacke ? dlsym(lapacke, name.c_str()) : nullptr;
+  static const std::string why_not_open = lapacke ? "" : dlerror(); // which answers only once
+  if (!lapacke)
+    throw std::runtime_error(why_not_open);
+  void *function = dlsym(lapacke, name.c_str());
   if (!function)
     throw std::runtime_error(dlerror());
   return function;
