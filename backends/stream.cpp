@@ -6,6 +6,26 @@
 #include <stdlib.h>
 
 namespace mgpu {
+namespace {
+
+// HIP before 6.2 takes no compressed code, and CUDA's own packing leaves a third more than zlib.
+void *uncompressed(const void *image, Failure &failure) {
+  Handle zlib = open_library("libz.so", {1}, nullptr, failure);
+  if (!zlib)
+    return nullptr;
+  const auto uncompress =
+      reinterpret_cast<int (*)(void *, size_t *, const void *, size_t)>(dlsym(zlib, "uncompress"));
+  const auto *sizes = static_cast<const uint64_t *>(image); // see cmake/compress.py
+  size_t bytes = sizes[0];
+  void *code = calloc(bytes + 1, 1); // PTX must end with a zero
+  if (code && uncompress(code, &bytes, sizes + 2, sizes[1]) == 0)
+    return code;
+  failure.set("unpacking the GPU code failed: the host is out of memory");
+  free(code);
+  return nullptr;
+}
+
+} // namespace
 
 void *Stream::allocate(size_t bytes) {
   void *memory = nullptr;
@@ -70,6 +90,14 @@ void Stream::report_missing_image() {
                own.vendor == Vendor::amd ? built.text() : "");
 }
 
+Handle Stream::unpack_and_load(const void *image) {
+  void *code = uncompressed(image, failure_);
+  Handle loaded = code ? load_image(code) : nullptr;
+  if (!loaded) // or else it may point into the code for ever
+    free(code);
+  return loaded;
+}
+
 void Stream::submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) {
   if (failure_)
     return;
@@ -80,7 +108,7 @@ void Stream::submit(KernelCode &code, BlockShape shape, Offset blocks, const voi
     return failure_.set("%s needs more blocks than one launch can have", code.name);
   Handle function = cached(code.loaded[device_->slot], [&] {
     Handle image = cached(code.routine.loaded[device_->slot],
-                          [&] { return load_image(code.routine.images[int(gpu)]); });
+                          [&] { return unpack_and_load(code.routine.images[int(gpu)]); });
     return image ? find_kernel(image, code.name, shape) : nullptr;
   });
   const void *arguments[] = {kernel, static_cast<const void *>(&skip_if)};

@@ -115,6 +115,7 @@ private:
   void *take(size_t bytes) { return bytes > 0 && !failure_ ? take_from_pool(bytes) : nullptr; }
   void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) final;
   void report_missing_image();
+  Handle unpack_and_load(const void *image);
 
   // A plan's allocations are a stack in one block.
   struct {

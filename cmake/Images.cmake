@@ -72,31 +72,28 @@ function(mgpu_compile_bitcode output source target)
                ${ARGN} -Xclang -no-emit-llvm-uselists -emit-llvm -c)
 endfunction()
 
-# It is compressed. For NVIDIA, it is a fat binary with a cubin or, for the generic target, PTX.
-# Further arguments are flags.
+# It is compressed. For NVIDIA, it is a cubin or, for the generic target, PTX. Further arguments are
+# flags.
 function(mgpu_compile_code_object output source target)
   mgpu_describe_target(${target})
   list(APPEND image_flags -DMGPU_GPU=Gpu::${target} --offload-device-only -fuse-cuid=none ${ARGN})
+  set(code ${output}.elf)
   if(image_triple MATCHES "^amdgcn")
-    mgpu_compile(${output}.elf ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
+    mgpu_compile(${code} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
                  ${image_flags} -mcode-object-version=4 -c) # which ROCm 5, 6 and 7 all load
-    set(compress ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compress.py)
-    add_custom_command(OUTPUT ${output} COMMAND ${Python3_EXECUTABLE} -IS ${compress} ${output}.elf ${output}
-                       DEPENDS ${output}.elf ${compress} COMMENT "" VERBATIM)
-    return()
+  else()
+    mgpu_compile(${output}.ptx ${source} -x cuda --offload-arch=sm_${image_sm} --cuda-feature=+ptx78
+                 ${image_flags} -S)
+    if(image_arch STREQUAL "generic")
+      set(code ${output}.ptx)
+    else()
+      # Clang would ask ptxas for -O2, at which gemm is some percent slower.
+      add_custom_command(OUTPUT ${code}
+        COMMAND ${MGPU_CUDA_PATH}/bin/ptxas -O3 --gpu-name ${target} ${output}.ptx -o ${code}
+        DEPENDS ${output}.ptx COMMENT "" VERBATIM)
+    endif()
   endif()
-  set(kind ptx)
-  mgpu_compile(${output}.ptx ${source} -x cuda --offload-arch=sm_${image_sm} --cuda-feature=+ptx78
-               ${image_flags} -S)
-  if(NOT image_arch STREQUAL "generic")
-    set(kind elf)
-    # Clang would ask ptxas for -O2, at which gemm is some percent slower.
-    add_custom_command(OUTPUT ${output}.elf
-      COMMAND ${MGPU_CUDA_PATH}/bin/ptxas -O3 --gpu-name ${target} ${output}.ptx -o ${output}.elf
-      DEPENDS ${output}.ptx COMMENT "" VERBATIM)
-  endif()
-  add_custom_command(OUTPUT ${output}
-    COMMAND ${MGPU_CUDA_PATH}/bin/fatbinary --create=${output} --compress-all
-            --image3=kind=${kind},sm=${image_sm},file=${output}.${kind}
-    DEPENDS ${output}.${kind} COMMENT "" VERBATIM)
+  set(compress ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compress.py)
+  add_custom_command(OUTPUT ${output} COMMAND ${Python3_EXECUTABLE} -IS ${compress} ${code} ${output}
+                     DEPENDS ${code} ${compress} COMMENT "" VERBATIM)
 endfunction()

@@ -4,10 +4,19 @@
 
 #include "frontends/arguments.hpp"
 
+// Unoptimised on AMD, where LLVM would list in each function's attributes all that it does not use.
+#ifdef __AMDGCN__
+#define MGPU_WARNING_STYLE clang::optnone
+#else
+#define MGPU_WARNING_STYLE gnu::noinline
+#endif
+
 // The store keeps the call alive. It takes the function's address, or AMD's back end crashes when
 // the last call goes in code generation.
 #define MGPU_WARNING(name, text)                                                                   \
-  [[gnu::noinline, gnu::warning("mgpu: " text)]] static void name() { mgpu::last_warning = name; }
+  [[MGPU_WARNING_STYLE, gnu::warning("mgpu: " text)]] static void name() {                         \
+    mgpu::last_warning = name;                                                                     \
+  }
 
 // See bitcode/link_questions.cpp.
 extern "C" {

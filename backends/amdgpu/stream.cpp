@@ -1,30 +1,8 @@
 #include "backends/amdgpu/stream.hpp"
 
-#include <stdlib.h>
-
 extern "C" MGPU_WEAK __attribute__((visibility("default"))) int omp_get_default_device();
 
 namespace mgpu::hip {
-namespace {
-
-// HIP before 6.2 takes no compressed code. zlib is there, since ROCm needs it too.
-void *uncompressed(const void *image, Failure &failure) {
-  Handle zlib = open_library("libz.so", {1}, nullptr, failure);
-  if (!zlib)
-    return nullptr;
-  const auto uncompress =
-      reinterpret_cast<int (*)(void *, size_t *, const void *, size_t)>(dlsym(zlib, "uncompress"));
-  const auto *sizes = static_cast<const uint64_t *>(image); // see cmake/compress.py
-  size_t bytes = sizes[0];
-  void *code = malloc(bytes);
-  if (code && uncompress(code, &bytes, sizes + 2, sizes[1]) == 0)
-    return code;
-  failure.set("unpacking the GPU code failed: the host is out of memory");
-  free(code);
-  return nullptr;
-}
-
-} // namespace
 
 Stream::Stream(const hsa::Runtime &hsa, Handle stream, Location memory, Failure &failure)
     : mgpu::Stream(stream, failure), hsa_(hsa),
@@ -76,11 +54,7 @@ bool Stream::check(Result result, const char *action) {
 
 Handle Stream::load_image(const void *image) {
   Handle module = nullptr;
-  void *code = uncompressed(image, failure_);
-  if (code && check(hip_->load_module(&module, code), "loading the GPU code"))
-    return module; // which may point into the code for ever
-  free(code);
-  return nullptr;
+  return check(hip_->load_module(&module, image), "loading the GPU code") ? module : nullptr;
 }
 
 Handle Stream::find_kernel(Handle image, const char *name, BlockShape /*shape*/) {

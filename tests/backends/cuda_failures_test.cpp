@@ -267,6 +267,14 @@ TEST_F(HostCall, AKernelThatFailsLaterIsReported) {
   EXPECT_THAT(reported, HasSubstr("running on the GPU failed"));
 }
 
+TEST_F(HostCall, AGpuWithNoCubinGetsTheWholePtx) {
+  put_all_in(Memory::device);
+  driver.major = 7;
+  EXPECT_EQ(multiply_on(nullptr), 0);
+  EXPECT_THAT(driver.loaded_text, HasSubstr(".entry " + driver.launched.at(0)));
+  EXPECT_THAT(driver.loaded_text, testing::EndsWith("}\n"));
+}
+
 TEST_F(HostCall, CodeThatFailedToLoadIsTriedAgain) {
   fail("cuLibraryLoadData", 2);
   EXPECT_EQ(multiply_on(nullptr), MGPU_FAILURE);

@@ -14,6 +14,7 @@ struct StandInDriver {
   unsigned failure = 0;
   int calls_before_failure = 0;
 
+  std::string loaded_text;
   std::vector<std::string> launched;
   int pushed_contexts = 0, live_allocations = 0, synchronisations = 0;
 };
