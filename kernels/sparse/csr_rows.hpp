@@ -20,6 +20,21 @@ template <class T, class I> struct CsrRows {
   }
   __device__ T x(I column) const { return op.x.data[column - op.a.pattern.columns.base]; }
 
+  // The last entry stands in for those from `end` on.
+  template <int Loads>
+  __device__ void multiply(Place first, Place end, int step, T (&terms)[Loads]) const {
+    I columns[Loads];
+#pragma unroll
+    for (int e = 0; e < Loads; ++e) {
+      const Place at = min<Place>(first + e * step, end - 1);
+      columns[e] = load_once(column(at));
+      terms[e] = load_once(op.a.values + at);
+    }
+#pragma unroll
+    for (int e = 0; e < Loads; ++e)
+      terms[e] = terms[e] * x(columns[e]);
+  }
+
   // It streams if a wave's loads take whole cache lines, which are then not needed again.
   template <bool Streams = false, int Loads = csr_loads_in_flight>
   __device__ T sum(Place first, Place end, int step) const {

@@ -23,48 +23,82 @@ template <class T> struct RowPieces {
   constexpr Offset first_from(Offset entry) const { return divide_up<Offset>(entry, length); }
 };
 
+// A wave loads the entries of neighbouring rows in order, which wastes no part of a cache line, and
+// leaves the products in shared memory. There a few lanes add up each row.
 template <class T, class I> struct CsrRowsKernel {
   using Place = typename CsrRows<T, I>::Place;
-  static constexpr int most_rounds = 4; // of loads, before a row's lanes ask their wave for help
+  static constexpr int threads = 128, loads = sizeof(T) <= 8 ? 8 : 4;
+  static constexpr int shared_bytes = sizeof(T) * threads * loads;
   Spmm<T> op;
   RowPieces<T> pieces;
   int lanes;
   Int first_row;
 
   static constexpr BlockShape shape(Gpu) {
-    return {.threads = WaveGrid::threads,
-            .shared_bytes = 0,
-            .least_blocks = sizeof(T) + sizeof(I) <= 12 ? 6 : 1};
+    return {.threads = threads, .shared_bytes = shared_bytes, .least_blocks = 8};
+  }
+
+  // Of the entries from `first` to `stop`, this lane's share of those from `start` to `end`.
+  __device__ T short_rows(const Wave &wave, Place first, Place stop, Place start, Place end) const {
+    T *terms = static_cast<T *>(target::block_memory<shared_bytes>()) +
+               (target::block_rank() - wave.rank()) * loads;
+    const int batch = loads * wave.size();
+    T sum = T(0);
+    for (; first < stop; first += batch) {
+      T own[loads];
+      CsrRows<T, I>{op}.multiply(first + wave.rank(), stop, wave.size(), own);
+#pragma unroll
+      for (int e = 0; e < loads; ++e)
+        terms[wave.rank() + e * wave.size()] = by_parts(own[e]);
+      wave.sync();
+      const Place from = max(start, first), to = min(min(end, stop), first + batch);
+      if (from < to)
+#pragma nounroll
+        for (int i = int(from - first) + (wave.rank() & (lanes - 1)); i < int(to - first);
+             i += lanes)
+          sum = sum + terms[i];
+      wave.sync();
+    }
+    return sum;
   }
 
   // A sum of 0 if the row is left to the second kernel.
-  __device__ T long_row(const Wave &wave, Int row) const {
+  __device__ T long_row(const Wave &wave, Int row, Place start, Place end) const {
     const CsrRows<T, I> rows{op};
-    const Place start = rows.start(row), end = rows.start(row + 1);
     const Offset end_piece = pieces.first_from(Offset(end));
     if (end - start <= Place(pieces.length) || end_piece > pieces.count)
-      return wave.reduce(rows.template sum<true>(start + wave.rank(), end, wave.size()), plus);
+      return wave.reduce(rows.template sum<true, loads>(start + wave.rank(), end, wave.size()),
+                         plus);
     for_each_index(wave, pieces.first_from(Offset(start)), end_piece,
                    [&](Offset piece) { pieces.claims[piece].row = row + 1; });
     return T(0);
   }
 
   template <Gpu> __device__ void run() const {
-    const WaveGrid grid;
-    const Wave wave = grid.wave();
+    const Wave wave = WaveGrid().wave();
     const CsrRows<T, I> rows{op};
-    const int lane = grid.rank() & (lanes - 1);
-    const Unsigned row = Unsigned(first_row) + (grid.rank() >> __builtin_ctz(lanes));
-    const bool is_inside = row < Unsigned(op.y.rows);
-    const Place start = is_inside ? rows.start(row) : 0, end = is_inside ? rows.start(row + 1) : 0;
-    const bool is_long = end - start > Place(lanes) * most_rounds * csr_loads_in_flight;
-    T sum = rows.sum(start + lane, is_long ? 0 : end, lanes);
-    sum = wave.reduce_segments(sum, lanes, plus);
-    help_each_lane(wave, is_long && lane == 0, [&](int owner) {
-      const T whole = long_row(wave, wave.broadcast(Int(row), owner));
+    const int rank = target::block_index() * threads + target::block_rank();
+    const Unsigned row = Unsigned(first_row) + (rank >> __builtin_ctz(lanes)), m = op.y.rows;
+    const bool leads_row = (rank & (lanes - 1)) == 0;
+    const Place start = rows.start(min(row, m)), end = rows.start(min(row + 1, m));
+    const Place first = wave.broadcast(start, 0);
+    bool asks_for_help = leads_row && end - start > Place(loads * wave.size());
+    T sum = T(0);
+    // Backwards: the short rows behind the last long one, and then that one.
+    for (Place stop = wave.broadcast(end, wave.size() - 1);;) {
+      const bool has_long_row = !target::holds_for_all(!asks_for_help);
+      const int owner = has_long_row ? wave.reduce(asks_for_help ? wave.rank() : 0, larger) : 0;
+      const Place behind = has_long_row ? wave.broadcast(end, owner) : first;
+      sum = sum + short_rows(wave, behind, stop, start, end);
+      if (!has_long_row)
+        break;
+      stop = wave.broadcast(start, owner);
+      const T whole = long_row(wave, wave.broadcast(Int(row), owner), stop, behind);
       sum = select(wave.rank() == owner, whole, sum);
-    });
-    if (is_inside && lane == 0)
+      asks_for_help = asks_for_help && wave.rank() != owner;
+    }
+    sum = wave.reduce_segments(sum, lanes, plus);
+    if (row < m && leads_row)
       op.update(op.y.data[row], sum);
   }
 };
@@ -113,8 +147,13 @@ template <class T, class I> struct CsrPiecesKernel : WaveGridKernel {
 };
 
 template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op) {
+  using Rows = CsrRowsKernel<T, I>;
   const Pattern &a = op.a.pattern;
-  const int wave_size = traits_of(queue.gpu).wave_size, lanes = lanes_per_row(a, wave_size);
+  const int wave_size = traits_of(queue.gpu).wave_size;
+  int lanes = lanes_per_row(a, wave_size, Rows::loads);
+  // The threads that a small matrix leaves idle help with its longer rows.
+  while (lanes < wave_size && Offset(a.rows) * lanes < Offset(queue.processors) * 256)
+    lanes *= 2;
   // A wave gets through a row of this length in little more time than a second kernel costs.
   const bool is_small = min<Offset>(a.cols, a.entries) <= 4096;
   const Offset count = is_small ? 0 : divide_up<Offset>(a.entries, RowPieces<T>::length);
@@ -122,9 +161,9 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op) {
   auto *claims = reinterpret_cast<typename RowPieces<T>::Claim *>(memory.data());
   const RowPieces<T> pieces{count, claims, reinterpret_cast<T *>(claims + count)};
   for (Offset first = 0; first < a.rows;) { // in launches whose ranks fit an int
-    const Offset blocks = WaveGrid::blocks_for((a.rows - first) * lanes);
-    queue.launch(CsrRowsKernel<T, I>{op, pieces, lanes, Int(first)}, blocks);
-    first += blocks * WaveGrid::threads / lanes;
+    const Offset ranks = min<Offset>((a.rows - first) * lanes, 1 << 30);
+    queue.launch(Rows{op, pieces, lanes, Int(first)}, divide_up<Offset>(ranks, Rows::threads));
+    first += ranks / lanes;
   }
   queue.launch(CsrPiecesKernel<T, I>{{}, op, pieces},
                min<Offset>(WaveGrid::blocks_for(count * wave_size), 8 * queue.processors));

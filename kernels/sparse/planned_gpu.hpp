@@ -48,19 +48,9 @@ template <class T> struct CsrTileKernel {
 
   static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared)}; }
 
-  __device__ void multiply(Shared &shared, Offset first, int count) const {
-    const CsrRows<T, Int> rows{tiles.op};
-    Int columns[each];
+  __device__ void multiply(Shared &shared, Offset first, Offset end) const {
     T values[each];
-#pragma unroll
-    for (int e = 0; e < each; ++e) {
-      const Offset at = first + min(target::block_rank() + e * threads, count - 1);
-      columns[e] = load_once(rows.column(at));
-      values[e] = load_once(tiles.op.a.values + at);
-    }
-#pragma unroll
-    for (int e = 0; e < each; ++e)
-      values[e] = values[e] * rows.x(columns[e]);
+    CsrRows<T, Int>{tiles.op}.multiply(first + target::block_rank(), end, threads, values);
 #pragma unroll
     for (int e = 0; e < each; ++e)
       shared[target::block_rank() + e * threads] = by_parts(values[e]);
@@ -106,7 +96,7 @@ template <class T> struct CsrTileKernel {
     const int from = place_of(min<Offset>(own_row, end_row));
     const int to = place_of(min<Offset>(own_row + 1, end_row));
     if (first < end)
-      multiply(shared, first, int(end - first));
+      multiply(shared, first, end);
     const auto for_each_row = [&](auto visit) {
       if (own_row < end_row)
         visit(own_row, from, to);

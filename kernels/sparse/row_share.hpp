@@ -10,9 +10,9 @@ namespace mgpu {
 constexpr int csr_loads_in_flight = 4;
 
 // Enough lanes to take an average row in one round of loads.
-constexpr int lanes_per_row(const Pattern &a, int most) {
+constexpr int lanes_per_row(const Pattern &a, int most, int loads = csr_loads_in_flight) {
   int lanes = 1;
-  while (lanes < most && Offset(lanes) * csr_loads_in_flight * a.rows < a.entries)
+  while (lanes < most && Offset(lanes) * loads * a.rows < a.entries)
     lanes *= 2;
   return lanes;
 }

@@ -252,7 +252,9 @@ TEST_P(SpmvTest, RowsOfAllLengthsAreRightAndKeepTheirNans) {
   in_each_precision(3, [&]<class T>() {
     const std::map<int, int> lengths = {{0, 2500},  {1, 1025},  {2, 1024},   {40, 300},
                                         {41, 9000}, {42, 2048}, {2399, 4100}};
-    const Sparse<T> a = sparse<T>(2400, 5000, [&](int i) {
+    // With fewer rows, a real GPU has a whole wave for each.
+    const int rows = asks_where_arrays_are() ? 100000 : 2400;
+    const Sparse<T> a = sparse<T>(rows, 5000, [&](int i) {
       return lengths.contains(i) ? lengths.at(i) : i < 200 ? between(0, 40) : 0;
     });
     SparseProduct<T> p = product(Kind(round), a, Transpose::none);
