@@ -10,6 +10,11 @@ constexpr int max_devices = 64;
 // Whether MGPU_TARGETS asked for it. The build generates the definition.
 bool is_built(Gpu gpu);
 
+// Of a block, on any GPU that runs this image. That of sm_80 also serves sm_86 and sm_89.
+constexpr int most_shared_bytes(Gpu gpu) {
+  return (gpu == Gpu::sm_90 ? 227 : gpu == Gpu::sm_80 ? 99 : 64) << 10;
+}
+
 struct Image {
   Gpu gpu;
   const void *bytes;
@@ -53,6 +58,7 @@ struct KernelCode {
 #define MGPU_KERNEL(name, ...)
 #elif defined(MGPU_KERNEL_LANGUAGE)
 #define MGPU_KERNEL(name, ...)                                                                     \
+  static_assert(__VA_ARGS__::shape(MGPU_GPU).shared_bytes <= most_shared_bytes(MGPU_GPU));         \
   extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void     \
   MGPU_PASTE(MGPU_ROUTINE, _##name)(const __VA_ARGS__ kernel, const Int *skip_if) {                \
     if (!skip_if || *skip_if == 0)                                                                 \

@@ -18,14 +18,22 @@ template <class T> struct GemmLaunch {
 
 template <class T, TileSize Size, Adjacent AlongA, Adjacent AlongB>
 struct GemmKernel : GemmLaunch<T> {
+  // A slab that lies along the depth has more padding, which can cost a stage.
+  static constexpr GemmTiles fitting_tiles(Gpu gpu) {
+    GemmTiles tiles = tiles_of<T>(gpu, Size);
+    if (slab_bytes<T>(tiles, AlongA, AlongB) > most_shared_bytes(gpu))
+      --tiles.stages;
+    return tiles;
+  }
+
   static constexpr BlockShape shape(Gpu gpu) {
-    const GemmTiles tiles = tiles_of<T>(gpu, Size);
+    const GemmTiles tiles = fitting_tiles(gpu);
     return {tiles.waves_down * tiles.waves_across * traits_of(gpu).wave_size,
             slab_bytes<T>(tiles, AlongA, AlongB)};
   }
 
   template <Gpu On> __device__ void run() const {
-    constexpr GemmTiles tiles = tiles_of<T>(On, Size);
+    constexpr GemmTiles tiles = fitting_tiles(On);
     using Atom = BlockAtom<T, traits_of(On).wave_size, tiles, AlongA, AlongB>;
     const GemmSchedule &schedule = this->schedule;
     Gemm<T> op = this->product.op;
