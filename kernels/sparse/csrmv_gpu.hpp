@@ -99,7 +99,7 @@ template <class T, class I> struct CsrRowsKernel {
     }
     sum = wave.reduce_segments(sum, lanes, plus);
     if (row < m && leads_row)
-      op.update(op.y.data[row], sum);
+      op.update(op.y.data + row, sum);
   }
 };
 

@@ -14,7 +14,7 @@ __device__ void gather_rows(const Group &group, const Spmm<T> &op) {
       [&](Offset row, int lane) {
         return rows.sum(rows.start(row) + lane, rows.start(row + 1), lanes);
       },
-      [&](Offset row, T sum) { op.update(op.y.data[row], sum); });
+      [&](Offset row, T sum) { op.update(op.y.data + row, sum); });
 }
 
 template <class Group, class T> __device__ Int compute(const Group &group, const Csrmv<T> &op) {

@@ -111,7 +111,7 @@ template <class T> struct CsrTileKernel {
     accumulate(shared);
     block.sync();
     for_each_row([&](Offset row, int begin, int stop) {
-      op.update(op.y.data[row], sum_between(begin, stop));
+      op.update(op.y.data + row, sum_between(begin, stop));
     });
     if (block.rank() == 0)
       tiles.heads[tile] = sum_between(0, from);

@@ -30,8 +30,9 @@ template <class T> struct Spmm {
   constexpr bool gathers() const {
     return transpose == Transpose::none && !a.pattern.is_coo && has_product();
   }
-  __device__ void update(T &element, T sum) const {
-    element = scale_and_add(beta, beta == T(0) ? T(0) : element, alpha * sum);
+  // Through a reference, LLVM would load the element even where beta is 0.
+  __device__ void update(T *element, T sum) const {
+    *element = scale_and_add(beta, beta == T(0) ? T(0) : by_parts(*element), alpha * sum);
   }
 };
 

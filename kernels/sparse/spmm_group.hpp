@@ -49,7 +49,7 @@ template <class Group, class T> __device__ void gather(const Group &group, const
   };
   sum_rows(group, Offset(op.y.rows) * op.y.cols, lanes, part, [&](Offset number, T sum) {
     const ColumnTask task(op, number, op.y.rows);
-    op.update(op.y(task.part, task.column), sum);
+    op.update(op.y.address(task.part, task.column), sum);
   });
 }
 
