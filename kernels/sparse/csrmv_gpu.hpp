@@ -82,7 +82,7 @@ template <class T, class I> struct CsrRowsKernel {
     const bool leads_row = (rank & (lanes - 1)) == 0;
     const Place start = rows.start(min(row, m)), end = rows.start(min(row + 1, m));
     const Place first = wave.broadcast(start, 0);
-    bool asks_for_help = leads_row && end - start > Place(loads * wave.size());
+    bool asks_for_help = leads_row && end - start > Place(wave.size()) * loads;
     T sum = T(0);
     // Backwards: the short rows behind the last long one, and then that one.
     for (Place stop = wave.broadcast(end, wave.size() - 1);;) {
