@@ -5,8 +5,8 @@ set(MGPU_TARGETS "host;gfx90a;gfx942;gfx1100;sm_80;sm_90" CACHE STRING
     "The targets to build. A GPU target brings its vendor's generic image along.")
 set(MGPU_ROUTINES "" CACHE STRING "The routines to build, such as dgemm or getrf, if not all")
 set(MGPU_FLANG "" CACHE STRING "flang 22, if Fortran is to call mgpu inside kernels")
-set(MGPU_OPENMP_19 /usr/lib/llvm-19/lib CACHE PATH
-    "LLVM 19's OpenMP libraries, which stand in where a later LLVM has no device runtime")
+set(MGPU_OPENMP_19 "" CACHE PATH
+    "LLVM 19's OpenMP libraries for links by a later LLVM, if they are not in llvm-19 beside it")
 set(MGPU_CUDA_PATH "" CACHE PATH "A CUDA 12 toolkit, needed for the NVIDIA targets")
 set(MGPU_ROCM_PATH /usr CACHE PATH "The prefix of HIP's and rocPRIM's headers, for the AMD targets")
 set(MGPU_OCML /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode/ocml.bc CACHE FILEPATH

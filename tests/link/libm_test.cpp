@@ -77,7 +77,7 @@ TEST_P(LibmOnAGpu, HipAndCudaKernelsWork) {
 TEST_P(LibmOnAGpu, FortranIntrinsicsWorkWithoutMgpuFlang) {
   const std::string nvidia = R"(-DON_NVIDIA -mmlir --math-runtime=precise )"
                              R"(-Xoffload-linker "$CUDA"/nvvm/libdevice/libdevice.10.bc )";
-  succeed(R"(PATH="$CUDA"/bin:$PATH flang-22 -cpp -O2 -fopenmp -nogpulib --offload-arch=)" +
+  succeed(R"(PATH="$CUDA"/bin:$PATH )" FLANG R"( -cpp -O2 -fopenmp -nogpulib --offload-arch=)" +
           GetParam() + " programs/intrinsics.f90 -o program " + (is_nvidia() ? nvidia : "") +
           pkg_config + R"(-L/usr/lib/llvm-22/lib -L"$LLVM"/lib -lomptarget.devicertl)");
   run_if_possible();

@@ -18,7 +18,7 @@ add_executable(matrix_market ${PROJECT_SOURCE_DIR}/examples/matrix_market.cpp)
 find_library(cholmod cholmod REQUIRED)
 target_compile_features(matrix_market PRIVATE cxx_std_20)
 target_compile_options(matrix_market PRIVATE -O0 -fopenmp ${mgpu_warnings})
-target_link_options(matrix_market PRIVATE -fopenmp LINKER:-rpath,${MGPU_OPENMP_19})
+target_link_options(matrix_market PRIVATE -fopenmp LINKER:-rpath,${mgpu_llvm_root}/lib)
 target_link_libraries(matrix_market PRIVATE mgpu::mgpu ${cholmod})
 add_test(NAME examples.matrix_market COMMAND Python3::Interpreter -B
          ${CMAKE_CURRENT_SOURCE_DIR}/matrix_market_test.py $<TARGET_FILE:matrix_market>)
