@@ -1,0 +1,57 @@
+// What pkg-config's -B does with compilers and toolkits that mgpu cannot serve in full.
+#include "tests/link/toolchain.hpp"
+
+namespace mgpu::test {
+namespace {
+
+using testing::HasSubstr;
+
+class WithoutPlugin : public Toolchain {
+protected:
+  void SetUp() override {
+    if (!is_built("gfx942"))
+      GTEST_SKIP() << "gfx942 is not built";
+    succeed(R"(cp -r "$PREFIX"/lib/mgpu scripts && rm scripts/plugin-*)");
+  }
+
+  const std::string flags = R"( -Bscripts -L"$PREFIX"/lib -lmgpu -lm -o program)";
+};
+
+// At -O0 and without the runtime's name, the link needs the flags that the script adds.
+TEST_F(WithoutPlugin, ALinkSaysSoOnceAndGetsTheOtherFlags) {
+  succeed(compiler("gfx942,gfx90a") + "-O0 programs/solve.c" + flags + " 2> log");
+  EXPECT_EQ(count("grep 'LLVM .* has no plugin' log"), 1);
+}
+
+TEST_F(WithoutPlugin, FlangIsRefused) {
+  if (std::string(FLANG).empty())
+    GTEST_SKIP() << "MGPU_FLANG is not set";
+  const Outcome outcome =
+      shell(FLANG " -O2 -fopenmp --offload-arch=gfx942 -nogpulib programs/loops.f90" + flags);
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("flang's kernels need mgpu's plugin"));
+}
+
+class WithCuda13 : public Toolchain {
+protected:
+  void SetUp() override {
+    if (!is_built("sm_90") || !is_built("gfx942"))
+      GTEST_SKIP() << "sm_90 and gfx942 are not both built";
+    if (shell("/usr/local/cuda/bin/ptxas --version | grep 'release 13'").status != 0)
+      GTEST_SKIP() << "/usr/local/cuda is not CUDA 13";
+  }
+
+  const std::string program = "--cuda-path=/usr/local/cuda programs/solve.c -o program";
+};
+
+TEST_F(WithCuda13, Clang19IsRefusedWithTheCure) {
+  const Outcome outcome = shell(compiler("sm_90") + program + pkg_config);
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("Name a CUDA 12 toolkit with --cuda-path"));
+  succeed("test ! -e program");
+}
+
+TEST_F(WithCuda13, AmdsLinksGoOn) { succeed(compiler("gfx942") + program + pkg_config); }
+
+} // namespace
+} // namespace mgpu::test
