@@ -7,7 +7,11 @@ namespace mgpu::target {
 struct alignas(16) Arena {
   unsigned char scratch[team_scratch_bytes];
   unsigned char work[256];
-  unsigned char result[16];
+  // A vector, so that AMD's back end rounds the size of shared memory up to 16 bytes. It can
+  // otherwise fail with "Absolute address LDS variable inconsistent with variable alignment".
+  unsigned char result __attribute__((vector_size(16)));
+  uint64_t arrivals[32]; // of each wave at a barrier
+  uint64_t findings[2];
 };
 
 } // namespace mgpu::target

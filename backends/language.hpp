@@ -23,6 +23,8 @@
 #define MGPU_EARLY_INLINE __attribute__((always_inline))
 // A definition that gives way to the user's own.
 #define MGPU_WEAK __attribute__((weak))
+// Tells the plugin what a function is. See bitcode/plugin/roles.hpp.
+#define MGPU_ROLE(role) [[omp::assume("mgpu_" role)]]
 
 namespace mgpu {
 

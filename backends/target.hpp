@@ -23,10 +23,13 @@ __device__ inline uint32_t broadcast(uint32_t value, int source_lane, int lanes)
 // that lane does not call.
 __device__ inline uint32_t exchange(uint32_t value, int distance, int lanes);
 
-// The threads of the innermost OpenMP parallel region, or of a HIP or CUDA block.
-__device__ inline int team_rank();
-__device__ inline int team_size();
-__device__ inline void team_barrier();
+// The threads of the innermost OpenMP parallel region, or of a HIP, CUDA or ompx_bare block. All of
+// them ask together, or else all of one wave.
+struct TeamPlace {
+  int rank, size;
+};
+__device__ inline TeamPlace place_in_team(bool whole_team_calls);
+__device__ inline void team_barrier(int rank, int size);
 
 // Among the teams or blocks of the kernel, in all its dimensions.
 __device__ inline Offset team_index();
@@ -44,6 +47,15 @@ template <class Result, class Work> __device__ Result fork_team(const Work &work
 // Whether the kernel is one parallel region.
 __device__ inline bool has_no_idle_threads();
 
+// Where the plugin does not prevent it, OpenMP's optimiser may have every thread of a block repeat
+// a kernel's sequential code, each with its own copy of the local arrays. If the first of these
+// allows that, the second tells by an output that is not local, and then waits for the block.
+__device__ inline bool may_repeat_calls();
+__device__ inline bool joins_repeated_call(const void *shared_output);
+__device__ inline bool is_first_of_block();
+// Gives each thread's local array the contents of the first thread's. It leaves others alone.
+__device__ inline void copy_from_first_thread(void *array, Offset bytes);
+
 // Whether other threads cannot reach the memory.
 __device__ inline bool is_private(const void *address);
 
@@ -60,6 +72,11 @@ template <class R> __device__ void atomic_add(R *address, R value);
 // Prints where the toolchain can. The format may use a %s and then a %d.
 __device__ inline void print(const char *format, const char *text, int number);
 
+// The lanes of the wave that are at this call together.
+__device__ inline int calling_lanes();
+// Those that have not left the kernel, all of which must call.
+__device__ inline int lanes_not_exited();
+
 // Whether all lanes of the wave are at this call together. The next three need that.
 __device__ inline bool whole_wave_calls();
 __device__ inline int lane_number();
@@ -69,9 +86,16 @@ __device__ inline uint32_t shuffle(uint32_t value, int source_lane);
 
 __device__ inline int block_rank();
 __device__ inline int block_size();
+__device__ inline int block_width(); // its first dimension
 __device__ inline int block_index();
 __device__ inline int block_count();
 __device__ inline void block_barrier();
+// For the block's first threads, which are whole waves. False if the GPU has no such barrier.
+__device__ inline bool try_barrier_of_waves(int threads);
+// Orders this thread's accesses before it and after it, as the block sees them.
+__device__ inline void block_fence();
+// Differs from that of the launches before.
+__device__ inline uint64_t launch_number();
 
 // An address that the compiler then knows to be in global memory.
 template <class T> __device__ T *in_global_memory(uintptr_t address);

@@ -38,7 +38,8 @@ foreach(name IN ITEMS mismatch_cpu report_cpu xerbla_cpu)
   mgpu_add_member(${name} HOST ${source} DEVICE ${source} TARGETS ${host_device})
 endforeach()
 foreach(source IN ITEMS frontends/mismatch_gpu frontends/report_gpu frontends/xerbla_gpu
-                        backends/openmp/gpu_stubs bitcode/hip_marker)
+                        backends/openmp/gpu_stubs backends/openmp/team_barrier
+                        backends/openmp/unknown_kernel)
   cmake_path(GET source FILENAME name)
   mgpu_add_member(${name} DEVICE ${root}/${source}.cpp TARGETS ${vendors})
 endforeach()
@@ -47,8 +48,12 @@ if(mgpu_amd_targets)
 endif()
 mgpu_add_member(link_questions DEVICE ${root}/bitcode/link_questions.cpp
                 TARGETS ${host_device} ${vendors} FLAGS -Xclang -disable-llvm-passes)
-mgpu_add_member(team_state_check DEVICE ${root}/bitcode/team_state_check.cpp TARGETS ${vendors}
+mgpu_add_member(kernel_kind DEVICE ${root}/bitcode/kernel_kind.cpp TARGETS ${vendors}
                 FLAGS -Xclang -disable-llvm-passes)
+if(mgpu_nvidia_targets)
+  mgpu_add_member(outside_lto DEVICE ${root}/bitcode/outside_lto.c TARGETS nvptx
+                  FLAGS -x c -std=c17 -Xclang -disable-llvm-passes)
+endif()
 
 set(default_backend ${root}/bitcode/default_backend.cpp)
 set_source_files_properties(${default_backend} PROPERTIES COMPILE_DEFINITIONS MGPU_BACKEND=reference)

@@ -43,8 +43,9 @@ mgpu_add_member(llvm19_adapter ARCHIVE mgpu_adapter DEVICE ${root}/backends/open
                 KIND openmp TARGETS ${vendors})
 set(link_files mgpu_anchor mgpu_adapter)
 
-set(plugin_sources arguments debug_info flang fold hide libdevice libm lower mixed_regions plugin
-    raise simplify team_calls)
+set(plugin_sources arguments debug_info flang fold hide kernel_kinds kernels libdevice libm lower
+    mixed_regions plugin raise region_dispatch roles shared_locals simplify team_calls
+    team_state thread_limits)
 list(TRANSFORM plugin_sources REPLACE ".+" "plugin/\\0.cpp")
 
 # A plugin for each LLVM. It takes that LLVM's symbols from the program that loads it.

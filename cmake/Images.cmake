@@ -1,7 +1,7 @@
 # Compiles one source for one target: into bitcode for the archive, or into a code object.
 # A target is one of MGPU_TARGETS, or amdgpu or nvptx for a vendor's generic image.
 
-set(mgpu_warnings -Wall -Wextra -Wno-undefined-inline -Wno-pass-failed)
+set(mgpu_warnings -Wall -Wextra -Wno-undefined-inline -Wno-pass-failed -Wno-unknown-assumption)
 set(mgpu_language_flags -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-statics
     -fvisibility=hidden -ffp-contract=on -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
     -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)

@@ -8,6 +8,7 @@
 //   multiply_adds()    about how many it takes; 0 if it reads no input
 //   operation()        the work, once the arguments are good
 //   for_each_array(f)  calls f(name, address) for each array that the work touches
+//   for_each_output(f) calls f(address, length) for each array that it writes
 //   least_workspace()  Netlib's, if it has an lwork
 #pragma once
 

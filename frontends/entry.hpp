@@ -4,7 +4,11 @@
 #include "backends/scalar.hpp"
 #include "frontends/include/mgpu_types.h"
 
-#define MGPU_ENTRY extern "C" MGPU_WEAK MGPU_LINK_INLINE
+// The call does not stop OpenMP's optimiser from making its kernel SPMD. Some of clang's code is
+// right only then, such as a parallel region that reads a firstprivate struct. The plugin repairs
+// that code and takes the attribute off.
+#define MGPU_KEEPS_ANY_MODE [[omp::assume("ompx_spmd_amenable")]]
+#define MGPU_ENTRY extern "C" MGPU_KEEPS_ANY_MODE MGPU_WEAK MGPU_LINK_INLINE
 // Lets OpenMP keep the caller's local variables out of shared memory, and so in registers.
 #define MGPU_NOT_KEPT __attribute__((noescape))
 

@@ -16,6 +16,7 @@ public:
     constexpr int position_of_c = 13;
     const bool lacks_c = !call.c && call.m > 0 && call.n > 0 && (call.beta != T(0) || !epilogue);
     const int bad = call.checks().first_bad();
+    target::keep_kernel_mode();
     Team team;
     team.plain = mgpu_use_reference != 0;
     if (bad == 0 && !lacks_c) [[likely]]

@@ -53,9 +53,12 @@ public:
 
   template <class Group, class Call>
   __device__ ResultOfCall<Call> call_together(const Call &call) const {
+    target::keep_kernel_mode();
     const Group group;
     if (const Int status = check(group, call)) [[unlikely]]
       return ResultOfCall<Call>(status);
+    if (group.size() > 1)
+      require_shared_outputs(call);
     warn_if_too_large_for_a_team<Warnings>(call);
     group.sync(); // the callers may have written the inputs together
     return run_selected(group, call.operation());
@@ -68,13 +71,38 @@ private:
   template <class Call> __device__ static ResultOfCall<Call> alone_or_as_leader(const Call &call) {
     const auto operation = call.operation();
     target::keep_kernel_mode();
+    warn_if_too_large_for_a_team<Warnings>(call);
     // Size comes first: for a small fixed size, the team's branch goes whatever the kernel's mode.
     if (call.order() > largest_order_for_one_thread && target::leads_idle_team() &&
-        !any_array(call, [](const void *array) { return target::is_private(array); })) {
-      warn_if_too_large_for_a_team<Warnings>(call);
+        !any_array(call, [](const void *array) { return target::is_private(array); }))
       return target::fork_team<ResultOfCall<Call>>(
           [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
+    const bool is_repeated = target::may_repeat_calls() && joins_repeated_call(call);
+    ResultOfCall<Call> result = 0;
+    if (!is_repeated || target::is_first_of_block())
+      result = alone(call, operation);
+    if (is_repeated) [[unlikely]] {
+      call.for_each_output([](auto *array, Offset length) {
+        target::copy_from_first_thread(array, length * Offset(sizeof *array));
+      });
+      auto copy = result; // so that only this branch takes an address
+      target::copy_from_first_thread(&copy, sizeof copy);
+      return copy;
     }
+    return result;
+  }
+
+  template <class Call> __device__ static bool joins_repeated_call(const Call &call) {
+    const void *shared_output = nullptr;
+    call.for_each_output([&](const void *array, Offset length) {
+      shared_output = length > 0 && !target::is_private(array) ? array : shared_output;
+    });
+    return target::joins_repeated_call(shared_output);
+  }
+
+  template <class Call, class Operation>
+  MGPU_EARLY_INLINE __device__ static ResultOfCall<Call> alone(const Call &call,
+                                                               const Operation &operation) {
     // Asked inside the operation, the answer would come too late to move a local array to
     // registers.
     if constexpr (target::register_order > 0 && requires { operation.in_registers(); })
@@ -83,6 +111,19 @@ private:
           !mgpu_use_reference)
         return run(Thread{}, operation.in_registers());
     return run_selected(Thread{}, operation);
+  }
+
+  // Each thread writes its own part, so nobody would have the whole of a local array.
+  template <class Call> __device__ void require_shared_outputs(const Call &call) const {
+    bool has_private_output = false;
+    call.for_each_output([&](const void *array, Offset length) {
+      has_private_output |= length > 0 && target::is_private(array);
+    });
+    if (has_private_output) [[unlikely]] {
+      report_cause("mgpu: %s writes to an array that is private to each of its threads\n",
+                   spelling_.name, 0);
+      __builtin_trap();
+    }
   }
 
   template <class Group, class Call>

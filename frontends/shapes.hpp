@@ -1,14 +1,20 @@
-// How BLAS and LAPACK store arrays. Each shape makes a view of one. A shape with a leading
-// dimension has line_length(), the least that this may be. A negative size counts as 0.
+// How BLAS and LAPACK store arrays. Each shape makes a view of one, and has its length() in
+// elements, gaps included. A shape with a leading dimension has line_length(), the least that this
+// may be. A negative size counts as 0.
 #pragma once
 
 #include "frontends/options.hpp"
 
 namespace mgpu {
 
+constexpr Offset length_of_lines(Offset lines, Offset line_length, Offset spacing) {
+  return lines > 0 && line_length > 0 ? (lines - 1) * spacing + line_length : 0;
+}
+
 struct List {
   Int size;
 
+  constexpr Offset length() const { return max(size, 0); }
   template <class T> constexpr Vector<T> view(T *data) const { return {data, max(size, 0), 1}; }
 };
 
@@ -16,6 +22,9 @@ struct List {
 struct Strided {
   Int increment, size;
 
+  constexpr Offset length() const {
+    return length_of_lines(size, 1, max(Offset(increment), -Offset(increment)));
+  }
   template <class T> constexpr Vector<T> view(T *data) const {
     const Int count = max(size, 0);
     return {data + Offset(max(count - 1, 0)) * max<Offset>(-Offset(increment), 0), count,
@@ -27,6 +36,7 @@ struct Strided {
 struct Ascending {
   Int increment, size;
 
+  constexpr Offset length() const { return length_of_lines(size, increment > 0, increment); }
   template <class T> constexpr Vector<T> view(T *data) const {
     return {data, increment > 0 ? max(size, 0) : 0, increment};
   }
@@ -42,6 +52,9 @@ struct General {
     return (layout == Layout::col_major) == is_plain(transpose);
   }
   constexpr Offset line_length() const { return is_by_columns() ? rows : cols; }
+  constexpr Offset length() const {
+    return length_of_lines(is_by_columns() ? cols : rows, line_length(), ld);
+  }
 
   template <class T> constexpr Matrix<T> view(T *data) const {
     return {data,
@@ -60,6 +73,7 @@ struct Trapezoid {
   Int rows, cols;
 
   constexpr Offset line_length() const { return General{layout, ld, rows, cols}.line_length(); }
+  constexpr Offset length() const { return General{layout, ld, rows, cols}.length(); }
 
   template <class T> constexpr Band<T> view(T *data) const {
     return {General{layout, ld, rows, cols}.view(data), part == Part::upper ? 0 : unbounded,
@@ -75,6 +89,7 @@ struct Triangular {
   Diagonal diagonal = Diagonal::non_unit;
 
   constexpr Offset line_length() const { return order; }
+  constexpr Offset length() const { return length_of_lines(order, order, ld); }
 
   template <class T> constexpr Band<T> view(T *data) const {
     const bool is_upper = half == Triangle::upper;
@@ -90,6 +105,7 @@ struct Packed {
   Int order;
   Diagonal diagonal = Diagonal::non_unit;
 
+  constexpr Offset length() const { return max(order, 0) * (Offset(order) + 1) / 2; }
   template <class T> constexpr Band<T> view(T *data) const {
     const bool by_columns = layout == Layout::col_major;
     const bool grows = by_columns == (half == Triangle::upper);
@@ -111,6 +127,10 @@ template <bool IsLapack> struct BandStorage {
 
   constexpr Offset line_length() const {
     return IsLapack && layout == Layout::row_major ? cols : below + above + 1;
+  }
+  constexpr Offset length() const {
+    const Offset lines = layout == Layout::col_major ? cols : IsLapack ? below + above + 1 : rows;
+    return length_of_lines(rows > 0 ? lines : 0, line_length(), ld);
   }
 
   template <class T> constexpr Band<T> view(T *data) const {

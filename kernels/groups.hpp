@@ -43,7 +43,8 @@ public:
   __device__ Wave(int team_rank, int team_size)
       : rank_(int(unsigned(team_rank) % target::wave_size())),
         size_(min(target::wave_size(), team_size - (team_rank - rank_))) {}
-  __device__ Wave() : Wave(target::team_rank(), target::team_size()) {}
+  __device__ explicit Wave(target::TeamPlace place) : Wave(place.rank, place.size) {}
+  __device__ Wave() : Wave(target::place_in_team(false)) {}
 
   __device__ int rank() const { return rank_; }
   __device__ int size() const { return size_; }
@@ -107,7 +108,7 @@ public:
 
   __device__ void sync() const {
     if (size_ > 1)
-      Barrier::wait();
+      static_cast<const Barrier &>(*this).wait();
   }
 
   template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
@@ -155,8 +156,9 @@ private:
 // The user's threads.
 struct Team : Waves<Team> {
   constexpr Team(int rank, int size) : Waves(rank, size) {}
-  __device__ Team() : Waves(target::team_rank(), target::team_size()) {}
-  __device__ static void wait() { target::team_barrier(); }
+  constexpr explicit Team(target::TeamPlace place) : Waves(place.rank, place.size) {}
+  __device__ Team() : Team(target::place_in_team(true)) {}
+  __device__ void wait() const { target::team_barrier(rank(), size()); }
 };
 
 } // namespace mgpu

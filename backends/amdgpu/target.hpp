@@ -5,6 +5,9 @@
 #include "backends/amdgpu/lanes.hpp"
 #include "backends/gpu_common.hpp"
 
+// Clang has no builtin for it.
+extern "C" __device__ uint64_t mgpu_dispatch_id() asm("llvm.amdgcn.dispatch.id");
+
 namespace mgpu::amdgpu {
 
 template <class R, class Instruction>
@@ -74,9 +77,9 @@ __device__ inline uint32_t exchange(uint32_t value, int distance, int /*lanes*/)
   return amdgpu::exchange(value, distance);
 }
 
-__device__ inline bool whole_wave_calls() {
-  return __builtin_popcountll(amdgpu::lanes_where(true)) == wave_size();
-}
+__device__ inline int calling_lanes() { return __builtin_popcountll(amdgpu::lanes_where(true)); }
+__device__ inline int lanes_not_exited() { return calling_lanes(); }
+__device__ inline bool whole_wave_calls() { return calling_lanes() == wave_size(); }
 __device__ inline int lane_number() { return amdgpu::lane(); }
 __device__ inline bool holds_for_all(bool fact) { return amdgpu::lanes_where(!fact) == 0; }
 __device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
@@ -100,6 +103,7 @@ __device__ inline int block_size() {
   return __builtin_amdgcn_workgroup_size_x() * __builtin_amdgcn_workgroup_size_y() *
          __builtin_amdgcn_workgroup_size_z();
 }
+__device__ inline int block_width() { return __builtin_amdgcn_workgroup_size_x(); }
 __device__ inline int block_index() { return int(__builtin_amdgcn_workgroup_id_x()); }
 __device__ inline int block_count() {
   return int(__builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x());
@@ -119,6 +123,9 @@ __device__ inline void block_barrier() {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
+__device__ inline bool try_barrier_of_waves(int /*threads*/) { return false; }
+__device__ inline void block_fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); }
+__device__ inline uint64_t launch_number() { return mgpu_dispatch_id(); }
 
 __device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
   return __scoped_atomic_fetch_add(counter, value, __ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);

@@ -29,9 +29,11 @@ inline void wave_barrier(int /*lanes*/) {}
 inline uint32_t broadcast(uint32_t value, int /*source_lane*/, int /*lanes*/) { return value; }
 inline uint32_t exchange(uint32_t value, int /*distance*/, int /*lanes*/) { return value; }
 
-inline int team_rank() { return omp_get_thread_num ? omp_get_thread_num() : 0; }
-inline int team_size() { return omp_get_num_threads ? omp_get_num_threads() : 1; }
-inline void team_barrier() { GOMP_barrier(); }
+inline TeamPlace place_in_team(bool /*whole_team_calls*/) {
+  return {omp_get_thread_num ? omp_get_thread_num() : 0,
+          omp_get_num_threads ? omp_get_num_threads() : 1};
+}
+inline void team_barrier(int /*rank*/, int /*size*/) { GOMP_barrier(); }
 inline Offset team_index() { return omp_get_team_num ? omp_get_team_num() : 0; }
 inline Offset team_count() { return omp_get_num_teams ? omp_get_num_teams() : 1; }
 
@@ -49,13 +51,19 @@ inline bool leads_idle_team() { return omp_get_level() == 0; }
 template <class Result, class Work> Result fork_team(const Work &work) {
   Result result = 0;
   auto region = [&] {
-    const Result own = work(team_rank(), team_size());
-    if (team_rank() == 0)
+    const TeamPlace place = place_in_team(true);
+    const Result own = work(place.rank, place.size);
+    if (place.rank == 0)
       result = own;
   };
   GOMP_parallel([](void *data) { (*static_cast<decltype(region) *>(data))(); }, &region, 0, 0);
   return result;
 }
+
+inline bool may_repeat_calls() { return false; }
+inline bool joins_repeated_call(const void * /*shared_output*/) { return false; }
+inline bool is_first_of_block() { return true; }
+inline void copy_from_first_thread(void * /*array*/, Offset /*bytes*/) {}
 
 inline bool is_private(const void * /*address*/) { return false; }
 

@@ -51,6 +51,10 @@ __device__ inline uint32_t exchange(uint32_t value, int distance, int lanes) {
   return __nvvm_shfl_sync_bfly_i32(nvptx::mask_of(lanes), int(value), distance, 31);
 }
 
+__device__ inline int calling_lanes() { return __builtin_popcount(__nvvm_activemask()); }
+__device__ inline int lanes_not_exited() {
+  return __builtin_popcount(__nvvm_vote_ballot_sync(~0U, true));
+}
 __device__ inline bool whole_wave_calls() { return __nvvm_activemask() == ~0U; }
 __device__ inline int lane_number() { return __nvvm_read_ptx_sreg_laneid(); }
 __device__ inline bool holds_for_all(bool fact) { return __nvvm_vote_all_sync(~0U, fact); }
@@ -78,6 +82,7 @@ __device__ inline int block_size() {
   return __nvvm_read_ptx_sreg_ntid_x() * __nvvm_read_ptx_sreg_ntid_y() *
          __nvvm_read_ptx_sreg_ntid_z();
 }
+__device__ inline int block_width() { return __nvvm_read_ptx_sreg_ntid_x(); }
 __device__ inline int block_index() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 __device__ inline int block_count() { return __nvvm_read_ptx_sreg_nctaid_x(); }
 __device__ inline Offset team_index() {
@@ -89,6 +94,17 @@ __device__ inline Offset team_count() {
   return Offset(block_count()) * __nvvm_read_ptx_sreg_nctaid_y() * __nvvm_read_ptx_sreg_nctaid_z();
 }
 __device__ inline void block_barrier() { __syncthreads(); }
+// A low number, since a processor's blocks share 64 barriers. OpenMP's runtime has 0, 7 and 8.
+__device__ inline bool try_barrier_of_waves(int threads) {
+  __nvvm_barrier_sync_cnt(1, threads);
+  return true;
+}
+__device__ inline void block_fence() { __nvvm_membar_cta(); }
+__device__ inline uint64_t launch_number() {
+  uint64_t number;
+  asm("mov.u64 %0, %%gridid;" : "=l"(number));
+  return number;
+}
 
 // LLVM 19 lowers no ordered atomics for this target.
 __device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {

@@ -1,6 +1,6 @@
+#include "bitcode/plugin/kernels.hpp"
 #include "bitcode/plugin/passes.hpp"
 
-#include <llvm/Frontend/OpenMP/OMPDeviceConstants.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -9,15 +9,6 @@ using namespace llvm;
 
 namespace mgpu::plugin {
 namespace {
-
-SmallVector<CallInst *> calls_to(Function *function) {
-  SmallVector<CallInst *> calls;
-  if (function)
-    for (User *user : function->users())
-      if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == function)
-        calls.push_back(call);
-  return calls;
-}
 
 // Inlines a function of the runtime, and then the code that it was given to call.
 void inline_with_callback(CallInst &call, const Value *callback) {
@@ -46,16 +37,6 @@ void inline_loops(Module &module) {
       loops.append(calls_to(&function));
   for (CallInst *loop : loops)
     inline_with_callback(*loop, loop->getArgOperand(1));
-}
-
-bool is_one_parallel_region(const Function &kernel) {
-  const GlobalVariable *environment =
-      kernel.getParent()->getNamedGlobal((kernel.getName() + "_kernel_environment").str());
-  if (!environment)
-    return false;
-  const Constant *mode =
-      environment->getInitializer()->getAggregateElement(0U)->getAggregateElement(2);
-  return (cast<ConstantInt>(mode)->getZExtValue() & omp::OMP_TGT_EXEC_MODE_SPMD) != 0;
 }
 
 // On LLVM 19's runtime, LLVM 22 does not find that such a region is the outermost.

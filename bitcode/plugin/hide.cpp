@@ -1,4 +1,5 @@
 #include "bitcode/plugin/passes.hpp"
+#include "bitcode/plugin/roles.hpp"
 
 #include <llvm/IR/Assumptions.h>
 #include <llvm/IR/Module.h>
@@ -11,7 +12,7 @@ constexpr StringLiteral hidden = "mgpu-hidden";
 
 PreservedAnalyses HideBodies::run(Module &module, ModuleAnalysisManager & /*analyses*/) {
   for (Function &function : module)
-    if (function.getName().starts_with("_ZN4mgpu3runI") && function.hasLocalLinkage()) {
+    if (function.hasFnAttribute(role::body) && function.hasLocalLinkage()) {
       function.removeFnAttr(Attribute::AlwaysInline);
       for (const auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::NoCallback})
         function.addFnAttr(kind);

@@ -17,6 +17,11 @@ struct DropDebugInfo : llvm::PassInfoMixin<DropDebugInfo> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
+// Turns each MGPU_ROLE into an attribute that LLVM does not pass on to other functions.
+struct ReadRoles : llvm::PassInfoMixin<ReadRoles> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
+
 // Makes calls fit their definitions, so that they can be inlined. C leaves out the hidden string
 // lengths of names such as dgemm_, and flang passes letters and complex values in other types than
 // clang.
@@ -27,6 +32,12 @@ struct FitCalls : llvm::PassInfoMixin<FitCalls> {
 // In a target region with a `parallel` and other statements, flang 22 lets all threads run those
 // statements, or none run the `parallel`. This fails the link if one of them calls a routine.
 struct RejectMixedRegions : llvm::PassInfoMixin<RejectMixedRegions> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
+
+// Tells each call what kind of kernel it runs in (backends/openmp/kernel_kind.hpp). A function
+// that serves several kinds gets a copy for each.
+struct AnswerKernelKinds : llvm::PassInfoMixin<AnswerKernelKinds> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
@@ -71,9 +82,20 @@ struct LowerCalls : llvm::PassInfoMixin<LowerCalls> {
 };
 
 // A team call hands its arguments to the workers through shared memory. This gives the workers
-// those that are the same constant in all calls to that name, and has their code inlined into the
-// kernel.
+// those that are the same constant in all calls to that name.
 struct SpecialiseTeamCalls : llvm::PassInfoMixin<SpecialiseTeamCalls> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
+
+// ptxas gives a function whose address is taken any number of registers, and then refuses it to a
+// kernel with a large thread_limit. This inlines each team call's region into the workers' loop.
+struct InlineRegions : llvm::PassInfoMixin<InlineRegions> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
+
+// Where the workers' loop still calls through a pointer, this takes a large thread_limit from
+// ptxas. OpenMP's runtime then launches as many threads as the registers allow.
+struct DropThreadLimits : llvm::PassInfoMixin<DropThreadLimits> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 

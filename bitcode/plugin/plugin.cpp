@@ -1,6 +1,6 @@
 // The LLVM plugin for the device link. It keeps libm's calls in a form that the optimiser can fold,
-// merge and hoist, and inlines the archive's definitions for those that survive. It also
-// specialises team calls.
+// merge and hoist, and inlines the archive's definitions for those that survive. It also decides
+// who computes in each kernel, and specialises team calls.
 #include "bitcode/plugin/passes.hpp"
 
 #include <llvm/IR/Module.h>
@@ -43,8 +43,10 @@ OnGpus before_optimising(PassBuilder &builder, OptimizationLevel level) {
   OnGpus early;
   if constexpr (LLVM_VERSION_MAJOR >= 22)
     early.passes.addPass(DropDebugInfo());
+  early.passes.addPass(ReadRoles());
   early.passes.addPass(FitCalls());
   early.passes.addPass(RejectMixedRegions());
+  early.passes.addPass(AnswerKernelKinds());
   early.passes.addPass(ExposeConstants());
   early.passes.addPass(RaiseCalls());
   early.passes.addPass(simplify_marked(builder, level));
@@ -59,15 +61,17 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
   OnGpus late;
   late.passes.addPass(LowerCalls());
   late.passes.addPass(SpecialiseTeamCalls());
+  late.passes.addPass(InlineRegions());
   late.passes.addPass(AlwaysInlinerPass());
   late.passes.addPass(GlobalDCEPass());
-  if (level == OptimizationLevel::O0)
-    return late;
-  // Sizes that pass through several operations become constant after LLVM's last try at moving
-  // local arrays to registers, and AMD's back end makes none of its own.
-  late.passes.addPass(createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
-  late.passes.addPass(simplify_marked(builder, level));
-  late.passes.addPass(GlobalDCEPass());
+  if (level != OptimizationLevel::O0) {
+    // Sizes that pass through several operations become constant after LLVM's last try at moving
+    // local arrays to registers, and AMD's back end makes none of its own.
+    late.passes.addPass(createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
+    late.passes.addPass(simplify_marked(builder, level));
+    late.passes.addPass(GlobalDCEPass());
+  }
+  late.passes.addPass(DropThreadLimits());
   return late;
 }
 

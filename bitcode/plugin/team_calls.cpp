@@ -2,6 +2,7 @@
 // the address of the region that reads it.
 #include "backends/target.hpp"
 #include "bitcode/plugin/passes.hpp"
+#include "bitcode/plugin/roles.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/InstIterator.h>
@@ -82,11 +83,8 @@ PreservedAnalyses SpecialiseTeamCalls::run(Module &module, ModuleAnalysisManager
   if (!Triple(module.getTargetTriple()).isNVPTX())
     return PreservedAnalyses::all();
   for (Function &function : module)
-    if (function.hasLocalLinkage() &&
-        function.getName().starts_with("_ZN4mgpu6target13forked_region")) {
+    if (function.hasLocalLinkage() && function.hasFnAttribute(role::region))
       forward_constants(function);
-      inline_and_simplify(function);
-    }
   return PreservedAnalyses::none();
 }
 

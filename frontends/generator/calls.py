@@ -113,6 +113,9 @@ def call_struct(row: Row) -> str:
           f'!shape_of_{a.name}().view({a.name}).empty()) visit("{a.name}", {a.name});'
           for a in arrays),
         "}",
+        "template <class Visit> constexpr void for_each_output([[maybe_unused]] Visit f) const {",
+        *(f"  f({a.name}, shape_of_{a.name}().length());" for a in arrays if not a.is_input),
+        "}",
         *(batch_members(row) if row.batches else []),
     ]
     body = "".join(f"  {line}\n" for line in lines)

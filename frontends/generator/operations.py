@@ -116,7 +116,7 @@ def group_source(header: Header, precision: Precision) -> str:
     return source(
         header.group_files,
         "".join(
-            "template <> MGPU_WEAK MGPU_LINK_INLINE\n"
+            'template <> MGPU_ROLE("body") MGPU_WEAK MGPU_LINK_INLINE\n'
             f"ResultOf<{operation}> run(const {group} &group, const {operation} &op) {{\n"
             "  return compute(group, op);\n}\n"
             for group, names in by_group.items()

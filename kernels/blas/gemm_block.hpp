@@ -85,7 +85,7 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
       a.land(memory + stage * stage_size);
       b.land(memory + stage * stage_size + ReaderA::elements);
     }
-    Group::wait();
+    block.wait();
   };
 
 #pragma nounroll

@@ -62,7 +62,7 @@ private:
           op_.b.block(0, col, depth, op_.c.cols - col), [&](auto &tile, int lane, Position within) {
             conclude(tile, lane, row + Offset(within.row), col + Offset(within.col));
           });
-      Team::wait();
+      team_.wait();
     });
   }
 

@@ -57,7 +57,7 @@ TEST_P(EachGpu, ATeamUsesTheMatrixInstructionOfAListedTarget) {
                                                            {"sm_80", "mma.sync.aligned.m8n8k4"},
                                                            {"sm_90", "mma.sync.aligned.m16n8k4"}};
   const std::string target = GetParam().substr(0, GetParam().find(':'));
-  link(GetParam(), "programs/any_size.c -DTEAM");
+  link(GetParam(), "programs/any_size.c -DTEAM" + pkg_config);
   if (instructions.contains(target) && is_built(target))
     EXPECT_THAT(device_code(), HasSubstr(instructions.at(target)));
   else
@@ -115,34 +115,9 @@ TEST_P(EachVendor, TheRuntimeMayComeBeforeTheLibrary) {
   link(GetParam(), "programs/team_and_thread.c -lomptarget.devicertl");
 }
 
-// A team call writes to this structure, which is the runtime's own.
-TEST_P(EachVendor, TheRuntimesTeamStateIsAsAssumed) {
-  const std::string runtime =
-      succeed("\"$LLVM\"/bin/llvm-dis -o - \"$LLVM\"/lib/libomptarget-*-" + GetParam() +
-              ".bc | grep -E '^%.*(Team|ICV)StateTy|^@_ZN4ompx5state9TeamStateE'");
-  EXPECT_THAT(runtime, HasSubstr(R"(ICVStateTy" = type { i32, i32, i32, i32, i32, i32, i32 })"));
-  EXPECT_THAT(runtime, HasSubstr(R"(ICVStateTy", i32, i32, ptr })"));
-  EXPECT_THAT(runtime, HasSubstr("@_ZN4ompx5state9TeamStateE = hidden"));
-}
-
-INSTANTIATE_TEST_SUITE_P(On, EachVendor, testing::ValuesIn(buildable({"gfx90a", "sm_90"})),
+INSTANTIATE_TEST_SUITE_P(On, EachVendor, testing::ValuesIn(buildable({"gfx942", "sm_90"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachVendor);
-
-class WithThePlugin : public Toolchain {};
-
-TEST_F(WithThePlugin, TheWorkersOfATeamGetTheConstantsThatAllCallsShare) {
-  if (!is_built("sm_90"))
-    GTEST_SKIP() << "sm_90 is not built";
-  const auto arguments_read = [&](const std::string &flags) {
-    link("sm_90", "programs/team_sizes.c " + flags);
-    return count(R"(sed -n 's/.*ld\.shared.*mgpu_arena+//p' program.*.s | sort -u)");
-  };
-  const int without_it = arguments_read(""), with_two_calls = arguments_read(pkg_config);
-  EXPECT_EQ(calls(), 0);
-  EXPECT_LT(with_two_calls, without_it);
-  EXPECT_LT(arguments_read("-DONCE" + pkg_config), with_two_calls);
-}
 
 } // namespace
 } // namespace mgpu::test

@@ -29,8 +29,7 @@ protected:
     EXPECT_THAT(succeed(command(arguments)),
                 ContainsRegex("^(warning: OpenMP support for version 52 [a-z ]*\n)*$"));
     succeed("OMP_TARGET_OFFLOAD=disabled OMP_NUM_THREADS=3 ./program");
-    if (has_gpu(GetParam()))
-      succeed("OMP_TARGET_OFFLOAD=mandatory ./program");
+    run_on(GetParam());
   }
 };
 

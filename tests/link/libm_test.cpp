@@ -1,4 +1,4 @@
-// All of libm links, from each language and with each kind of flags. It also runs where it can.
+// All of libm links, from each language and with each kind of flags. It also runs.
 #include "tests/link/toolchain.hpp"
 
 namespace mgpu::test {
@@ -15,13 +15,9 @@ class Libm : public Toolchain, public testing::WithParamInterface<std::string> {
 protected:
   bool is_nvidia() const { return GetParam().starts_with("sm_"); }
 
-  void run_if_possible() const {
-    if (GetParam() == "host" || has_gpu(GetParam()))
-      succeed("OMP_TARGET_OFFLOAD=mandatory ./program");
-  }
   void link_and_run(const std::string &arguments) const {
     link(GetParam(), arguments);
-    run_if_possible();
+    run_on(GetParam());
   }
 };
 
@@ -69,7 +65,7 @@ TEST_P(LibmOnAGpu, HipAndCudaKernelsWork) {
   for (const char *flags : {"", "-DMGPU_LATE_MATH"}) {
     succeed(kernel_compiler(GetParam()) + language + flags + " programs/cmath.cpp -o program" +
             pkg_config);
-    run_if_possible();
+    run_on(GetParam());
   }
 }
 
@@ -79,8 +75,8 @@ TEST_P(LibmOnAGpu, FortranIntrinsicsWorkWithoutMgpuFlang) {
                              R"(-Xoffload-linker "$CUDA"/nvvm/libdevice/libdevice.10.bc )";
   succeed(R"(PATH="$CUDA"/bin:$PATH )" FLANG R"( -cpp -O2 -fopenmp -nogpulib --offload-arch=)" +
           GetParam() + " programs/intrinsics.f90 -o program " + (is_nvidia() ? nvidia : "") +
-          pkg_config + R"(-L/usr/lib/llvm-22/lib -L"$LLVM"/lib -lomptarget.devicertl)");
-  run_if_possible();
+          pkg_config + R"(-L"$LLVM_22"/lib -L"$LLVM"/lib -lomptarget.devicertl)");
+  run_on(GetParam());
 }
 
 TEST_P(LibmOnAGpu, TheFastBackendUsesTheHardwaresSine) {
@@ -105,7 +101,7 @@ class LibmOnAmd : public Libm {};
 TEST_P(LibmOnAmd, TheArchiveAloneServesEachGpu) {
   succeed(kernel_compiler(GetParam()) + R"(-x hip programs/cmath.cpp -L"$PREFIX"/lib -lmgpu )" +
           "-lamdhip64 -Wl,--save-temps -o program");
-  run_if_possible();
+  run_on(GetParam());
   const std::string number = GetParam().substr(3);
   const size_t last = number.size() - 1;
   const int version = std::stoi(number.substr(0, last - 1)) * 1000 +

@@ -55,7 +55,7 @@ TEST_P(LinkWarnings, SuggestAHostCallForAHugeTeamCall) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, LinkWarnings,
-                         testing::ValuesIn(buildable({"host", "gfx90a", "sm_90"})),
+                         testing::ValuesIn(buildable({"host", "gfx942", "sm_90"})),
                          architecture_name);
 
 } // namespace

@@ -27,11 +27,11 @@ protected:
 
 TEST_F(TwoTargets, OneObjectGetsABackendForEachWithTheFlagOnEitherSide) {
   for (const std::string flags : {"-lmgpu_reference_gfx90a", "-lmgpu -lmgpu_reference_gfx90a"}) {
-    link("gfx90a,gfx942", "any_size.o " + flags);
+    link("gfx90a,gfx942", "any_size.o " + flags + pkg_config);
     EXPECT_THAT(code_for("gfx90a"), AllOf(HasSubstr("v_fma"), Not(HasSubstr(matrix_instruction))));
     EXPECT_THAT(code_for("gfx942"), HasSubstr(matrix_instruction));
   }
-  link("gfx90a,gfx942", "any_size.o -lmgpu_reference");
+  link("gfx90a,gfx942", "any_size.o -lmgpu_reference" + pkg_config);
   EXPECT_THAT(device_code(), Not(HasSubstr(matrix_instruction)));
 }
 
@@ -39,7 +39,7 @@ TEST_F(TwoTargets, TheUsersDefinitionForOneWinsFromAnObjectOrAnArchive) {
   succeed(compiler("gfx90a,gfx942") +
           "-c programs/own_for_gfx90a.c -o own.o; ar rc libown.a own.o");
   for (const std::string own : {"own.o", "-L. -lown"}) {
-    link("gfx90a,gfx942", "any_size.o " + own);
+    link("gfx90a,gfx942", "any_size.o " + own + pkg_config);
     EXPECT_THAT(code_for("gfx90a"), HasSubstr("0x40590000")); // the constant 100
     EXPECT_THAT(code_for("gfx942"),
                 AllOf(HasSubstr(matrix_instruction), Not(HasSubstr("0x40590000"))));
@@ -60,11 +60,11 @@ class Swapping : public Toolchain {};
 
 TEST_F(Swapping, ASelectorServesNvidiaAndTargetsWithFeatures) {
   const std::tuple<std::string, const char *, const char *> cases[] = {
-      {"sm_90", "", "mma.sync"}, {"gfx90a", ":xnack+", matrix_instruction}};
-  if (!is_built("sm_90") || !is_built("gfx90a"))
-    GTEST_SKIP() << "sm_90 and gfx90a are not both built";
+      {"sm_90", "", "mma.sync"}, {"gfx942", ":xnack+", matrix_instruction}};
+  if (!is_built("sm_90") || !is_built("gfx942"))
+    GTEST_SKIP() << "sm_90 and gfx942 are not both built";
   for (const auto &[target, features, instruction] : cases) {
-    link(target + features, "-DTEAM programs/any_size.c -lmgpu_reference_" + target);
+    link(target + features, "-DTEAM programs/any_size.c -lmgpu_reference_" + target + pkg_config);
     EXPECT_THAT(device_code(), Not(HasSubstr(instruction)));
   }
 }

@@ -13,6 +13,9 @@ bool is_nvidia(const std::string &architecture) { return architecture.starts_wit
 
 std::vector<std::string> buildable(std::vector<std::string> architectures) {
   std::erase_if(architectures, [](const std::string &name) {
+    const std::string target = name.substr(0, name.find(':'));
+    if (std::string(KNOWN_TARGETS).find(target) != std::string::npos)
+      return !is_built(target);
     return std::string(TARGETS).find(name.substr(0, 3)) == std::string::npos;
   });
   return architectures;
@@ -56,8 +59,11 @@ int Toolchain::count(const std::string &command) const {
   return std::stoi(succeed(command + " | wc -l"));
 }
 
-std::string Toolchain::compiler(const std::string &architecture) {
-  const std::string clang = R"("$LLVM"/bin/clang -O2 -fopenmp -I"$PREFIX"/include )";
+std::string Toolchain::compiler(const std::string &architecture, int llvm) {
+  const std::string clang =
+      std::string(llvm == 22 ? R"("$LLVM_22"/bin/clang -idirafter "$LLVM"/lib/clang/19/include)"
+                             : R"("$LLVM"/bin/clang)") +
+      R"( -O2 -fopenmp -I"$PREFIX"/include )";
   if (architecture == "host")
     return clang + "-fopenmp-targets=" HOST_TRIPLE " -foffload-lto ";
   if (is_nvidia(architecture))
@@ -98,6 +104,12 @@ void Toolchain::build_with_cmake(const std::string &options) const {
 bool Toolchain::has_gpu(const std::string &architecture) const {
   return shell(R"("$LLVM"/bin/nvptx-arch; "$LLVM"/bin/amdgpu-arch)").output.find(architecture) !=
          std::string::npos;
+}
+
+void Toolchain::run_on(const std::string &architecture) const {
+  if (architecture != "host" && !has_gpu(architecture))
+    GTEST_SKIP() << "it links, but there is no GPU";
+  succeed("OMP_TARGET_OFFLOAD=mandatory timeout 300 ./program");
 }
 
 std::string Toolchain::device_code() const { return succeed("cat program.*.s"); }

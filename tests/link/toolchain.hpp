@@ -16,7 +16,8 @@ struct Outcome {
   std::string output;
 };
 
-// Of those given, the architectures whose vendor is in the archive.
+// Of those given, the architectures that are built, and those that take a vendor's generic image
+// in any build.
 std::vector<std::string> buildable(std::vector<std::string> architectures);
 
 // Whether MGPU_TARGETS has this very target.
@@ -29,14 +30,15 @@ protected:
   Toolchain();
   ~Toolchain() override;
 
-  // Runs in the test's own folder. It has programs/, and $PREFIX, $CUDA, $LLVM and $DEVICE_LIBS
-  // name folders.
+  // Runs in the test's own folder. It has programs/, and $PREFIX, $CUDA, $LLVM, $LLVM_22 and
+  // $DEVICE_LIBS name folders.
   Outcome shell(const std::string &command) const;
   std::string succeed(const std::string &command) const;
 
   int count(const std::string &command) const; // the lines that it prints
 
-  static std::string compiler(const std::string &architecture);
+  // By the LLVM that built mgpu, or by that of MGPU_FLANG, which is 22.
+  static std::string compiler(const std::string &architecture, int llvm = 19);
   static std::string kernel_compiler(const std::string &architecture); // for HIP or CUDA
   static std::string libraries(const std::string &architecture);
 
@@ -48,6 +50,8 @@ protected:
   void build_with_cmake(const std::string &options) const;
 
   bool has_gpu(const std::string &architecture) const;
+  // Without that GPU, the test goes on, and reports a skip unless it fails.
+  void run_on(const std::string &architecture) const;
 
   // Of the last link: PTX, or AMD's assembly.
   std::string device_code() const;

@@ -92,6 +92,16 @@ TEST_P(OnADevice, ABadArgumentIsReportedAndStopsGemm) {
   expect_both_reports_and_a_stop(shell(run + " in-a-region"));
 }
 
+TEST_P(OnADevice, ACollectiveCallStopsAtAPrivateOutput) {
+  if (GetParam() == "host")
+    GTEST_SKIP() << "a CPU's threads reach each other's arrays";
+  link(GetParam(), "programs/private_output.c");
+  const Outcome outcome = shell(run);
+  EXPECT_NE(outcome.status, 0);
+  if (!GetParam().starts_with("gfx"))
+    EXPECT_THAT(outcome.output, HasSubstr("mgpu_team_dgetrf writes to an array that is private"));
+}
+
 TEST_P(OnADevice, TheReferenceBackendNamesARowWithABadIndex) {
   link(GetParam(), "programs/bad_indices.c -lmgpu_reference");
   const std::string output = succeed(run);

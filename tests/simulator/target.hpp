@@ -118,9 +118,10 @@ inline uint32_t shuffle(uint32_t value, int source_lane) {
   return simulator::read_lane(value, source_lane, wave_size());
 }
 
-inline int team_rank() { return simulator::thread_index(); }
-inline int team_size() { return simulator::launch().threads; }
-inline void team_barrier() { simulator::block_barrier(); }
+inline TeamPlace place_in_team(bool) {
+  return {simulator::thread_index(), simulator::launch().threads};
+}
+inline void team_barrier(int, int) { simulator::block_barrier(); }
 inline Offset team_index() { return simulator::block_index(); }
 inline Offset team_count() { return simulator::launch().blocks; }
 inline void *team_scratch() { return simulator::block_scratch(); }
@@ -130,6 +131,10 @@ inline void keep_kernel_mode() {}
 inline bool leads_idle_team() { return false; }
 template <class Result, class Work> Result fork_team(const Work &) { __builtin_trap(); }
 inline bool has_no_idle_threads() { return true; }
+inline bool may_repeat_calls() { return false; }
+inline bool joins_repeated_call(const void * /*shared_output*/) { return false; }
+inline bool is_first_of_block() { return true; }
+inline void copy_from_first_thread(void * /*array*/, Offset /*bytes*/) {}
 
 inline bool is_private(const void *) { return false; }
 inline bool is_known_array(const void *) { return simulator::arrays_are_known; }

@@ -1,0 +1,76 @@
+#include "bitcode/plugin/kernels.hpp"
+
+#include <llvm/Frontend/OpenMP/OMPDeviceConstants.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace mgpu::plugin {
+
+SmallVector<CallInst *> calls_to(Function *function) {
+  SmallVector<CallInst *> calls;
+  if (function)
+    for (User *user : function->users())
+      if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == function)
+        calls.push_back(call);
+  return calls;
+}
+
+SmallVector<CallInst *> parallel_constructs(Module &module) {
+  SmallVector<CallInst *> calls = calls_to(module.getFunction("__kmpc_parallel_51"));
+  calls.append(calls_to(module.getFunction("__kmpc_parallel_60")));
+  erase_if(calls, [](const CallInst *call) { return is_of_runtime(*call->getFunction()); });
+  return calls;
+}
+
+bool is_of_runtime(const Value &callee) {
+  return callee.getName().starts_with("__kmpc_") || callee.getName().contains("_static_loop_");
+}
+
+Functions with_callees(Function &function, bool enters_runtime) {
+  Functions reached;
+  reached.insert(&function);
+  for (size_t i = 0; i < reached.size(); ++i) // NOLINT(modernize-loop-convert): it grows
+    for (Instruction &instruction : instructions(*reached[i]))
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        if (auto *callee = dyn_cast<Function>(call->getCalledOperand()))
+          if (enters_runtime || !is_of_runtime(*callee))
+            reached.insert(callee);
+  return reached;
+}
+
+Functions kernels_of(Module &module) {
+  Functions kernels;
+  for (Function &function : module)
+    if (function.getCallingConv() == CallingConv::AMDGPU_KERNEL ||
+        function.getCallingConv() == CallingConv::PTX_Kernel)
+      kernels.insert(&function);
+  // LLVM 19 lists NVIDIA's.
+  if (const NamedMDNode *annotations = module.getNamedMetadata("nvvm.annotations"))
+    for (const MDNode *annotation : annotations->operands())
+      for (unsigned key = 1; key < annotation->getNumOperands(); key += 2)
+        if (annotation->getOperand(key).equalsStr("kernel"))
+          if (auto *kernel = mdconst::dyn_extract_or_null<Function>(annotation->getOperand(0)))
+            kernels.insert(kernel);
+  return kernels;
+}
+
+static uint64_t mode_of(const Function &kernel) {
+  const GlobalVariable *environment =
+      kernel.getParent()->getNamedGlobal((kernel.getName() + "_kernel_environment").str());
+  if (!environment)
+    return 0;
+  const Constant *configuration = environment->getInitializer()->getAggregateElement(0U);
+  return cast<ConstantInt>(configuration->getAggregateElement(2))->getZExtValue();
+}
+
+bool is_one_parallel_region(const Function &kernel) {
+  return (mode_of(kernel) & omp::OMP_TGT_EXEC_MODE_SPMD) != 0;
+}
+
+bool is_generic(const Function &kernel) {
+  return mode_of(kernel) == omp::OMP_TGT_EXEC_MODE_GENERIC;
+}
+
+} // namespace mgpu::plugin

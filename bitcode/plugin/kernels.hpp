@@ -1,0 +1,30 @@
+// Questions about kernels and their call graphs.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+namespace mgpu::plugin {
+
+using Functions = llvm::SetVector<llvm::Function *>;
+
+// None if the function is null.
+llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Function *function);
+
+// The calls that open OpenMP's parallel regions.
+llvm::SmallVector<llvm::CallInst *> parallel_constructs(llvm::Module &module);
+
+// OpenMP's runtime, with the adapter's loops.
+bool is_of_runtime(const llvm::Value &callee);
+
+// The function, and what it calls by name at any depth.
+Functions with_callees(llvm::Function &function, bool enters_runtime);
+
+Functions kernels_of(llvm::Module &module);
+
+// The mode of an OpenMP kernel. Other kernels have neither.
+bool is_one_parallel_region(const llvm::Function &kernel);
+bool is_generic(const llvm::Function &kernel);
+
+} // namespace mgpu::plugin

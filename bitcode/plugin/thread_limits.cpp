@@ -1,0 +1,50 @@
+#include "bitcode/plugin/kernels.hpp"
+#include "bitcode/plugin/passes.hpp"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace mgpu::plugin {
+namespace {
+
+// Up to here, a thread may have all 255 registers.
+constexpr uint64_t harmless_limit = 256;
+
+// ptxas counts it as a call if the code takes another function's address.
+bool may_call_by_address(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return (call && call->isIndirectCall()) || any_of(instruction.operands(), [&](const Use &use) {
+           return isa<Function>(use) && use != instruction.getFunction() &&
+                  !(call && call->isCallee(&use));
+         });
+}
+
+void drop_limit(Function &kernel) {
+  kernel.removeFnAttr("nvvm.maxntid");
+  NamedMDNode *annotations = kernel.getParent()->getNamedMetadata("nvvm.annotations");
+  if (!annotations) // where LLVM 19 has it
+    return;
+  const SmallVector<MDNode *> all(annotations->operands());
+  annotations->clearOperands();
+  for (MDNode *annotation : all)
+    if (mdconst::dyn_extract_or_null<Function>(annotation->getOperand(0)) != &kernel ||
+        !annotation->getOperand(1).equalsStr("maxntidx"))
+      annotations->addOperand(annotation);
+}
+
+} // namespace
+
+PreservedAnalyses DropThreadLimits::run(Module &module, ModuleAnalysisManager & /*analyses*/) {
+  for (Function *kernel : kernels_of(module))
+    if (is_generic(*kernel) &&
+        kernel->getFnAttributeAsParsedInteger("omp_target_thread_limit") > harmless_limit &&
+        any_of(with_callees(*kernel, true), [](const Function *function) {
+          return any_of(instructions(*function), may_call_by_address);
+        }))
+      drop_limit(*kernel);
+  return PreservedAnalyses::all();
+}
+
+} // namespace mgpu::plugin
