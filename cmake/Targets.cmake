@@ -26,9 +26,9 @@ endif()
 
 string(REGEX MATCHALL "[^;, ]+" mgpu_routines "${MGPU_ROUTINES}")
 if(mgpu_routines AND ((BUILD_TESTING AND PROJECT_IS_TOP_LEVEL) OR MGPU_BUILD_INFO
-                      OR MGPU_BUILD_EXAMPLES OR MGPU_BUILD_BENCHMARK))
+                      OR MGPU_BUILD_BENCHMARK))
   message(FATAL_ERROR "mgpu's own programs need all routines. With MGPU_ROUTINES, turn off "
-                      "MGPU_BUILD_INFO, MGPU_BUILD_EXAMPLES, MGPU_BUILD_BENCHMARK and BUILD_TESTING.")
+                      "MGPU_BUILD_INFO, MGPU_BUILD_BENCHMARK and BUILD_TESTING.")
 endif()
 
 set(mgpu_amd_targets ${mgpu_targets})

@@ -13,10 +13,10 @@ target_for() {
   esac
 }
 
-# build_program NAME ARCHITECTURE OPTION: builds it in build/ARCHITECTURE, for that target alone.
+# build_program NAME ARCHITECTURE OPTION...: builds it in build/NAME-ARCHITECTURE, for that target alone.
 build_program() {
   [[ $2 != sm_* ]] || scripts/setup nvidia
-  cmake --preset default -B "build/$2" --log-level=WARNING -DMGPU_TARGETS="$(target_for "$2")" \
-    -DMGPU_PROGRAM_TARGET="$2" "-D$3=ON" >/dev/null
-  cmake --build "build/$2" --target "$1"
+  cmake --preset default -B "build/$1-$2" --log-level=WARNING -DMGPU_TARGETS="$(target_for "$2")" \
+    -DMGPU_PROGRAM_TARGET="$2" -DMGPU_BUILD_INFO=OFF "${@:3}" >/dev/null
+  cmake --build "build/$1-$2" --target "$1"
 }

@@ -11,7 +11,7 @@ function(mgpu_test_outside name)
       CUDA=${MGPU_CUDA_PATH} CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} FC=${mgpu_flang}
       LLVM=${mgpu_llvm_root})
   set_tests_properties(outside.${name} PROPERTIES FIXTURES_REQUIRED packages TIMEOUT 1800 COST 500
-                       ENVIRONMENT "${variables}")
+                       SKIP_RETURN_CODE 77 ENVIRONMENT "${variables}")
 endfunction()
 
 add_executable(matrix_market ${PROJECT_SOURCE_DIR}/examples/matrix_market.cpp)
@@ -42,8 +42,8 @@ set(examples mgpu/share/doc/mgpu/examples -DWITH_FORTRAN=ON)
 mgpu_test_outside(examples.host project ${examples} -DWITH_MPI=ON -DWITH_CHOLMOD=ON
   "-DHIP_FLAGS=--offload-arch=${hip_target} --rocm-path=/usr --rocm-device-lib-path=${device_libs}")
 if(NOT MGPU_PROGRAM_TARGET STREQUAL "host")
-  mgpu_test_outside(examples.${MGPU_PROGRAM_TARGET} project ${examples}
-                    -DARCHITECTURE=${MGPU_PROGRAM_TARGET})
+  mgpu_test_outside(examples.${MGPU_PROGRAM_TARGET} for_gpu ${MGPU_PROGRAM_TARGET}
+                    project ${examples} -DARCHITECTURE=${MGPU_PROGRAM_TARGET})
 endif()
 
 # One build, since each takes minutes.
