@@ -9,7 +9,9 @@ namespace mgpu {
 template <class T> __device__ void construct(const Rotg<T> &op) {
   using R = Real<T>;
   const T a = *op.a, b = *op.b;
-  const R scale = safe_scale(max(abs1(a), abs1(b)));
+  // Under 1, the ratio of a subnormal modulus to the other may be normal, and need all its digits.
+  const R larger_size = max(abs1(a), abs1(b));
+  const R scale = safe_scale(larger_size < 1 ? min(abs1(a), abs1(b)) : larger_size);
   const R size_a = modulus(a * scale), size_b = modulus(b * scale), size = length(size_a, size_b);
   // A complex r has the direction of a. A real one has the sign of the larger.
   const bool a_leads = is_complex<T> ? a != T(0) : size_a > size_b;
