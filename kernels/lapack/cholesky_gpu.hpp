@@ -82,7 +82,10 @@ private:
         for (int j = 1; j < width; ++j)
           row[j - 1] = multiply_add(-multiplier, conjugate(scale(shared.corner[k][j])), row[j]);
       };
-      if (pivot >= Limits<Real<T>>::smallest_normal && pivot <= Limits<Real<T>>::largest / 8) {
+      using L = Limits<Real<T>>;
+      const Real<T> size = abs1(row[0]);
+      const bool underflows = size != 0 && size < pivot * L::smallest_normal;
+      if (pivot >= L::smallest_normal && pivot <= L::largest / 8 && !underflows) {
         subtract(row[0] * (1 / pivot), [](T x) { return x; });
       } else { // the quotient could leave the range
         const Real<T> inverse = 1 / square_root(pivot);
