@@ -19,7 +19,8 @@ template <> struct Middle<double> {
 template <class R> struct Scale {
   R in, out;
 
-  __device__ static Scale to_middle(R size) {
+  // Only for numbers that are about to be squared and added: it flushes much smaller ones to 0.
+  __device__ static Scale for_squares(R size) {
     using M = Middle<R>;
     const bool large = size > M::bound, small = size < 1 / M::bound;
     return {large   ? 1 / M::factor
@@ -35,7 +36,7 @@ template <class R> struct SumOfSquares {
   R small = 0, middle = 0, large = 0;
 
   __device__ SumOfSquares with(R x) const {
-    const R scale = Scale<R>::to_middle(abs1(x)).in, square = (x * scale) * (x * scale);
+    const R scale = Scale<R>::for_squares(abs1(x)).in, square = (x * scale) * (x * scale);
     return {small + (scale > 1 ? square : 0), middle + (scale == 1 ? square : 0),
             large + (scale < 1 ? square : 0)};
   }
@@ -64,7 +65,7 @@ __device__ SumOfSquares<Real<T>> sum_of_squares(const Group &group, Vector<const
 }
 
 template <class R> __device__ R length(R x, R y) {
-  const Scale<R> scale = Scale<R>::to_middle(max(abs1(x), abs1(y)));
+  const Scale<R> scale = Scale<R>::for_squares(max(abs1(x), abs1(y)));
   x *= scale.in;
   y *= scale.in;
   return square_root(x * x + y * y) * scale.out;
@@ -79,28 +80,6 @@ template <class R> __device__ Complex<R> direction(Complex<R> x) {
   x = x * safe_scale(x);
   const R size = modulus(x);
   return select(size == 0, Complex<R>(1), Complex<R>(x.re / size, x.im / size));
-}
-
-// The largest real or imaginary part of all element(i, j) over the band. Ends with a barrier.
-template <class Group, class T, class Element>
-__device__ Real<T> largest_part(const Group &group, const Band<T> &a, Element element) {
-  Real<T> largest = 0;
-  for_each_element(group, a, [&](Offset i, Offset j) {
-    const T x = element(i, j);
-    largest = larger(largest, larger(abs1(real_part(x)), abs1(imaginary_part(x))));
-  });
-  largest = group.reduce(largest, larger);
-  group.sync();
-  return largest;
-}
-
-// Multiplies a by the scale, unless that changes nothing.
-template <class Group, class T>
-__device__ void rescale(const Group &group, const Band<T> &a, Real<T> scale) {
-  if (scale == 1)
-    return;
-  for_each_element(group, a, [&](Offset i, Offset j) { a(i, j) = a(i, j) * scale; });
-  group.sync();
 }
 
 } // namespace mgpu

@@ -45,29 +45,29 @@ __device__ void form_bases(const Group &group, Matrix<T> a, Matrix<T> u, Matrix<
   }
 }
 
-// The smaller singular value of the last two rows. 0 where that would spoil the smallest values.
-template <class T> __device__ Real<T> singular_shift(const TwoDiagonals<T> &b) {
+// (d[0]^2 - shift) / d[0], with Wilkinson's shift for transpose(b) b. The squares are in units of
+// size^2, and their differences are exact enough to tell a cluster's values apart.
+template <class T> __device__ Real<T> shifted_lead(const TwoDiagonals<T> &b, Real<T> size) {
   using R = Real<T>;
   const Int last = b.d.size - 1;
-  R smallest = abs1(b.d[0]);
-  for (Int k = 1; k <= last; ++k)
-    smallest = min(smallest, abs1(b.d[k]));
-  if (smallest <= Limits<R>::epsilon * b.largest())
-    return 0;
-  const R f = abs1(b.d[last - 1]), g = b.e[last - 1], h = abs1(b.d[last]);
-  return 2 * (f / (length(f + h, g) + length(f - h, g))) * h;
+  const R unit = 1 / size, f = b.d[last - 1], g = b.e[last - 1], h = b.d[last];
+  const auto squares_apart = [&](R x, R y) { return ((x - y) * unit) * ((x + y) * unit); };
+  const R gap = squares_apart(f, h) + squares_apart(last > 1 ? b.e[last - 2] : 0, g);
+  const R offset = wilkinson_offset(gap, (f * unit) * (g * unit));
+  return (squares_apart(b.d[0], h) + squares_apart(0, g) + offset) / (b.d[0] * unit) * size;
 }
 
 // Without a shift it subtracts nothing, as in Demmel and Kahan (SIAM J. Sci. Stat. Comput. 11,
 // 1990).
 template <class Group, class T>
-__device__ void singular_sweep(const Group &group, const TwoDiagonals<T> &b) {
+__device__ void singular_sweep(const Group &group, const TwoDiagonals<T> &b, Real<T> smallest) {
   using R = Real<T>;
   const Int last = b.d.size - 1;
-  const R shift = singular_shift(b);
-  const bool shifts = shift != 0;
+  const R size = b.largest();
+  // A shift costs each value an error of epsilon times the largest, which small ones cannot bear.
+  const bool shifts = smallest > size / (32 * R(b.d.size));
   R diagonal = b.d[0], beside = b.e[0], bulge = beside, common_factor = 1;
-  R lead = shifts ? (abs1(diagonal) - shift) * (direction(diagonal) + shift / diagonal) : diagonal;
+  R lead = shifts ? shifted_lead(b, size) : diagonal;
   for (Int k = 0; k < last; ++k) {
     const R next_diagonal = b.d[k + 1], next_beside = k + 1 < last ? b.e[k + 1] : 0;
     const Rotation<R> right(lead, bulge);
@@ -94,6 +94,34 @@ __device__ void singular_sweep(const Group &group, const TwoDiagonals<T> &b) {
   }
 }
 
+template <class T> class BidiagonalQr {
+public:
+  using R = Real<T>;
+
+  // By Demmel and Kahan's recurrence, which changes no value by much more than the tolerance,
+  // relative to itself. That is above the rounding errors that a sweep leaves between equal values.
+  __device__ Int find_split(const TwoDiagonals<T> &b) {
+    constexpr R tolerance = 4 * Limits<R>::epsilon;
+    Int k = b.d.size - 1;
+    R bound = smallest_ = abs1(b.d[k]);
+    for (; k > 0 && abs1(b.e[k - 1]) > tolerance * bound; --k) {
+      bound = abs1(b.d[k - 1]) * (bound / (bound + abs1(b.e[k - 1])));
+      smallest_ = min(smallest_, bound);
+    }
+    return k;
+  }
+
+  template <class Group>
+  __device__ void sweep(const Group &group, const TwoDiagonals<T> &b, bool upwards) const {
+    const TwoDiagonals<T> back = b.reversed(); // a lower bidiagonal, so the sides trade places
+    singular_sweep(group, upwards ? TwoDiagonals<T>{back.d, back.e, back.right, back.left} : b,
+                   smallest_);
+  }
+
+private:
+  R smallest_ = 0; // the last block's least value, within a factor sqrt(order)
+};
+
 template <class Group, class T>
 __device__ void make_positive(const Group &group, const TwoDiagonals<T> &b) {
   for_each_element(group, b.right.rows, b.d.size, [&](Offset i, Offset k) {
@@ -112,22 +140,20 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   const bool is_wide = op.a.rows < op.a.cols;
   const Matrix<T> a = is_wide ? op.a.transposed() : op.a;
   const Matrix<T> u = is_wide ? op.vt.transposed() : op.u, v = is_wide ? op.u : op.vt.transposed();
-  const Scale<R> scale = Scale<R>::to_middle(largest_part(group, whole(a), a));
+  const Scale<R> scale =
+      scale_into_range(largest_part(group, whole(a), a), SafeRange<R>::spectral_low);
   rescale(group, whole(a), scale.in);
   bidiagonalise(group, a, op.values, op.beside);
   form_bases(group, a, u, v);
 
   const TwoDiagonals<T> b{op.values, op.beside, u, v};
-  const Int info = iterate(group, b, [&](const TwoDiagonals<T> &block, bool upwards) {
-    const TwoDiagonals<T> back = block.reversed(); // a lower bidiagonal, so the sides trade places
-    singular_sweep(group, upwards ? TwoDiagonals<T>{back.d, back.e, back.right, back.left} : block);
-  });
+  const Int info = iterate(group, b, BidiagonalQr<T>());
   if (info == 0) {
     make_positive(group, b);
     sort(group, b, [](R x, R y) { return x > y; });
   }
-  rescale(group, whole(as_matrix(op.values)), scale.out);
-  rescale(group, whole(as_matrix(op.beside)), scale.out);
+  if (scale.out != 1)
+    b.multiply(group, scale.out);
   return info;
 }
 

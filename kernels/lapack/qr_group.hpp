@@ -4,6 +4,7 @@
 #include "kernels/lapack/inverse_group.hpp"
 #include "kernels/lapack/qr.hpp"
 #include "kernels/lapack/reflector.hpp"
+#include "kernels/lapack/scaling.hpp"
 
 namespace mgpu {
 
@@ -97,8 +98,9 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   const Int equations = op.adjoint ? op.a.cols : op.a.rows;
   const Int unknowns = op.adjoint ? op.a.rows : op.a.cols;
   const Matrix<T> given = op.b.block(0, 0, equations, op.b.cols);
-  const Scale<R> of_a = Scale<R>::to_middle(size_of_a);
-  const Scale<R> of_b = Scale<R>::to_middle(largest_part(group, whole(given), given));
+  const Scale<R> of_a = scale_into_range(size_of_a, SafeRange<R>::low);
+  const Scale<R> of_b =
+      scale_into_range(largest_part(group, whole(given), given), SafeRange<R>::low);
   rescale(group, whole(op.a), of_a.in);
   rescale(group, whole(given), of_b.in);
   if (conjugates)
@@ -109,7 +111,7 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   if (conjugates || of_a.in != 1 || of_b.in != 1) {
     for_each_element(group, whole(op.b), [&](Offset i, Offset j) {
       const T x = select(conjugates, conjugate(op.b(i, j)), op.b(i, j));
-      op.b(i, j) = i >= unknowns ? x * of_b.out : of_a.in == of_b.in ? x : x * of_a.in * of_b.out;
+      op.b(i, j) = x * (i < unknowns ? of_a.in * of_b.out : of_b.out);
     });
     group.sync();
   }

@@ -4,7 +4,7 @@
 // pass once they have read what it replaces. Each thread rotates its own rows of the vectors.
 #pragma once
 
-#include "kernels/lengths.hpp"
+#include "kernels/lapack/scaling.hpp"
 
 namespace mgpu {
 
@@ -13,11 +13,14 @@ template <class R> struct Rotation {
   R c, s, r;
 
   __device__ Rotation(R f, R g) {
-    const Scale<R> scale = Scale<R>::to_middle(max(abs1(f), abs1(g)));
+    const Scale<R> scale = Scale<R>::for_squares(max(abs1(f), abs1(g)));
     const R x = f * scale.in, y = g * scale.in, size = square_root(x * x + y * y);
-    c = g == 0 ? 1 : x / size;
-    s = g == 0 ? 0 : y / size;
     r = g == 0 ? f : size * scale.out;
+    // Scaled down, the smaller may have underflowed. Scaled up, the length has all its digits.
+    const bool is_large = scale.in < 1;
+    const R divisor = is_large ? size * scale.out : size;
+    c = g == 0 ? 1 : (is_large ? f : x) / divisor;
+    s = g == 0 ? 0 : (is_large ? g : y) / divisor;
   }
 
   template <class Group, class T>
@@ -29,6 +32,13 @@ template <class R> struct Rotation {
     });
   }
 };
+
+// Wilkinson's shift is the eigenvalue of a symmetric 2 x 2 matrix that is nearer to its last
+// diagonal element. This is that element minus the shift, which keeps its digits in a cluster.
+template <class R> __device__ R wilkinson_offset(R first_minus_last, R coupling) {
+  const R half_gap = first_minus_last / 2;
+  return coupling * (coupling / (half_gap + direction(half_gap) * length(half_gap, coupling)));
+}
 
 // The matrix, and the vectors on its two sides. Those that nobody wants have no rows.
 template <class T> struct TwoDiagonals {
@@ -44,58 +54,78 @@ template <class T> struct TwoDiagonals {
     return {d.reversed(), e.reversed(), left.backwards(), right.backwards()};
   }
 
-  __device__ bool is_negligible(Int k, R floor) const {
-    constexpr R tolerance = Limits<R>::epsilon;
-    const R size = abs1(e[k]), before = abs1(d[k]), after = abs1(d[k + 1]);
-    return size <= floor || (size <= tolerance * max(before, after) &&
-                             size <= tolerance * square_root(before) * square_root(after));
-  }
-
   __device__ R largest() const {
     R size = abs1(d[0]);
     for (Int k = 1; k < d.size; ++k)
       size = larger(size, larger(abs1(d[k]), abs1(e[k - 1])));
     return size;
   }
+
+  // Once all threads have read the matrix. Ends with a barrier.
+  template <class Group> __device__ void multiply(const Group &group, R factor) const {
+    group.sync();
+    for_each_index(group, 0, d.size, [&](Offset k) {
+      d[k] *= factor;
+      if (k > 0)
+        e[k - 1] *= factor;
+    });
+    group.sync();
+  }
 };
 
-// Calls sweep(block, upwards) on unreduced blocks until e is 0. Returns how many of its elements
-// are not. The matrix is near the middle of the range, or not finite; then d becomes NaN.
-template <class Group, class T, class Sweep>
-__device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Sweep sweep) {
+// The row after the last e that is negligible whatever its neighbours, or 0. `stalls` sweeps have
+// split nothing.
+template <class T> __device__ Int find_last_tiny(const TwoDiagonals<T> &block, Offset stalls) {
+  using R = Real<T>;
+  R floor = Limits<R>::smallest_normal;
+  // The last resort gives up the small values of this block, and of no other.
+  if (stalls > 30 + Offset(4) * block.d.size)
+    floor = max(floor, 8 * Limits<R>::epsilon * block.largest());
+  Int k = block.d.size - 1;
+  while (k > 0 && abs1(block.e[k - 1]) > floor)
+    --k;
+  return k;
+}
+
+// Sweeps unreduced blocks until e is 0, and returns how many of its elements are not. If the matrix
+// is not finite, d becomes NaN. A Method has
+//   find_split(a)  the row after the last e that is negligible beside its neighbours, or 0
+//   sweep(group, block, upwards)
+template <class Group, class T, class Method>
+__device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method method) {
   using R = Real<T>;
   const Int n = a.d.size;
   const R size = a.largest();
   const bool is_hopeless = n > 1 && !is_finite(size);
-  Int end = n, last_begin = n;
+  // Scaling up is exact, and leaves the smallest blocks room to converge before they underflow.
+  const Scale<R> lift = scale_into_range(min(size, SafeRange<R>::high), SafeRange<R>::high);
+  a.multiply(group, is_hopeless ? R(__builtin_nanf("")) : lift.in);
+  Int end = n, last_begin = n, last_end = n;
   bool upwards = false;
-  for (Offset sweeps = 0; !is_hopeless && end > 1 && sweeps < Offset(30) * n;) {
-    // Small values keep their relative accuracy for as long as that converges.
-    const R floor = sweeps < Offset(10) * n ? Limits<R>::smallest_normal / Limits<R>::epsilon
-                                            : size * Limits<R>::epsilon;
-    Int begin = end - 1;
-    while (begin > 0 && !a.is_negligible(begin - 1, floor))
-      --begin;
+  for (Offset sweeps = 0, stalls = 0; !is_hopeless && end > 1;) {
+    const Int split = method.find_split(a.part(0, end));
+    const Int begin = split + find_last_tiny(a.part(split, end - split), stalls);
+    stalls = begin == last_begin && end == last_end ? stalls + 1 : 0;
     if (begin == end - 1) {
       --end;
       continue;
     }
+    if (++sweeps > Offset(30) * n)
+      break;
     if (end <= last_begin) // a new block converges at its smaller end
       upwards = abs1(a.d[begin]) < abs1(a.d[end - 1]);
     last_begin = begin;
-    sweep(a.part(begin, end - begin), upwards);
+    last_end = end;
+    method.sweep(group, a.part(begin, end - begin), upwards);
     if (group.rank() == 0 && begin > 0)
       a.e[begin - 1] = 0;
     group.sync();
-    ++sweeps;
   }
-  Int unconverged = is_hopeless ? n - 1 : 0;
-  for (Int k = 0; !is_hopeless && k + 1 < end; ++k)
-    unconverged += a.is_negligible(k, size * Limits<R>::epsilon) ? 0 : 1;
-  group.sync();
+  Int unconverged = 0;
+  for (Int k = 0; k + 1 < end; ++k)
+    unconverged += a.e[k] == 0 ? 0 : 1;
+  a.multiply(group, lift.out);
   for_each_index(group, end - 1, n - 1, [&](Offset k) { a.e[k] = 0; });
-  if (is_hopeless)
-    for_each_index(group, 0, n, [&](Offset k) { a.d[k] = R(__builtin_nanf("")); });
   group.sync();
   return unconverged;
 }

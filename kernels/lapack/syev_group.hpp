@@ -65,36 +65,56 @@ __device__ void tridiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> 
   group.sync();
 }
 
-// With Wilkinson's shift, from the last two rows.
+// With Wilkinson's shift, from the last two rows. The rotations come from the QR factorisation of
+// the shifted matrix, since a chased bulge cancels or underflows in a graded one.
 template <class Group, class T>
 __device__ void symmetric_sweep(const Group &group, const TwoDiagonals<T> &t) {
   using R = Real<T>;
   const Int last = t.d.size - 1;
-  const R coupling = t.e[last - 1], half_gap = (t.d[last - 1] - t.d[last]) / 2;
-  const R apart = half_gap + direction(half_gap) * length(half_gap, coupling);
-  const R shift = t.d[last] - coupling * (coupling / apart);
-  R diagonal = t.d[0], beside = t.e[0], lead = diagonal - shift, bulge = beside;
+  const R corner = t.d[last], offset = wilkinson_offset(t.d[last - 1] - corner, t.e[last - 1]);
+  const R shift = corner - offset;
+  R diagonal = t.d[0], pivot = (diagonal - corner) + offset, c = 1, s = 0;
   for (Int k = 0; k < last; ++k) {
-    const R next_diagonal = t.d[k + 1], next_beside = k + 1 < last ? t.e[k + 1] : 0;
-    const Rotation<R> g(lead, bulge);
-    const R mixed = g.s * (next_diagonal - diagonal) + 2 * g.c * beside, moved = g.s * mixed;
+    const R next_diagonal = t.d[k + 1], beside = c * t.e[k];
+    const Rotation<R> g(pivot, t.e[k]);
+    const R moved = g.s * (g.s * (next_diagonal - diagonal) + 2 * g.c * beside);
     group.sync();
     if (group.rank() == 0) {
       t.d[k] = diagonal + moved;
       if (k > 0)
-        t.e[k - 1] = g.r;
+        t.e[k - 1] = s * g.r;
     }
     g.turn_columns(group, t.left, k);
-    diagonal = next_diagonal - moved;
-    lead = g.c * mixed - beside;
-    bulge = g.s * next_beside;
-    beside = g.c * next_beside;
+    pivot = g.c * ((next_diagonal - corner) + offset) - g.s * beside;
+    // The two are equal. The one with the smaller terms keeps more of a small element.
+    diagonal = abs1(shift) < abs1(moved) ? g.c * pivot + shift : next_diagonal - moved;
+    c = g.c;
+    s = g.s;
   }
   if (group.rank() == 0) {
     t.d[last] = diagonal;
-    t.e[last - 1] = lead;
+    t.e[last - 1] = s * pivot;
   }
 }
+
+struct TridiagonalQr {
+  template <class T> __device__ static Int find_split(const TwoDiagonals<T> &t) {
+    constexpr Real<T> tolerance = Limits<Real<T>>::epsilon;
+    Int k = t.d.size - 1;
+    for (; k > 0; --k) {
+      const Real<T> size = abs1(t.e[k - 1]), before = abs1(t.d[k - 1]), after = abs1(t.d[k]);
+      if (size <= tolerance * max(before, after) &&
+          size <= tolerance * square_root(before) * square_root(after))
+        break;
+    }
+    return k;
+  }
+
+  template <class Group, class T>
+  __device__ static void sweep(const Group &group, const TwoDiagonals<T> &t, bool upwards) {
+    symmetric_sweep(group, upwards ? t.reversed() : t);
+  }
+};
 
 // Without workspace, the off-diagonal borrows the eigenvectors' first row. That row is the real
 // unit vector orthogonal to the others, with the sign that gives back element (row, 0) of the
@@ -148,21 +168,42 @@ __device__ void form_basis(const Group &group, Matrix<T> a, Vector<Real<T>> e) {
   form_product<Group, T>(group, rest, rest.diagonal());
 }
 
+// Reverses the order of the rows and columns of an upper half, and conjugates its matrix.
+template <class Group, class T> __device__ void flip_upper_half(const Group &group, Matrix<T> a) {
+  const Int last = a.rows - 1;
+  for_each_element(group, upper_triangle(a), [&](Offset i, Offset j) {
+    if (i + j < last)
+      swap(a(i, j), a(last - j, last - i));
+  });
+  group.sync();
+}
+
+template <class Group, class T> __device__ void reverse_rows(const Group &group, Matrix<T> a) {
+  for_each_element(group, a.rows / 2, a.cols,
+                   [&](Offset i, Offset j) { swap(a(i, j), a(a.rows - 1 - i, j)); });
+  group.sync();
+}
+
+// As in LAPACK, the reduction of an upper half starts at the last column. A graded matrix keeps its
+// small eigenvalues if its large elements come first.
 template <class Group, class T> __device__ Int compute(const Group &group, const Syev<T> &op) {
   using R = Real<T>;
   const Int n = op.a.rows();
   if (n == 0)
     return 0;
-  // The transpose has the same eigenvalues, but not the same vectors.
+  const bool is_flipped = !op.a.is_lower();
+  if (is_flipped)
+    flip_upper_half(group, op.a.matrix);
   const Matrix<T> a = op.wants_vectors ? op.a.matrix : op.a.as_lower().matrix;
   const Band<T> half = lower_triangle(a);
-  if (op.wants_vectors && !op.a.is_lower()) {
-    for_each_element(group, half, [&](Offset i, Offset j) { a(i, j) = conjugate(a(j, i)); });
+  if (op.wants_vectors && is_flipped) {
+    for_each_element(group, half, [&](Offset i, Offset j) { a(i, j) = by_parts(a(j, i)); });
     group.sync();
   }
-  const Scale<R> scale = Scale<R>::to_middle(largest_part(group, half, [&](Offset i, Offset j) {
+  const R size = largest_part(group, half, [&](Offset i, Offset j) {
     return mirrored_value(half, Symmetry::hermitian, i, j);
-  }));
+  });
+  const Scale<R> scale = scale_into_range(size, SafeRange<R>::spectral_low);
   rescale(group, half, scale.in);
 
   const bool borrows = op.wants_vectors && op.workspace.empty() && n > 1;
@@ -183,12 +224,12 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   }
 
   const TwoDiagonals<T> t{op.values, e, z, none};
-  const Int info = iterate(group, t, [&](const TwoDiagonals<T> &block, bool upwards) {
-    symmetric_sweep(group, upwards ? block.reversed() : block);
-  });
+  const Int info = iterate(group, t, TridiagonalQr());
   sort(group, t, [](R x, R y) { return x < y; });
   if (borrows)
     borrowed.restore(group, a, op.values);
+  if (op.wants_vectors && is_flipped)
+    reverse_rows(group, a);
   rescale(group, whole(as_matrix(op.values)), scale.out);
   return info;
 }
