@@ -50,11 +50,14 @@ target_compile_options(catalogue PRIVATE -O0)
 target_link_libraries(catalogue PUBLIC test_headers)
 
 # Written once, and run at the sites of each library below.
-add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/problem.cpp
+add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/full.cpp
+            support/hard_matrices.cpp support/problem.cpp support/property.cpp
             frontends/bad_arguments_test.cpp kernels/batch_test.cpp kernels/csrsv_test.cpp
             kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/gemm_test.cpp
             kernels/gemm_grid_test.cpp kernels/lanes_test.cpp kernels/lu_test.cpp
-            kernels/sparse_forms_test.cpp kernels/spectral_test.cpp kernels/spmv_test.cpp)
+            kernels/qr_property_test.cpp kernels/scalar_property_test.cpp
+            kernels/solver_property_test.cpp kernels/sparse_forms_test.cpp
+            kernels/spectral_property_test.cpp kernels/spectral_test.cpp kernels/spmv_test.cpp)
 mgpu_compile_in_one_piece(suite)
 target_compile_options(suite PRIVATE -O1 -fcx-limited-range)
 target_link_libraries(suite PUBLIC test_settings catalogue)

@@ -1,48 +1,8 @@
 // Eigenvectors and singular vectors, by their residuals.
-#include "tests/support/problem.hpp"
+#include "tests/support/full.hpp"
 
 namespace mgpu::test {
 namespace {
-
-struct Full {
-  Int rows, cols;
-  std::vector<Wide> data;
-
-  Full(Int rows, Int cols, const auto &element) : rows(rows), cols(cols) {
-    for (Int j = 0; j < cols; ++j)
-      for (Int i = 0; i < rows; ++i)
-        data.push_back(element(i, j));
-  }
-  Wide operator()(Int i, Int j) const { return data[i + size_t(j) * rows]; }
-
-  Full adjoint() const {
-    return {cols, rows, [&](Int i, Int j) { return std::conj((*this)(j, i)); }};
-  }
-  Full operator*(const Full &other) const {
-    return {rows, other.cols, [&](Int i, Int j) {
-              Wide sum = 0;
-              for (Int k = 0; k < cols; ++k)
-                sum += (*this)(i, k) * other(k, j);
-              return sum;
-            }};
-  }
-};
-
-Full hermitian(const Array &half) {
-  const Band<char> &band = half.footprint.band;
-  return {band.rows(), band.rows(), [&](Int i, Int j) {
-            return i == j                ? half(i, i).real()
-                   : band.contains(i, j) ? half(i, j)
-                                         : std::conj(half(j, i));
-          }};
-}
-
-Full diagonal(Int order, auto value) {
-  return {order, order, [&](Int i, Int j) { return i == j ? Wide(value(i)) : 0; }};
-}
-Full identity(Int order) {
-  return diagonal(order, [](Int) { return 1; });
-}
 
 // Rounding errors grow with the order, and with the norm, which is at most the order too.
 testing::AssertionResult equal(const Problem &p, const Full &a, const Full &b) {

@@ -31,7 +31,8 @@ foreach(gpu IN ITEMS sm_80 gfx908)
 endforeach()
 # At these sites all routines would take minutes.
 set(slow gpu_forward gpu_backward team_of_200_shuffled team_of_1024_backward)
-list(TRANSFORM slow REPLACE ".+" "*EachRoutineTest*/\\0:*SpectralTest*/\\0:*BatchTest*/\\0")
+list(TRANSFORM slow REPLACE ".+"
+     "*EachRoutineTest*/\\0:*SpectralTest*/\\0:*BatchTest*/\\0:*PropertyTest*/\\0")
 foreach(precision IN ITEMS d c)
   add_simulator(simulated_gfx1100_${precision} gfx1100 ${precision} ${slow})
 endforeach()
