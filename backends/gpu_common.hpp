@@ -43,10 +43,6 @@ template <class T> __device__ T *in_global_memory(uintptr_t address) {
   return (T *)(__attribute__((address_space(1))) T *)address;
 }
 
-template <class R> __device__ void atomic_add(R *address, R value) {
-  __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
-
 } // namespace mgpu::target
 
 // Whole-GPU kernels have blocks, and no OpenMP teams.

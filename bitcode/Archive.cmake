@@ -45,6 +45,7 @@ foreach(source IN ITEMS frontends/mismatch_gpu frontends/report_gpu frontends/xe
 endforeach()
 if(mgpu_amd_targets)
   mgpu_add_member(stdio_stubs DEVICE ${root}/backends/amdgpu/stdio_stubs.cpp TARGETS amdgpu)
+  mgpu_add_member(float_atomics DEVICE ${root}/bitcode/float_atomics.cpp TARGETS gfx942 amdgpu)
 endif()
 mgpu_add_member(link_questions DEVICE ${root}/bitcode/link_questions.cpp
                 TARGETS ${host_device} ${vendors} FLAGS -Xclang -disable-llvm-passes)

@@ -1,6 +1,7 @@
 // AMD GPUs, with waves of 32 or 64.
 #pragma once
 
+#include "backends/amdgpu/atomics.hpp"
 #include "backends/amdgpu/atoms.hpp"
 #include "backends/amdgpu/lanes.hpp"
 #include "backends/gpu_common.hpp"
@@ -55,6 +56,16 @@ __device__ inline uint64_t lanes_where(bool fact) {
   return __builtin_amdgcn_uicmp(fact, 0, not_equal);
 }
 
+// From the dispatch packet, which is the same in all versions of code objects. Clang's builtins
+// would need __oclc_ABI_version, which a HIP link by clang 22 does not define.
+__device__ inline uint32_t block_extent(int dimension) {
+  using Field = const __attribute__((address_space(4))) uint16_t;
+  constexpr int workgroup_size_x = 2; // in hsa_kernel_dispatch_packet_t, after header and setup
+  const uint32_t threads = ((Field *)__builtin_amdgcn_dispatch_ptr())[workgroup_size_x + dimension];
+  __builtin_assume(threads - 1 < 1024);
+  return threads;
+}
+
 } // namespace mgpu::amdgpu
 
 namespace mgpu::target {
@@ -95,28 +106,26 @@ __device__ inline void print(const char * /*format*/, const char * /*text*/, int
 
 __device__ inline int block_rank() {
   return int(__builtin_amdgcn_workitem_id_x() +
-             __builtin_amdgcn_workgroup_size_x() *
+             amdgpu::block_extent(0) *
                  (__builtin_amdgcn_workitem_id_y() +
-                  __builtin_amdgcn_workgroup_size_y() * __builtin_amdgcn_workitem_id_z()));
+                  amdgpu::block_extent(1) * __builtin_amdgcn_workitem_id_z()));
 }
 __device__ inline int block_size() {
-  return __builtin_amdgcn_workgroup_size_x() * __builtin_amdgcn_workgroup_size_y() *
-         __builtin_amdgcn_workgroup_size_z();
+  return int(amdgpu::block_extent(0) * amdgpu::block_extent(1) * amdgpu::block_extent(2));
 }
 __device__ inline int block_width() { return __builtin_amdgcn_workgroup_size_x(); }
 __device__ inline int block_index() { return int(__builtin_amdgcn_workgroup_id_x()); }
 __device__ inline int block_count() {
-  return int(__builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x());
+  return int(__builtin_amdgcn_grid_size_x() / amdgpu::block_extent(0));
 }
 __device__ inline Offset team_index() {
-  const Offset rows = __builtin_amdgcn_grid_size_y() / __builtin_amdgcn_workgroup_size_y();
+  const Offset rows = __builtin_amdgcn_grid_size_y() / amdgpu::block_extent(1);
   return block_index() + block_count() * (__builtin_amdgcn_workgroup_id_y() +
                                           rows * __builtin_amdgcn_workgroup_id_z());
 }
 __device__ inline Offset team_count() {
-  return Offset(block_count()) *
-         (__builtin_amdgcn_grid_size_y() / __builtin_amdgcn_workgroup_size_y()) *
-         (__builtin_amdgcn_grid_size_z() / __builtin_amdgcn_workgroup_size_z());
+  return Offset(block_count()) * (__builtin_amdgcn_grid_size_y() / amdgpu::block_extent(1)) *
+         (__builtin_amdgcn_grid_size_z() / amdgpu::block_extent(2));
 }
 __device__ inline void block_barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -126,20 +135,6 @@ __device__ inline void block_barrier() {
 __device__ inline bool try_barrier_of_waves(int /*threads*/) { return false; }
 __device__ inline void block_fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); }
 __device__ inline uint64_t launch_number() { return mgpu_dispatch_id(); }
-
-__device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
-  return __scoped_atomic_fetch_add(counter, value, __ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
-}
-__device__ inline uint32_t signal_load(const uint32_t *counter) {
-  return __scoped_atomic_load_n(counter, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
-}
-
-__device__ inline void post(uint64_t *place, uint64_t word) {
-  __scoped_atomic_store_n(place, word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
-__device__ inline uint64_t peek(const uint64_t *place) {
-  return __scoped_atomic_load_n(place, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
 
 // Static, so that the compiler weighs it against registers, and refuses more than the GPU has.
 template <int Bytes> __device__ void *block_memory() { return team_memory<Bytes>(); }

@@ -106,6 +106,10 @@ __device__ inline uint64_t launch_number() {
   return number;
 }
 
+template <class R> __device__ void atomic_add(R *address, R value) {
+  __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
 // LLVM 19 lowers no ordered atomics for this target.
 __device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
   uint32_t before;
