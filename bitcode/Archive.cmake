@@ -46,6 +46,9 @@ endforeach()
 if(mgpu_amd_targets)
   mgpu_add_member(stdio_stubs DEVICE ${root}/backends/amdgpu/stdio_stubs.cpp TARGETS amdgpu)
   mgpu_add_member(float_atomics DEVICE ${root}/bitcode/float_atomics.cpp TARGETS gfx942 amdgpu)
+  # All of gfx12 that LLVM 19 knows.
+  mgpu_add_member(gfx12_check DEVICE ${root}/bitcode/gfx12_check.cpp
+                  TARGETS gfx1200 gfx1201 gfx12-generic amdgpu)
 endif()
 mgpu_add_member(link_questions DEVICE ${root}/bitcode/link_questions.cpp
                 TARGETS ${host_device} ${vendors} FLAGS -Xclang -disable-llvm-passes)

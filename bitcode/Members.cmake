@@ -103,7 +103,7 @@ endfunction()
 function(mgpu_add_names name)
   set(stem ${generated}/${name})
   mgpu_add_member(${name}_names HOST ${stem}_names.cpp DEVICE ${stem}_device_names.cpp
-                  TARGETS ${host_device} ${vendors})
+                  TARGETS ${host_device} ${vendors} FLAGS -include bitcode/gfx12_check.hpp)
   # A section for each name would add about 0.7 MB to the archive.
   set_property(SOURCE ${stem}_names.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-function-sections)
 endfunction()

@@ -39,12 +39,15 @@ function(mgpu_describe_target target)
       -I${PROJECT_BINARY_DIR}/generated -O2 ${flags} PARENT_SCOPE)
 endfunction()
 
-function(mgpu_compile output source)
+function(mgpu_compile compiler output source)
   cmake_path(GET output FILENAME name)
   # Bitcode records the path as given, and the archive must not depend on the checkout's folder.
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE given)
+  # For HIP's device code, clang 22's driver ignores -MF.
+  set(depfile -dependency-file ${output}.d -MT ${output} -sys-header-deps)
+  list(TRANSFORM depfile PREPEND -Xclang=)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_CXX_COMPILER} ${ARGN} -MD -MF ${output}.d -MT ${output} ${given} -o ${output}
+    COMMAND ${compiler} ${ARGN} ${depfile} ${given} -o ${output}
     DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling ${name}" VERBATIM)
 endfunction()
 
@@ -68,8 +71,8 @@ function(mgpu_compile_bitcode output source target)
       list(APPEND image_flags -mcpu=${target})
     endif()
   endif()
-  mgpu_compile(${output} ${source} --target=${image_triple} ${image_flags} ${mgpu_rolled_loops}
-               ${ARGN} -Xclang -no-emit-llvm-uselists -emit-llvm -c)
+  mgpu_compile(${CMAKE_CXX_COMPILER} ${output} ${source} --target=${image_triple} ${image_flags}
+               ${mgpu_rolled_loops} ${ARGN} -Xclang -no-emit-llvm-uselists -emit-llvm -c)
 endfunction()
 
 # It is compressed. For NVIDIA, it is a cubin or, for the generic target, PTX. Further arguments are
@@ -78,12 +81,16 @@ function(mgpu_compile_code_object output source target)
   mgpu_describe_target(${target})
   list(APPEND image_flags -DMGPU_GPU=Gpu::${target} --offload-device-only -fuse-cuid=none ${ARGN})
   set(code ${output}.elf)
+  set(compiler ${CMAKE_CXX_COMPILER})
+  if(target MATCHES "^gfx12")
+    set(compiler ${mgpu_clang_22})
+  endif()
   if(image_triple MATCHES "^amdgcn")
-    mgpu_compile(${code} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
+    mgpu_compile(${compiler} ${code} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
                  ${image_flags} -mcode-object-version=4 -c) # which ROCm 5, 6 and 7 all load
   else()
-    mgpu_compile(${output}.ptx ${source} -x cuda --offload-arch=sm_${image_sm} --cuda-feature=+ptx78
-                 ${image_flags} -S)
+    mgpu_compile(${compiler} ${output}.ptx ${source} -x cuda --offload-arch=sm_${image_sm}
+                 --cuda-feature=+ptx78 ${image_flags} -S)
     if(image_arch STREQUAL "generic")
       set(code ${output}.ptx)
     else()

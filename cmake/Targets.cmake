@@ -78,3 +78,15 @@ foreach(llvm IN LISTS mgpu_plugin_llvms)
                         "Run scripts/setup.")
   endif()
 endforeach()
+
+# Clang 19 omits the waits for gfx12's hazards (llvm-project 100067, 118750). Its bitcode is right.
+set(mgpu_clang_22 "")
+if(CMAKE_CXX_COMPILER_VERSION MATCHES "^22\\.")
+  set(mgpu_clang_22 ${CMAKE_CXX_COMPILER})
+elseif(MGPU_FLANG AND EXISTS ${mgpu_flang_root}/bin/clang++)
+  set(mgpu_clang_22 ${mgpu_flang_root}/bin/clang++)
+elseif(mgpu_targets MATCHES "gfx12")
+  message(FATAL_ERROR "gfx1200 needs clang 22, since clang 19 makes wrong code for it. Run "
+                      "scripts/setup fortran and give -DMGPU_FLANG=flang-22, which has clang 22 "
+                      "beside it, or take gfx1200 out of MGPU_TARGETS.")
+endif()

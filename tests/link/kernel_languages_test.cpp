@@ -76,7 +76,7 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Epilogue);
 INSTANTIATE_TEST_SUITE_P(On, HipProgram,
                          testing::ValuesIn(buildable({"gfx908", "gfx90a", "gfx90a:xnack+", "gfx942",
                                                       "gfx942:sramecc+:xnack-", "gfx1030",
-                                                      "gfx1031", "gfx1100", "gfx1200"})),
+                                                      "gfx1031", "gfx1100"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(HipProgram);
 

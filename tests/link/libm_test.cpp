@@ -112,7 +112,7 @@ TEST_P(LibmOnAmd, TheArchiveAloneServesEachGpu) {
 
 INSTANTIATE_TEST_SUITE_P(On, LibmOnAmd,
                          testing::ValuesIn(buildable({"gfx906", "gfx908", "gfx90a", "gfx942",
-                                                      "gfx1030", "gfx1100", "gfx1200"})),
+                                                      "gfx1030", "gfx1100"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(LibmOnAmd);
 
