@@ -41,6 +41,10 @@ mgpu_add_member(libm_anchor ARCHIVE mgpu_anchor DEVICE ${root}/bitcode/libm_anch
 mgpu_add_archive(mgpu_adapter)
 mgpu_add_member(llvm19_adapter ARCHIVE mgpu_adapter DEVICE ${root}/backends/openmp/llvm19_adapter.cpp
                 KIND openmp TARGETS ${vendors})
+if(mgpu_amd_targets)
+  mgpu_add_member(llvm19_heap ARCHIVE mgpu_adapter DEVICE ${root}/backends/openmp/llvm19_heap.cpp
+                  KIND openmp TARGETS amdgpu)
+endif()
 set(link_files mgpu_anchor mgpu_adapter)
 
 set(plugin_sources arguments debug_info flang fold hide kernel_kinds kernels libdevice libm lower

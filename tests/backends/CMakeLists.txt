@@ -10,6 +10,10 @@ target_link_libraries(cuda_failures PRIVATE test_settings stand_in_driver mgpu::
 target_link_options(cuda_failures PRIVATE LINKER:--disable-new-dtags LINKER:--wrap=dlopen)
 mgpu_register_tests(cuda_failures)
 
+add_executable(heap heap_test.cpp)
+target_link_libraries(heap PRIVATE test_settings)
+mgpu_register_tests(heap)
+
 add_executable(gpu_memory gpu_memory_test.cpp)
 target_compile_options(gpu_memory PRIVATE -O1)
 target_link_libraries(gpu_memory PRIVATE test_settings mgpu::mgpu)
