@@ -7,10 +7,10 @@ add_custom_command(OUTPUT installed.stamp
           $<TARGET_NAME_IF_EXISTS:mgpu-info>
   COMMENT "Installing for the link tests" VERBATIM)
 
-add_executable(link_tests toolchain.cpp contexts_test.cpp cpp_test.cpp device_code_test.cpp fortran_test.cpp
-               host_blas_test.cpp kernel_languages_test.cpp late_binding_test.cpp libm_test.cpp
-               link_warnings_test.cpp swapping_test.cpp team_code_test.cpp wrapper_test.cpp
-               user_programs_test.cpp installed.stamp)
+add_executable(link_tests toolchain.cpp amd_test.cpp contexts_test.cpp cpp_test.cpp
+               device_code_test.cpp fortran_test.cpp host_blas_test.cpp kernel_languages_test.cpp
+               late_binding_test.cpp libm_test.cpp link_warnings_test.cpp swapping_test.cpp
+               team_code_test.cpp user_programs_test.cpp wrapper_test.cpp installed.stamp)
 mgpu_compile_in_one_piece(link_tests)
 target_compile_options(link_tests PRIVATE -O0)
 cmake_path(GET MGPU_OCML PARENT_PATH device_libs)
@@ -18,7 +18,7 @@ list(JOIN mgpu_targets " " targets)
 list(JOIN known_targets " " known)
 list(JOIN devices "\",\"" quoted_devices)
 target_compile_definitions(link_tests PRIVATE
-  PROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/programs" FLANG="${mgpu_flang}"
+  PROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/programs" FLANG="${mgpu_flang}" CLANG_22="${mgpu_clang_22}"
   TARGETS="${targets}" KNOWN_TARGETS="${known}"
   DEVICES="${quoted_devices}" HOST_TRIPLE="${mgpu_host_triple}"
   "FOLDERS=\"PREFIX='${prefix}' \

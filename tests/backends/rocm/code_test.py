@@ -1,0 +1,83 @@
+"""Faults of LLVM's AMD back end that no run would show reliably: BUILD, LLVM, and the targets."""
+
+import re
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+BUILD, LLVM, *TARGETS = sys.argv[1:]
+IMAGES = Path(BUILD, "images")
+
+# A write-back of the cache, and the instruction that waits for it.
+WAITS = {
+    "buffer_wbl2": re.compile(r"s_waitcnt .*vmcnt\(0\)"),
+    "global_wb": re.compile(r"s_wait_storecnt(_dscnt)? 0x0"),
+}
+# These publish, or leave the straight line in which the wait must come.
+TOO_LATE = re.compile(r"(global|flat|buffer)_(atomic|store)|s_(c?branch|barrier|endpgm|setpc)")
+FLOAT_ATOMIC = re.compile(r"(?:global|flat|buffer)_atomic_\w+_b?f(?:16|32|64)")
+
+
+def tool(name, *arguments):
+    return subprocess.check_output([Path(LLVM, "bin", name), *arguments], text=True)
+
+
+def code_objects(target):
+    return sorted(IMAGES.glob(f"mgpu_*.{target}.elf"))
+
+
+def are_waited_for(code):
+    """An answer for each write-back."""
+    for write_back, wait in WAITS.items():
+        for match in re.finditer(write_back, code):
+            end = TOO_LATE.search(code, match.end()).start()
+            yield bool(wait.search(code, match.end(), end))
+
+
+class CodeObjects(unittest.TestCase):
+    def check(self, target):
+        paths = code_objects(target)
+        self.assertTrue(paths)
+        releases, sums = 0, 0
+        for path in paths:
+            code = tool("llvm-objdump", "-d", "--no-show-raw-insn", path)
+            with self.subTest("a release waits for its write-back", file=path.name):
+                answers = list(are_waited_for(code))
+                releases += len(answers)
+                self.assertEqual(answers.count(False), 0)
+            with self.subTest("sums reach fine-grained memory", file=path.name):
+                if target == "gfx942":
+                    sums += "_atomic_add_f" in code
+                else:
+                    sums += "_atomic_cmpswap" in code
+                    self.assertEqual(set(FLOAT_ATOMIC.findall(code)), set())
+            if target.startswith("gfx12"):
+                with self.subTest("gfx12 code comes from clang 22", file=path.name):
+                    self.assertIn("clang version 22", tool("llvm-readelf", "-p.comment", path))
+        self.assertGreater(sums, 0)
+        if target == "gfx942":
+            self.assertGreater(releases, 0)
+
+    def test_each_target(self):
+        for target in TARGETS:
+            with self.subTest(target=target):
+                self.check(target)
+
+
+class Bitcode(unittest.TestCase):
+    def test_a_release_beyond_the_block_brings_its_own_wait(self):
+        """The user's link makes this code, with an LLVM that may drop the wait."""
+        ordered = re.compile(r"^.*\b(?:release|acq_rel|seq_cst)(?:,| \w+,|$).*\n.*", re.MULTILINE)
+        releases = 0
+        for target in ["amdgpu", *TARGETS]:
+            for path in IMAGES.glob(f"*.{target}.bc"):
+                for lines in ordered.findall(tool("llvm-dis", path, "-o", "-")):
+                    if not re.match(r'.*syncscope\("(wavefront|workgroup)', lines):
+                        releases += 1
+                        self.assertRegex(lines, r"fence .*\n.*s_waitcnt vmcnt\(0\)", path.name)
+        self.assertGreater(releases, 0)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
