@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -16,15 +17,32 @@ WAITS = {
 }
 # These publish, or leave the straight line in which the wait must come.
 TOO_LATE = re.compile(r"(global|flat|buffer)_(atomic|store)|s_(c?branch|barrier|endpgm|setpc)")
-FLOAT_ATOMIC = re.compile(r"(?:global|flat|buffer)_atomic_\w+_b?f(?:16|32|64)")
+FLOAT_ATOMIC = re.compile(r"_atomic_\w+_b?f(?:16|32|64)")
+# In LLVM's IR.
+ORDER = re.compile(r" (?:release|acq_rel|seq_cst)(?:,| \w+,|\n)")
+WITHIN_BLOCK = re.compile(r'syncscope\("(wavefront|workgroup)')
 
 
 def tool(name, *arguments):
     return subprocess.check_output([Path(LLVM, "bin", name), *arguments], text=True)
 
 
-def code_objects(target):
-    return sorted(IMAGES.glob(f"mgpu_*.{target}.elf"))
+# Each of the next two starts its tool once, since that takes longer than most files do.
+def disassemblies(target):
+    paths = sorted(IMAGES.glob(f"mgpu_*.{target}.elf"))
+    listing = tool("llvm-objdump", "-d", "--no-show-raw-insn", *paths)
+    return zip(paths, listing.split("file format")[1:], strict=True)
+
+
+def modules(target):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for path in IMAGES.glob(f"*.{target}.bc"):
+            (folder / path.name).symlink_to(path.resolve())
+        if links := list(folder.iterdir()):
+            tool("llvm-dis", *links)
+        for path in folder.glob("*.ll"):
+            yield path.stem, path.read_text()
 
 
 def are_waited_for(code):
@@ -37,11 +55,8 @@ def are_waited_for(code):
 
 class CodeObjects(unittest.TestCase):
     def check(self, target):
-        paths = code_objects(target)
-        self.assertTrue(paths)
         releases, sums = 0, 0
-        for path in paths:
-            code = tool("llvm-objdump", "-d", "--no-show-raw-insn", path)
+        for path, code in disassemblies(target):
             with self.subTest("a release waits for its write-back", file=path.name):
                 answers = list(are_waited_for(code))
                 releases += len(answers)
@@ -54,7 +69,8 @@ class CodeObjects(unittest.TestCase):
                     self.assertEqual(set(FLOAT_ATOMIC.findall(code)), set())
             if target.startswith("gfx12"):
                 with self.subTest("gfx12 code comes from clang 22", file=path.name):
-                    self.assertIn("clang version 22", tool("llvm-readelf", "-p.comment", path))
+                    compilers = re.findall(rb"clang version (\d+)", path.read_bytes())
+                    self.assertEqual(set(compilers), {b"22"})
         self.assertGreater(sums, 0)
         if target == "gfx942":
             self.assertGreater(releases, 0)
@@ -68,14 +84,16 @@ class CodeObjects(unittest.TestCase):
 class Bitcode(unittest.TestCase):
     def test_a_release_beyond_the_block_brings_its_own_wait(self):
         """The user's link makes this code, with an LLVM that may drop the wait."""
-        ordered = re.compile(r"^.*\b(?:release|acq_rel|seq_cst)(?:,| \w+,|$).*\n.*", re.MULTILINE)
         releases = 0
         for target in ["amdgpu", *TARGETS]:
-            for path in IMAGES.glob(f"*.{target}.bc"):
-                for lines in ordered.findall(tool("llvm-dis", path, "-o", "-")):
-                    if not re.match(r'.*syncscope\("(wavefront|workgroup)', lines):
+            for name, text in modules(target):
+                for order in ORDER.finditer(text):
+                    start = text.rindex("\n", 0, order.start()) + 1
+                    line, following = text[start:start + 1000].splitlines()[:2]
+                    if not WITHIN_BLOCK.search(line):
                         releases += 1
-                        self.assertRegex(lines, r"fence .*\n.*s_waitcnt vmcnt\(0\)", path.name)
+                        self.assertIn("fence", line, name)
+                        self.assertIn("s_waitcnt vmcnt(0)", following, name)
         self.assertGreater(releases, 0)
 
 
