@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-// Only a whole GPU uses the partition.
+// Only a whole GPU uses the partition, and only as a hint.
 template <class T> struct PlannedCsrmv {
   Spmm<T> product;
   const Int *partition;

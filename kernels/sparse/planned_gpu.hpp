@@ -19,9 +19,26 @@ template <class T> struct CsrTiles {
   constexpr Offset count() const {
     return divide_up<Offset>(op.y.rows + op.a.pattern.entries, steps);
   }
-  __device__ Int first_row(Offset tile) const {
+
+  // A tile's first row is the first that begins in it or later. The plan may hold anything.
+  __device__ Int hinted_row(Offset tile) const {
     const Offset last = Partition::length(op.y.rows, op.a.pattern.entries) - 1;
-    return partition[min(tile * (steps / Partition::spacing), last)];
+    const Int row = partition[min(tile * (steps / Partition::spacing), last)];
+    return min(max<Int>(row, 0), op.y.rows);
+  }
+  // The step at which a row from -1 to `rows` begins. Those two lie before and after all tiles.
+  __device__ Offset step_of(Int row) const {
+    const Offset start = CsrRows<T, Int>{op}.start(max<Int>(row, 0));
+    return row < 0 ? -1 : row == op.y.rows ? INT64_MAX : row + start;
+  }
+
+  __device__ Int first_row(Offset tile) const {
+    const Int hint = hinted_row(tile);
+    const Offset before = step_of(hint - 1), own = step_of(hint);
+    if (before < tile * steps && own >= tile * steps)
+      return hint;
+    return Int(
+        first_where(0, op.y.rows, [&](Offset row) { return step_of(Int(row)) >= tile * steps; }));
   }
 };
 
@@ -40,13 +57,16 @@ template <class T> struct CsrTileKernel {
   struct Shared {
     T terms[steps + threads];
     alignas(each) bool begins_row[steps];
+    bool is_wrong[4]; // for each check of the tile's rows
 
     // The gaps spread the threads' runs over the banks.
     __device__ T &operator[](unsigned i) { return terms[i + i / each]; }
   };
   CsrTiles<T> tiles;
 
-  static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared)}; }
+  // Without this limit, the registers of the search after a wrong plan would lower the occupancy.
+  static constexpr int least_blocks = sizeof(T) == 4 ? 5 : sizeof(T) == 8 ? 4 : 2;
+  static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, least_blocks}; }
 
   __device__ void multiply(Shared &shared, Offset first, Offset end) const {
     T values[each];
@@ -73,15 +93,15 @@ template <class T> struct CsrTileKernel {
     }
   }
 
-  template <Gpu> __device__ void run() const {
-    Shared &shared = *static_cast<Shared *>(target::block_memory<sizeof(Shared)>());
+  // Returns false, and leaves y alone, unless these are the tile's rows. The check comes after the
+  // loads so as not to delay them, and they stay within the matrix whatever the rows are.
+  __device__ bool try_rows(Shared &shared, Int first_row, Int end_row) const {
     const Block<threads> block;
     const Spmm<T> &op = tiles.op;
     const CsrRows<T, Int> rows{op};
-    const Offset tile = target::block_index();
-    const Int first_row = tiles.first_row(tile), end_row = tiles.first_row(tile + 1);
+    const Offset tile = target::block_index(), first_entry = rows.start(0);
     const Offset end = min((tile + 1) * steps - end_row, op.a.pattern.entries);
-    const Offset first = first_row > 0 ? tile * steps - first_row : min<Offset>(rows.start(0), end);
+    const Offset first = first_row > 0 ? tile * steps - first_row : min(first_entry, end);
     const auto place_of = [&](Offset row) {
       return int(min<Offset>(rows.start(row), end) - first);
     };
@@ -95,8 +115,13 @@ template <class T> struct CsrTileKernel {
     const Offset own_row = Offset(first_row) + block.rank();
     const int from = place_of(min<Offset>(own_row, end_row));
     const int to = place_of(min<Offset>(own_row + 1, end_row));
-    if (first < end)
+    if (first_entry <= first && first < end)
       multiply(shared, first, end);
+    if (block.rank() < 4) { // each takes the row before or after one of the tile's two edges
+      const int edge = block.rank() / 2, is_before = block.rank() % 2;
+      const Offset step = tiles.step_of((edge != 0 ? end_row : first_row) - is_before);
+      shared.is_wrong[block.rank()] = (step < (tile + edge) * steps) != (is_before != 0);
+    }
     const auto for_each_row = [&](auto visit) {
       if (own_row < end_row)
         visit(own_row, from, to);
@@ -105,9 +130,11 @@ template <class T> struct CsrTileKernel {
     };
     for_each_row([&](Offset, int begin, int stop) {
       if (begin < stop)
-        shared.begins_row[begin] = true;
+        shared.begins_row[unsigned(begin) % steps] = true; // in bounds for wrong rows too
     });
     block.sync();
+    if (__builtin_bit_cast(uint32_t, shared.is_wrong) != 0)
+      return false;
     accumulate(shared);
     block.sync();
     for_each_row([&](Offset row, int begin, int stop) {
@@ -115,6 +142,15 @@ template <class T> struct CsrTileKernel {
     });
     if (block.rank() == 0)
       tiles.heads[tile] = sum_between(0, from);
+    return true;
+  }
+
+  template <Gpu> __device__ void run() const {
+    Shared &shared = *static_cast<Shared *>(target::block_memory<sizeof(Shared)>());
+    const Offset tile = target::block_index();
+    const Int hint = tiles.hinted_row(tile);
+    if (!try_rows(shared, hint, Int(min<Offset>(tiles.hinted_row(tile + 1), Offset(hint) + steps))))
+      try_rows(shared, tiles.first_row(tile), tiles.first_row(tile + 1));
   }
 };
 
@@ -127,9 +163,9 @@ template <class T> struct CsrHeadsKernel : WaveGridKernel {
     const Wave wave = grid.wave();
     const Spmm<T> &op = tiles.op;
     const Offset tile = grid.rank() + 1;
-    const Int row = tiles.first_row(tile) - 1;
+    const Int row = tile < tiles.count() ? tiles.first_row(tile) - 1 : -1;
     Offset count = 0;
-    if (tile < tiles.count() && tiles.first_row(tile - 1) <= row)
+    if (tiles.step_of(row) >= (tile - 1) * tiles.steps)
       count = (row + op.a.pattern.starts[row + 1]) / tiles.steps + 1 - tile;
     T sum = count == 1 ? tiles.heads[tile] : T(0);
     help_each_lane(wave, count > 1, [&](int lane) {

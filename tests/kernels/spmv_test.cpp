@@ -16,6 +16,7 @@ template <class T> struct SparseProduct {
   int block, stride;
   T alpha, beta;
   Dense<T> x, y;
+  std::vector<int> plan = {}; // in place of the right one
 
   void for_each_term(auto visit) const {
     const int first = kind == Kind::coomv ? 0 : a.starts[0] - a.base;
@@ -141,7 +142,7 @@ protected:
     } else if (p.kind == Kind::csrmv_64) {
       run.template operator()<Csrmv64Call>(wide_starts, widened(a.columns), nothing);
     } else if (p.kind == Kind::planned) {
-      const auto plan = place(plan_of(a));
+      const auto plan = place(p.plan.empty() ? plan_of(a) : p.plan);
       run.template operator()<CsrmvPlannedCall>(starts, a.columns,
                                                 [&](auto &call) { call.plan = plan.get(); });
     } else if (p.kind == Kind::batch) {
@@ -265,6 +266,41 @@ TEST_P(SpmvTest, RowsOfAllLengthsAreRightAndKeepTheirNans) {
     EXPECT_TRUE(std::isnan(real_part(spoiled(41, 0))));
     spoiled(41, 0) = ours(41, 0);
     EXPECT_TRUE(same_bits(spoiled.data, ours.data));
+  });
+}
+
+// The entries before the first row have columns far out of range, and no plan may lead to them.
+TEST_P(SpmvTest, AStaleOrDamagedPlanChangesNoBit) {
+  in_each_precision(2, [&]<class T>() {
+    const int m = is_whole_processor() ? 1500 : 30, skipped = round == 0 ? 0 : 2 * m;
+    const auto with_long_row = [&](int long_row) {
+      return sparse<T>(m, 50, [&](int i) {
+        return (i == 0 ? skipped : 0) + (i == long_row ? 3 * m : i < m / 2 ? i % 5 : 0);
+      });
+    };
+    Sparse<T> a = with_long_row(7);
+    a.starts[0] += skipped;
+    std::fill_n(a.columns.begin(), skipped, INT32_MAX);
+    SparseProduct<T> p = product(Kind::planned, a, Transpose::none);
+    const Dense<T> right = by_mgpu(p);
+    EXPECT_TRUE(p.is_answered_by(right));
+
+    const std::vector<int> good = plan_of(a), anothers = plan_of(with_long_row(m - 9));
+    const std::function<int(int)> damages[] = {
+        [&](int i) { return anothers[min(i, int(anothers.size()) - 1)]; },
+        [&](int i) { return good[i] + 1; },
+        [&](int i) { return good[i] - 1; },
+        [&](int i) { return i == 8 ? m / 2 : good[i]; },
+        [&](int i) { return good[good.size() - 1 - i]; },
+        [](int) { return 0; },
+        [&](int) { return one_of({INT32_MIN, -1, m, INT32_MAX}); },
+        [&](int) { return between(0, m); }};
+    for (const auto &damaged : damages) {
+      p.plan.clear();
+      for (int i = 0; i < int(good.size()); ++i)
+        p.plan.push_back(damaged(i));
+      EXPECT_TRUE(same_bits(by_mgpu(p).data, right.data)) << "damage " << &damaged - damages;
+    }
   });
 }
 
