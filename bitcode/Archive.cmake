@@ -14,8 +14,8 @@ set(host_sources
     backends/exit backends/library backends/runtimes backends/stream backends/tuning_table
     backends/amdgpu/hip backends/amdgpu/hsa backends/amdgpu/libraries backends/amdgpu/stream
     backends/nvptx/driver backends/nvptx/libraries backends/nvptx/stream
-    frontends/batch_caller frontends/call_log frontends/host_caller frontends/host_routine
-    frontends/placement frontends/settings)
+    frontends/batch_caller frontends/call_log frontends/host_blas frontends/host_caller
+    frontends/host_routine frontends/placement frontends/settings)
 list(TRANSFORM host_sources REPLACE ".+" "${root}/\\0.cpp")
 target_sources(${archive} PRIVATE ${host_sources}
                ${generated}/inventory.cpp ${generated}/host_names.cpp)

@@ -7,6 +7,7 @@
 #include "backends/clock.hpp"
 #include "frontends/call_log.hpp"
 #include "frontends/callback.hpp"
+#include "frontends/host_blas.hpp"
 #include "frontends/host_routine.hpp"
 #include "frontends/kernel_caller.hpp"
 #include "frontends/placement.hpp"
@@ -62,7 +63,7 @@ public:
       return fail(0, info);
     if constexpr (HasWorkspaceSize<Call>)
       if (is_query(call))
-        return ask_cpu_library<Binding>(call);
+        return ask_cpu_library<Binding>(call, info);
     if constexpr (TrustsIndices<Call>)
       if (choice_->backend == Backend::reference)
         if (const Int status = check_indices(call, info))
@@ -141,22 +142,30 @@ protected:
   }
 
   // The real call may go there, and then more than the least workspace makes it faster.
-  template <class Binding, class Call> Int ask_cpu_library(Call call) {
+  template <class Binding, class Call> Int ask_cpu_library(Call call, Int *info) {
     if (const Form form = choose_cpu_function(call); forwarded_to_) {
       auto *const place = call.work;
       const auto least = workspace_answer(call);
       auto best = least;
       call.work = &best;
-      Binding::forward(form, forwarded_to_, call);
+      forward<Binding>(form, call);
+      if (failure_)
+        return fail(0, info);
       write(place, real_part(best) < real_part(least) ? least : best);
     }
     return 0;
   }
 
+  template <class Binding, class Call> ResultOfCall<Call> forward(Form form, const Call &call) {
+    const ForwardedCall nested(forwarded_to_, failure_);
+    return ForwardedCall::is_in_cycle() ? ResultOfCall<Call>(0)
+                                        : Binding::forward(form, forwarded_to_, call);
+  }
+
   template <class Binding, class Call> ResultOfCall<Call> on_cpu(const Call &call) {
     if constexpr (requires { &Binding::forward; })
       if (const Form form = choose_cpu_function(call); forwarded_to_)
-        return Binding::forward(form, forwarded_to_, call);
+        return forward<Binding>(form, call);
     if (!may_use_built_in(Binding::routine, call.multiply_adds()))
       return 0;
     return run(Thread{{choice_->backend == Backend::reference}}, call.operation());

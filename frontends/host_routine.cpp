@@ -1,19 +1,11 @@
 #include "frontends/host_routine.hpp"
 
+#include "frontends/host_blas.hpp"
+
+#include <utility>
+
 namespace mgpu {
 namespace {
-
-Dl_info module_of(const void *address) {
-  Dl_info module = {};
-  dladdr(address, &module);
-  return module;
-}
-
-// The archive's names are hidden. The shared library's are not, nor any that the program defines.
-bool is_beside_mgpu(const void *function) {
-  return function &&
-         module_of(function).dli_fbase == module_of(reinterpret_cast<void *>(&module_of)).dli_fbase;
-}
 
 void *in_programs_libraries(const char *name) {
   void *function = dlsym(RTLD_DEFAULT, name);
@@ -35,7 +27,14 @@ void find_cpu_functions(const HostRoutine &routine, HostRoutine::Choice &choice,
   for_each_word(choice.settings->host_blas, ",:", [&](const Word &file) {
     is_named = true;
     if (Handle library = dlopen(file.text(), RTLD_NOW))
-      search([&](const char *name) { return dlsym(library, name); });
+      search([&](const char *name) {
+        void *function = dlsym(library, name);
+        if (is_mgpus(function))
+          failure.set("MGPU_HOST_BLAS names %.200s, whose %s leads back to mgpu; name a CPU BLAS "
+                      "or LAPACK, or none",
+                      file.text(), name);
+        return function;
+      });
     else
       failure.set("MGPU_HOST_BLAS names a library that does not open: %s", dlerror());
   });
@@ -44,20 +43,48 @@ void find_cpu_functions(const HostRoutine &routine, HostRoutine::Choice &choice,
   choice.is_exported = is_beside_mgpu(dlsym(RTLD_DEFAULT, routine.fortran_name()));
 }
 
+// Set while a library is probed, under the lock of `cached`.
+bool is_probing;
+
+// A call that runs on a GPU does not need the library, so the error is left to one that does.
+void set_aside_if_of_other_width(const HostRoutine &routine, HostRoutine::Choice &choice) {
+  const auto probe = [&](const void *function, Domain domain) {
+    if (function && !choice.of_other_width && has_other_integer_width(function, domain))
+      choice.of_other_width = function;
+  };
+  // The loader binds a library's own BLAS calls to the program's BLAS first.
+  const void *programs_blas = dlsym(RTLD_DEFAULT, "dgemm_");
+  is_probing = true;
+  for (const void *function : choice.functions) {
+    probe(function, routine.domain);
+    if (function && !is_beside_mgpu(programs_blas))
+      probe(std::exchange(programs_blas, nullptr), Domain::blas);
+  }
+  is_probing = false;
+  for (void *&function : choice.functions)
+    function = choice.of_other_width ? nullptr : function;
+}
+
 } // namespace
 
 const HostRoutine::Choice *HostRoutine::choose(Failure &failure) {
+  const Lock lock(creating);
+  if (is_probing) { // the library calls back, and another probe would never end
+    static Choice built_in;
+    built_in = {&Settings::get(), Backend::reference, {}, false, false, nullptr};
+    return &built_in;
+  }
   return cached(made, [&]() -> const Choice * {
     const Settings &settings = Settings::get();
     if (settings.failure)
       failure.set("%s", settings.failure.text());
-    storage = {&settings, settings.backend_of(names), {}, false, false};
+    storage = {&settings, settings.backend_of(names), {}, false, false, nullptr};
     if (fortran_name() && storage.backend != Backend::reference && settings.forwards)
       find_cpu_functions(*this, storage, failure);
+    if (!failure)
+      set_aside_if_of_other_width(*this, storage);
     return failure ? nullptr : &storage;
   });
 }
-
-const char *library_of(const void *function) { return module_of(function).dli_fname; }
 
 } // namespace mgpu

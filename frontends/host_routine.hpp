@@ -19,6 +19,7 @@ struct HostRoutine {
     void *functions[form_count]; // null if no library has it
     bool is_missing;             // from all libraries, though MGPU_HOST_BLAS names some
     bool is_exported;            // so that a library's C name may call mgpu's Fortran name back
+    const void *of_other_width;  // the library's function, if its integers are not mgpu's
 
     void *function(Form form) const { return functions[int(form)]; }
   };
@@ -34,8 +35,5 @@ struct HostRoutine {
   }
   const Choice *choose(Failure &failure);
 };
-
-// The path of the library that holds a function.
-const char *library_of(const void *function);
 
 } // namespace mgpu

@@ -84,6 +84,62 @@ TEST_F(HostBlas, ALibraryOrRoutineThatIsAskedForAndMissingIsAnError) {
       AllOf(HasSubstr("nor the program's libraries have dgetrf_"), HasSubstr("info -1000")));
 }
 
+// With the archive and with the shared library, which a program may also have by another path.
+TEST_F(HostBlas, ALibraryThatLeadsBackToMgpuIsAnError) {
+  const std::string shared =
+      R"( -L"$PREFIX"/lib -Wl,-rpath,"$PREFIX"/lib,--no-as-needed -lmgpu_host )";
+  succeed(
+      R"(cp "$PREFIX"/lib/libmgpu_host.so copy.so && ln -s "$PREFIX"/lib/libmgpu_host.so link.so)");
+  succeed("gcc -shared -xc /dev/null -o links_it.so" + shared);
+  succeed("gcc -shared -fPIC programs/blas_on_cblas.c -o calls_it.so" + shared);
+  succeed(R"(gcc -I"$PREFIX"/include programs/host_arrays.c -o with_shared)" + shared);
+  build();
+  for (const std::string program : {"program", "with_shared"})
+    for (const std::string library :
+         {"libmgpu_host.so", "./copy.so", "./link.so", "./links_it.so", "./calls_it.so"}) {
+      const Outcome outcome =
+          shell(R"(LD_LIBRARY_PATH="$PREFIX"/lib MGPU_HOST_BLAS=)" + library + " ./" + program);
+      EXPECT_EQ(WEXITSTATUS(outcome.status), 1) << program << " with " << library;
+      EXPECT_THAT(outcome.output, ContainsRegex("DGEMM: [^\n]* leads back to mgpu"));
+    }
+}
+
+TEST_F(HostBlas, ALapackMayCallTheSharedLibrarysBlas) {
+  succeed(R"(gcc -I"$PREFIX"/include programs/host_arrays.c -o program -L"$PREFIX"/lib )"
+          R"(-Wl,-rpath,"$PREFIX"/lib,--no-as-needed -lmgpu_host )" NETLIB_LAPACK);
+  EXPECT_EQ(succeed("./program"), right_result);
+}
+
+TEST_F(HostBlas, ALibraryWithIntegersOfTheOtherWidthIsAnError) {
+  const auto expect_refusal = [&](const std::string &command, const std::string &sizes) {
+    const Outcome outcome = shell(command);
+    EXPECT_EQ(WEXITSTATUS(outcome.status), 1) << command;
+    for (const std::string name : {"DGETRF", "DGEMM"})
+      EXPECT_THAT(outcome.output, ContainsRegex(name + ": [^\n]* takes integers of " + sizes));
+  };
+  succeed("gcc -shared -fPIC programs/wide_blas.c -o libwide.so");
+  build();
+  expect_refusal("MGPU_HOST_BLAS=./libwide.so ./program", "8 bytes, and this mgpu passes 4");
+  succeed("gcc -shared -fPIC -DGEMM_ALONE programs/wide_blas.c -o libgemm.so");
+  EXPECT_THAT(shell("MGPU_HOST_BLAS=./libgemm.so ./program").output,
+              HasSubstr("DGEMM: ./libgemm.so takes integers of 8 bytes"));
+  build("gcc", "", "-lwide");
+  expect_refusal("./program", "8 bytes, and this mgpu passes 4");
+  // Netlib's own calls would reach the linked one.
+  expect_refusal("MGPU_HOST_BLAS=" NETLIB_LAPACK " ./program", "8 bytes");
+  EXPECT_EQ(succeed("MGPU_HOST_BLAS=none ./program"), right_result);
+}
+
+TEST_F(HostBlas, TheLibraryFor8ByteIntegersRefusesOneWith4) {
+  if (shell("pkg-config mgpu_ilp64").status != 0)
+    GTEST_SKIP() << "MGPU_BUILD_ILP64 is off";
+  const std::string compile =
+      "gcc programs/host_arrays.c $(pkg-config --cflags --libs mgpu_ilp64) ";
+  succeed(compile + "-o program && " + compile + NETLIB_LAPACK " -o linked");
+  for (const char *command : {"MGPU_HOST_BLAS=" NETLIB_LAPACK " ./program", "./linked"})
+    EXPECT_THAT(shell(command).output, HasSubstr("integers of 4 bytes, and this mgpu passes 8"));
+}
+
 TEST_F(HostBlas, AQueryAsksForTheWorkspaceThatMakesTheLibraryFast) {
   succeed("gcc programs/query.c" + pkg_config + NETLIB_LAPACK " -o program");
   EXPECT_GT(std::stoi(succeed("./program")), 500);
