@@ -43,9 +43,26 @@ void *Stream::allocate(size_t bytes) {
 
 void Stream::release(void *memory) {
   if (memory && workspace_.phase == Phase::no_plan)
-    return_to_pool(memory);
+    return_memory(memory);
   else if (memory)
     workspace_.used = uintptr_t(memory) - workspace_.start;
+}
+
+void Stream::upload(void *to, const void *from, size_t bytes) {
+  if (!capture_)
+    return copy(to, from, bytes);
+  if (failure_)
+    return;
+  if (void *snapshot = malloc(bytes))
+    capture_upload(to, memcpy(snapshot, from, bytes), bytes);
+  else
+    failure_.set("the host is out of memory");
+}
+
+bool Stream::may_wait_to(const char *purpose) {
+  if (capture_)
+    failure_.set("the stream is being captured, so the call cannot wait for it to %s", purpose);
+  return !capture_;
 }
 
 bool Stream::enrol(Device &device) {

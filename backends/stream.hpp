@@ -1,6 +1,7 @@
 // A queue on a stream of a real GPU: what the HIP and CUDA ones share.
 #pragma once
 
+#include "backends/capture.hpp"
 #include "backends/code.hpp"
 #include "backends/library.hpp"
 #include "backends/memory.hpp"
@@ -17,14 +18,8 @@ struct GpuDescription {
   Gpu image;
 };
 
-// Both runtimes lay it out so.
-struct PoolProperties {
-  int allocation_type = 1; // pinned
-  int handle_types = 0;
-  int location_type = 1; // device
-  int device = 0;
-  unsigned char unused[72] = {};
-};
+// A GPU keeps this much between calls.
+constexpr uint64_t cached_workspace_bytes = uint64_t(64) << 20;
 
 class Stream : public Queue {
 public:
@@ -49,6 +44,13 @@ public:
   // Between any two kinds of memory, after the queued work. Done on return.
   virtual void copy(void *to, const void *from, size_t bytes) = 0;
   virtual void finish() = 0;
+  // From host memory, which may change after the return. Unlike those two, it can be captured.
+  void upload(void *to, const void *from, size_t bytes);
+
+  // Work then goes into a graph, and nothing can wait for it.
+  bool is_captured() const { return bool(capture_); }
+  // Fails a captured stream, which cannot be waited for in order to do that.
+  bool may_wait_to(const char *purpose);
 
   // The rest needs a stream that has not failed.
   const GpuDescription &description() const { return device_->description; }
@@ -59,12 +61,8 @@ protected:
   struct Device {
     GpuDescription description;
     int slot; // among those of both vendors
-    Handle pool;
     Tuning tuning;
   };
-
-  // The pool keeps this much between calls.
-  static constexpr uint64_t cached_workspace_bytes = uint64_t(64) << 20;
 
   Stream(Handle stream, Failure &failure) : stream_(stream), failure_(failure) {}
   ~Stream() = default;
@@ -76,29 +74,12 @@ protected:
   void attach(Device &device, Location memory);
 
   // In stream order.
-  virtual void *take_from_pool(size_t bytes) = 0;
-  virtual void return_to_pool(void *memory) = 0;
+  virtual void *take_memory(size_t bytes) = 0;
+  virtual void return_memory(void *memory) = 0;
   virtual void clear(void *memory, size_t bytes) = 0;
 
-  // `take_from_pool` for either runtime, whose functions for pools have the same form. `ordinal` is
-  // its number for the GPU.
-  template <class Runtime>
-  void *allocate_from_pool(const Runtime &runtime, int ordinal, int release_threshold,
-                           size_t bytes) {
-    const auto check = [&](auto result) {
-      return runtime.succeeded(result, "allocating workspace", failure_);
-    };
-    Handle pool = cached(device_->pool, [&] {
-      const PoolProperties properties{.device = ordinal};
-      uint64_t threshold = cached_workspace_bytes;
-      Handle created = nullptr;
-      if (check(runtime.create_pool(&created, &properties)))
-        check(runtime.set_pool_attribute(created, release_threshold, &threshold));
-      return created;
-    });
-    void *memory = nullptr;
-    return !failure_ && check(runtime.allocate(&memory, bytes, pool, stream_)) ? memory : nullptr;
-  }
+  // Adds a copy to the graph, which then owns `snapshot` and frees it.
+  virtual void capture_upload(void *to, void *snapshot, size_t bytes) = 0;
 
   virtual Handle load_image(const void *image) = 0;
   virtual Handle find_kernel(Handle image, const char *name, BlockShape shape) = 0;
@@ -107,12 +88,13 @@ protected:
   Handle stream_;
   Failure &failure_;
   Device *device_ = nullptr;
+  Capture capture_;
 
 private:
   enum class Phase : uint8_t { no_plan, rehearsal, performance };
   static constexpr size_t workspace_alignment = 256;
 
-  void *take(size_t bytes) { return bytes > 0 && !failure_ ? take_from_pool(bytes) : nullptr; }
+  void *take(size_t bytes) { return bytes > 0 && !failure_ ? take_memory(bytes) : nullptr; }
   void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) final;
   void report_missing_image();
   Handle unpack_and_load(const void *image);

@@ -13,6 +13,7 @@ install(TARGETS ${archive} EXPORT mgpu ARCHIVE)
 set(host_sources
     backends/exit backends/library backends/runtimes backends/stream backends/tuning_table
     backends/amdgpu/hip backends/amdgpu/hsa backends/amdgpu/libraries backends/amdgpu/stream
+    backends/amdgpu/workspace_cache
     backends/nvptx/driver backends/nvptx/libraries backends/nvptx/stream
     frontends/batch_caller frontends/call_log frontends/host_blas frontends/host_caller
     frontends/host_routine frontends/placement frontends/settings)

@@ -51,16 +51,17 @@ private:
           visit(batch, infos ? infos + done : nullptr);
           done += batch.problems.count;
         }
-      return done;
     };
 
     Placement placement(runtimes_, failure_);
     double work = 0;
-    const Offset total = for_each_group([&](const Batch<Call> &batch, Int *) {
+    Offset total = 0;
+    for_each_group([&](const Batch<Call> &batch, Int *) {
       work += double(batch.problems.count) * batch.model.multiply_adds();
       batch.model.for_each_array([&](const char *name, const void *stand_in) {
-        add(placement, name, telling_address(batch.array_at(stand_in)));
+        add_problems(placement, name, batch.array_at(stand_in), batch.problems.count, total);
       });
+      total += batch.problems.count;
     });
     if (const Location *at = placement.choose(choice_->settings->host_calls, work, asynchronous_)) {
       with_stream(*at, [&](Stream &stream) {
@@ -104,9 +105,13 @@ private:
   }
 
   template <class Call> void on_gpu(Stream &stream, const Batch<Call> &batch, Int *infos) {
-    in_reach(stream, batch.problems, infos, [&](const Problems &part, Int *own) {
+    // One at a time, the host reads the lists. A capture cannot wait to read those on a GPU.
+    const bool one_at_a_time =
+        stream.plain ||
+        (are_large(batch) && !(stream.is_captured() && has_list_on_gpu(batch.problems)));
+    in_reach(stream, batch.problems, !one_at_a_time, infos, [&](const Problems &part, Int *own) {
       const Batch<Call> calls{batch.model, part};
-      if (!stream.plain && !are_large(batch))
+      if (!one_at_a_time)
         return stream.carry_out([&] {
           clear(stream, own, part.count);
           enqueue(stream, calls.with(batch.model.operation()), own);
@@ -119,12 +124,17 @@ private:
     });
   }
 
+  void read_list(uintptr_t *to, const uintptr_t *list, Offset count);
   void *address_of(const BatchArray &array, Offset problem);
-  const void *telling_address(const BatchArray &array);
+  void add_problems(Placement &placement, const char *name, const BatchArray &array, Offset count,
+                    Offset first_problem);
+  bool has_list_on_gpu(const Problems &problems);
   void for_each_on_cpu(Offset count, Int *infos, Callback<Int(Offset)> compute);
-  void in_reach(Stream &stream, const Problems &problems, Int *infos,
+  void in_reach(Stream &stream, const Problems &problems, bool with_lists, Int *infos,
                 Callback<void(const Problems &, Int *)> compute);
   static void clear(Stream &stream, Int *infos, Offset count);
+
+  bool are_lists_pageable_ = true; // those that add_problems has seen
 };
 
 } // namespace mgpu

@@ -30,6 +30,18 @@ bool is_local_or_static(const void *pointer) {
          (uintptr_t(__ehdr_start) <= address && address < uintptr_t(_end));
 }
 
+// Any result goes as floats, since a copy keeps the bits.
+void enqueue_copy(Stream &stream, void *to, const float *from, Int count) {
+  enqueue(stream,
+          Lacpy<float>{whole(as_column(from, count)), as_column(static_cast<float *>(to), count)});
+}
+
+// The vendors' LU, solves and sparse product need a look at the data first, for which the call
+// would wait. rocBLAS has one workspace for its handle, which a graph would share with later calls.
+bool vendor_can_be_captured(const Stream &stream, Domain domain) {
+  return domain == Domain::blas && stream.description().vendor == Vendor::nvidia;
+}
+
 } // namespace
 
 extern "C" MGPU_WEAK mgpu_failure_handler mgpu_set_failure_handler(mgpu_failure_handler handler) {
@@ -40,27 +52,48 @@ Location HostCaller::locate_scalar(const void *address, Failure &failure) const 
   return is_local_or_static(address) ? Location{} : runtimes_.locate(address, failure);
 }
 
-// False where the user's end is host memory that the caller can access at once.
-bool HostCaller::copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end,
-                                  Failure &failure) {
-  const Location at = locate_scalar(users_end, failure);
-  if (failure && is_exiting() && !is_readable(users_end))
+// Calls copy(stream), or returns false for host memory that the caller can access at once.
+bool HostCaller::through_gpu(const void *place, Failure &failure, Callback<void(Stream &)> copy) {
+  const Location at = locate_scalar(place, failure);
+  if (failure && is_exiting() && !is_readable(place))
     return true;
   if (at.memory == Memory::pageable ||
       (at.memory != Memory::device && !runtimes_.has_streams(at.vendor)))
     return false;
-  runtimes_.on_stream(stream_, at, failure, [&](Stream &stream) { stream.copy(to, from, bytes); });
+  runtimes_.on_stream(stream_, at, failure, copy);
   return true;
+}
+
+bool HostCaller::is_captured(const void *array) {
+  bool is_captured = false;
+  if (asynchronous_ && runtimes_)
+    through_gpu(array, failure_, [&](Stream &stream) { is_captured = stream.is_captured(); });
+  return is_captured;
 }
 
 bool HostCaller::read_through_gpu(void *value, const void *place, size_t bytes) {
   memset(value, 0, bytes); // in case it fails
-  return copy_through_gpu(value, place, bytes, place, failure_);
+  return through_gpu(place, failure_, [&](Stream &stream) {
+    if (stream.may_wait_to("read a scalar that is not in ordinary host memory"))
+      stream.copy(value, place, bytes);
+  });
+}
+
+bool HostCaller::store_through_gpu(void *place, const void *value, size_t bytes, Failure &failure) {
+  return through_gpu(place, failure, [&](Stream &stream) {
+    if (failure || !stream.is_captured() || !reaches(stream, place))
+      return stream.copy(place, value, bytes);
+    // By a kernel, since OpenMP's memory stays out of HIP's copies.
+    const Int count = Int(bytes / sizeof(float));
+    const Workspace<float> words(stream, count);
+    stream.upload(words.data(), value, bytes);
+    enqueue_copy(stream, place, words.data(), count);
+  });
 }
 
 bool HostCaller::write_through_gpu(void *place, const void *value, size_t bytes) {
   Failure failure; // of its own, so that an earlier one can still be written to info
-  if (!copy_through_gpu(place, value, bytes, place, failure))
+  if (!store_through_gpu(place, value, bytes, failure))
     return false;
   if (failure) {
     failure_ = {};
@@ -111,24 +144,26 @@ bool HostCaller::reaches(const Stream &stream, const void *address) {
          (at.memory == Memory::device ? at.device == gpu.number : at.memory >= Memory::pinned);
 }
 
-// The result goes as floats, since a copy keeps the bits.
 void HostCaller::run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
                             const HostRoutine *delegated, void *result, size_t bytes) {
   with_stream(at, [&](Stream &stream) {
-    if (delegated)
+    delegates_ =
+        delegated && (!stream.is_captured() || vendor_can_be_captured(stream, delegated->domain));
+    if (delegates_)
       stream.vendor_libraries().open(delegated->domain);
     const Int count = result ? Int(bytes / sizeof(float)) : 0;
-    const Workspace<float> word(stream, count);
     const bool stays_on_gpu = result && asynchronous_ && reaches(stream, result);
+    if (result && !stays_on_gpu)
+      stream.may_wait_to("write info or the result to memory that its GPU does not reach");
+    const Workspace<float> word(stream, count);
     if (failure_)
       return;
     const auto plan = [&] {
       work(stream, word.data());
       if (stays_on_gpu)
-        enqueue(stream, Lacpy<float>{whole(as_column<const float>(word.data(), count)),
-                                     as_column(static_cast<float *>(result), count)});
+        enqueue_copy(stream, result, word.data(), count);
     };
-    if (delegated) // whose calls cannot be rehearsed
+    if (delegates_) // the vendor's calls cannot be rehearsed
       plan();
     else
       stream.carry_out(plan);

@@ -80,6 +80,9 @@ public:
 
 protected:
   template <class Call> Int check_indices(const Call &call, Int *info) {
+    // A graph's indices are not known until it runs.
+    if (call.multiply_adds() > 0 && is_captured(call.pattern().starts.data))
+      return 0;
     Int status = 0;
     const int bad = find_bad_indices(call, spelling_.name, true, [&](const CheckPattern &check) {
       Int row = 0;
@@ -99,7 +102,7 @@ protected:
     if (const Location *at =
             placement.choose(settings.host_calls, call.multiply_adds(), asynchronous_)) {
       const auto work = [&](Stream &stream, void *word) {
-        on_gpu<Binding>(call, stream, static_cast<ResultOfCall<Call> *>(word));
+        on_gpu(call, stream, static_cast<ResultOfCall<Call> *>(word));
       };
       const bool delegates = is_delegated<Call> && choice_->backend == Backend::vendor;
       run_on_gpu(*at, work, delegates ? &Binding::routine : nullptr, result, sizeof(*result));
@@ -178,10 +181,10 @@ protected:
         delegate(stream, stream.vendor_libraries(), call.operation(), nullptr);
       };
 
-  template <class Binding, class Call>
-  static void on_gpu(const Call &call, Stream &stream, ResultOfCall<Call> *word) {
+  template <class Call>
+  void on_gpu(const Call &call, Stream &stream, ResultOfCall<Call> *word) const {
     if constexpr (is_delegated<Call>)
-      if (Binding::routine.made->backend == Backend::vendor)
+      if (delegates_)
         return delegate(stream, stream.vendor_libraries(), call.operation(), word);
     enqueue(stream, call.operation(), word);
   }
@@ -193,8 +196,9 @@ protected:
                   const HostRoutine *delegated, void *result, size_t bytes);
   bool reaches(const Stream &stream, const void *address);
   Location locate_scalar(const void *address, Failure &failure) const;
-  bool copy_through_gpu(void *to, const void *from, size_t bytes, const void *users_end,
-                        Failure &failure);
+  bool is_captured(const void *array);
+  bool through_gpu(const void *place, Failure &failure, Callback<void(Stream &)> copy);
+  bool store_through_gpu(void *place, const void *value, size_t bytes, Failure &failure);
   bool read_through_gpu(void *value, const void *place, size_t bytes);
   bool write_through_gpu(void *place, const void *value, size_t bytes);
   void log(const LogText &sizes, double milliseconds) const;
@@ -207,6 +211,7 @@ protected:
   const HostRoutine::Choice *choice_ = nullptr;
   Failure failure_;
   void *forwarded_to_ = nullptr;
+  bool delegates_ = false; // to the vendor's library
 
   // For the log.
   const GpuDescription *gpu_ = nullptr;

@@ -12,17 +12,57 @@ const Placement::Array *Placement::first_of(std::initializer_list<Memory> kinds)
 }
 
 void Placement::add(const char *name, const void *address) {
-  const Location at = runtimes_.locate(address, failure_);
+  add({name, runtimes_.locate(address, failure_)});
+}
+
+void Placement::add_listed(const char *name, const uintptr_t *addresses, Offset count,
+                           Offset problem) {
+  constexpr uintptr_t page = 4096; // which is never part host memory and part a GPU's
+  AddressRange range;
+  for (Offset i = 0; i < count; ++i) {
+    const uintptr_t address = addresses[i];
+    if (range.contains(address) || recall(address, range))
+      continue;
+    const Location at = runtimes_.locate(reinterpret_cast<void *>(address), failure_);
+    add({name, at, problem + i});
+    if (failure_)
+      return;
+    range = at.memory == pageable ? AddressRange{address & -page, page} : at.allocation;
+    known_[next_range_] = range;
+    next_range_ = (next_range_ + 1) % most_ranges;
+  }
+}
+
+bool Placement::recall(uintptr_t address, AddressRange &range) const {
+  for (const AddressRange &known : known_)
+    if (known.contains(address)) {
+      range = known;
+      return true;
+    }
+  return false;
+}
+
+void Placement::add(const Array &array) {
+  const Location &at = array.location;
   const Array *owned = first_of({device, managed, pinned});
   if (owned && at.memory >= pinned && at.vendor != owned->location.vendor)
-    failure_.set("%s and %s are in the memories of different vendors' GPUs", owned->name, name);
+    failure_.set("%s and %s are in the memories of different vendors' GPUs%s", owned->name,
+                 array.name, entries(*owned, array).text());
 
   Array &first = first_in_[int(at.memory)];
   if (!first.name || first.location.device == current_device)
-    first = {name, at};
+    first = array;
   else if (at.memory == device && at.device != current_device && at.device != first.location.device)
-    failure_.set("%s is on GPU %d but %s is on GPU %d", first.name, first.location.device, name,
-                 at.device);
+    failure_.set("%s is on GPU %d but %s is on GPU %d%s", first.name, first.location.device,
+                 array.name, at.device, entries(first, array).text());
+}
+
+Text<128> Placement::entries(const Array &one, const Array &other) {
+  Text<128> text;
+  if (one.problem >= 0 && other.problem >= 0)
+    text.add(" (%s[%ld] and %s[%ld], counted from 0)", one.name, long(one.problem), other.name,
+             long(other.problem));
+  return text;
 }
 
 const Location *Placement::choose(HostCalls wish, double work, bool asynchronous) {
@@ -35,8 +75,8 @@ const Location *Placement::choose(HostCalls wish, double work, bool asynchronous
   if (on_host && access == HostAccess::none) {
     if (at.memory == device)
       failure_.set("%s is in the memory of GPU %d but %s is in host memory, so no processor can "
-                   "reach both",
-                   best->name, max(at.device, 0), on_host->name);
+                   "reach both%s",
+                   best->name, max(at.device, 0), on_host->name, entries(*best, *on_host).text());
     return nullptr;
   }
   bool on_gpu = wish == HostCalls::gpu;
@@ -58,7 +98,10 @@ void Placement::await_earlier_work(Handle stream) {
   if (at.memory == pageable && !runtimes_.has_streams(at.vendor))
     at = {};
   if (runtimes_.has_streams(at.vendor) && (stream || at.vendor == array->location.vendor))
-    runtimes_.on_stream(stream, at, failure_, [](Stream &own) { own.finish(); });
+    runtimes_.on_stream(stream, at, failure_, [](Stream &own) {
+      if (own.may_wait_to("compute on the CPU, where its arrays send it"))
+        own.finish();
+    });
 }
 
 } // namespace mgpu

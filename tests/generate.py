@@ -48,12 +48,17 @@ def invoker(routine):
         body = " ".join(invocation(function, function.name, with_lengths=False))
         body = body.replace("letter_of(", "in_either_case(call.order(), ")
         text += f"  if constexpr (N == Name::{name}) {{ {body} }}\n"
-    return text + "}\n"
+    *letters, _, statement, _ = invocation(stream, stream.name, with_lengths=False)
+    statement = statement.removeprefix("result = ").replace("(nullptr", "(stream")
+    statement = statement.replace("&result", "result")
+    return (f"{text}}}\ninline Int invoke_on(void *stream, const {routine.call} &call, "
+            f"[[maybe_unused]] ResultOfCall<{routine.call}> *result) {{\n"
+            f"  {' '.join(letters)} return {statement}\n}}\n")
 
 
 def batch_invocation(function):
     """Statements that pass `batch` to a batch's name, and return the status."""
-    lines, values = [], ["nullptr"] if function.scope is Scope.STREAM else []
+    lines, values = [], ["batch.stream"] if function.scope is Scope.STREAM else []
     strides = iter(range(9))
     for argument in function.arguments:
         name = argument.name

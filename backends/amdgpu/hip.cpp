@@ -26,7 +26,9 @@ Location refine(const hsa::Runtime &hsa, const Runtime &hip, const void *address
 
 void Runtime::resolve(Handle library) {
   MGPU_RESOLVE_FUNCTION(launch_resident, hipModuleLaunchCooperativeKernel, )
-  missing_symbol = nullptr; // that one is optional
+  MGPU_RESOLVE_FUNCTION(create_user_object, hipUserObjectCreate, )
+  MGPU_RESOLVE_FUNCTION(retain_user_object, hipGraphRetainUserObject, )
+  missing_symbol = nullptr; // those are optional
   MGPU_RESOLVE_FUNCTION(error_string, hipGetErrorString, )
   MGPU_RESOLVE_FUNCTION(stream_device, hipGetStreamDeviceId, )
   MGPU_HIP_FUNCTIONS(MGPU_RESOLVE_FUNCTION)
@@ -67,6 +69,14 @@ int Runtime::gpu_with_ordinal(const hsa::Runtime &hsa, int ordinal, Failure &fai
   return 0;
 }
 
+void Runtime::give_to_graph(const Capture &capture, void *resource, Destructor destroy,
+                            Failure &failure) const {
+  constexpr int rocm_6_2 = 60'200'000;
+  if (int number = 0;
+      succeeded(version(&number), "asking for HIP's version", failure) && number >= rocm_6_2)
+    capture.give_to_graph(*this, resource, destroy, failure);
+}
+
 bool Runtime::succeeded(Result result, const char *action, Failure &failure) const {
   if (result != success)
     failure.set("%s failed: %s (HIP error %u)", action, error_string(result), result);
@@ -91,7 +101,7 @@ Location locate(const hsa::Runtime &hsa, const Runtime *hip, const void *address
       info.type == hsa::allocated || info.type == hsa::graphics || info.type == hsa::ipc;
   for (int number = 0; known && number < hsa.gpu_total; ++number)
     if (hsa.gpus[number].agent == info.owner)
-      return at(Memory::device, number);
+      return {Memory::device, number, Vendor::amd, nullptr, {uintptr_t(info.gpu_base), info.bytes}};
   if (known && info.type != hsa::allocated) // from a GPU that this process does not see
     return at(Memory::device);
   const Memory memory = known ? Memory::pinned : Memory::pageable;

@@ -1,5 +1,9 @@
 #include "backends/amdgpu/libraries.hpp"
 
+#include "backends/amdgpu/marker.hpp"
+
+#include <sched.h>
+
 namespace mgpu::hip {
 namespace {
 
@@ -11,8 +15,8 @@ constexpr int atomics_not_allowed = 0;
 struct Handles {
   pthread_mutex_t in_use;
   Handle dense, sparse;
-  Handle last_stream;
-  pthread_t last_thread;
+  Marker last_use;
+  bool is_marked;
 } handles_of_gpu[max_devices];
 
 } // namespace
@@ -36,30 +40,29 @@ void Libraries::compute(Domain domain, const char *symbol, char precision, Argum
   Failure &failure = *failure_;
   Handles &own = handles_of_gpu[gpu_];
   const Lock lock(own.in_use);
-  // A handle has one workspace, which the work on another stream may still need.
-  const bool is_per_thread = uintptr_t(stream_) == 2;
-  if (own.last_thread && (own.last_stream != stream_ ||
-                          (is_per_thread && !pthread_equal(own.last_thread, pthread_self()))))
-    hip_->succeeded(hip_->synchronize_device(), "running on the GPU", failure);
-  own.last_stream = stream_;
-  own.last_thread = pthread_self();
+  // A handle has one workspace, which the work on another stream may still need. A wait for the
+  // whole GPU would invalidate other threads' captures.
+  while (own.is_marked && !own.last_use.is_on(stream_) && !own.last_use.is_passed())
+    sched_yield();
 
   if (domain == Domain::sparse) {
     if (!own.sparse)
       sparse.call(failure, "rocsparse_create_handle", 0, &own.sparse);
     sparse.call(failure, "rocsparse_set_stream", 0, own.sparse, stream_);
-    sparse.call(failure, symbol, precision, own.sparse, arguments...);
-    used = sparse.name;
-    return;
+  } else {
+    if (!own.dense) {
+      blas.call(failure, "rocblas_create_handle", 0, &own.dense);
+      blas.call(failure, "rocblas_set_atomics_mode", 0, own.dense, atomics_not_allowed);
+    }
+    blas.call(failure, "rocblas_set_stream", 0, own.dense, stream_);
   }
-  if (!own.dense) {
-    blas.call(failure, "rocblas_create_handle", 0, &own.dense);
-    blas.call(failure, "rocblas_set_atomics_mode", 0, own.dense, atomics_not_allowed);
-  }
-  blas.call(failure, "rocblas_set_stream", 0, own.dense, stream_);
-  const VendorLibrary &library = domain == Domain::blas ? blas : solver;
-  library.call(failure, symbol, precision, own.dense, arguments...);
+  const VendorLibrary &library = domain == Domain::blas     ? blas
+                                 : domain == Domain::lapack ? solver
+                                                            : sparse;
+  library.call(failure, symbol, precision, domain == Domain::sparse ? own.sparse : own.dense,
+               arguments...);
   used = library.name;
+  own.is_marked = own.last_use.set(*hip_, stream_, failure);
 }
 
 // All three number transpositions as CBLAS does.

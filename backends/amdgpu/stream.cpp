@@ -1,14 +1,20 @@
 #include "backends/amdgpu/stream.hpp"
 
+#include <stdlib.h>
+
 extern "C" MGPU_WEAK __attribute__((visibility("default"))) int omp_get_default_device();
 
 namespace mgpu::hip {
+
+static constinit WorkspaceCache workspace_caches[max_devices];
 
 Stream::Stream(const hsa::Runtime &hsa, Handle stream, Location memory, Failure &failure)
     : mgpu::Stream(stream, failure), hsa_(hsa),
       hip_(failure ? nullptr : Runtime::open(hsa, failure)) {
   int current = 0;
-  if (!hip_ || !check(hip_->get_device(&current), "selecting the GPU"))
+  if (!hip_ ||
+      !check(hip_->exchange_capture_mode(&mode_to_restore_), "relaxing the capture mode") ||
+      !check(hip_->get_device(&current), "selecting the GPU"))
     return;
   const hsa::GpuAgent &agent = hsa.gpus[choose_gpu(memory, current)];
   const int number = agent.description.number, ordinal = hip_->ordinal_of(agent);
@@ -29,11 +35,19 @@ Stream::Stream(const hsa::Runtime &hsa, Handle stream, Location memory, Failure 
   });
   if (device)
     attach(*device, memory);
+  if (uintptr_t(stream) >= per_thread_stream) // the legacy stream cannot be captured
+    capture_ = Capture::of(*hip_, stream, failure);
+  // Up to ROCm 6.2 at least, HIP would run a cooperative launch at once, and leave it out of the
+  // graph.
+  if (capture_)
+    resident_blocks = 1;
 }
 
 Stream::~Stream() {
   if (ordinal_to_restore_ >= 0)
     hip_->set_device(ordinal_to_restore_);
+  if (mode_to_restore_ != relaxed_capture_mode)
+    hip_->exchange_capture_mode(&mode_to_restore_);
 }
 
 int Stream::choose_gpu(Location memory, int current_ordinal) {
@@ -71,13 +85,18 @@ void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **
       "launching a kernel");
 }
 
-void *Stream::take_from_pool(size_t bytes) {
-  return allocate_from_pool(*hip_, hip_->ordinal_of(hsa_.gpus[description().number]),
-                            pool_release_threshold, bytes);
+void *Stream::take_memory(size_t bytes) {
+  return workspace_caches[description().number].take({*hip_, stream_, capture_, failure_}, bytes);
 }
 
-void Stream::return_to_pool(void *memory) {
-  check(hip_->free(memory, stream_), "releasing workspace");
+void Stream::return_memory(void *memory) {
+  workspace_caches[description().number].put_back({*hip_, stream_, capture_, failure_}, memory);
+}
+
+void Stream::capture_upload(void *to, void *snapshot, size_t bytes) {
+  hip_->give_to_graph(capture_, snapshot, free, failure_);
+  if (!failure_)
+    check(hip_->copy(to, snapshot, bytes, copy_by_address, stream_), "copying to the GPU");
 }
 
 void Stream::clear(void *memory, size_t bytes) {
@@ -86,7 +105,7 @@ void Stream::clear(void *memory, size_t bytes) {
 
 Int Stream::read(const Int *word) {
   Int value = 0;
-  if (!failure_) {
+  if (!failure_ && may_wait_to("read a result")) {
     check(hip_->copy(&value, word, sizeof(value), copy_by_address, stream_), "reading a result");
     finish();
   }
@@ -95,6 +114,8 @@ Int Stream::read(const Int *word) {
 
 // OpenMP's memory stays out of HIP's copies, as out of its pointer queries.
 void Stream::copy(void *to, const void *from, size_t bytes) {
+  if (!may_wait_to("copy a scalar"))
+    return;
   const auto is_hsas = [&](const void *address) {
     return hsa_.look_up(address, failure_).type == hsa::allocated;
   };
@@ -107,7 +128,7 @@ void Stream::copy(void *to, const void *from, size_t bytes) {
 }
 
 void Stream::finish() {
-  if (device_)
+  if (device_ && may_wait_to("finish"))
     check(hip_->synchronize(stream_), "running on the GPU");
 }
 

@@ -1,8 +1,9 @@
-// A queue on a HIP stream. Its GPU is the current one while it lives.
+// A queue on a HIP stream. While it lives, its GPU is current and the capture mode relaxed.
 #pragma once
 
 #include "backends/amdgpu/hip.hpp"
 #include "backends/amdgpu/libraries.hpp"
+#include "backends/amdgpu/workspace_cache.hpp"
 
 namespace mgpu::hip {
 
@@ -17,9 +18,10 @@ public:
   VendorLibraries &vendor_libraries() override;
 
 private:
-  void *take_from_pool(size_t bytes) override;
-  void return_to_pool(void *memory) override;
+  void *take_memory(size_t bytes) override;
+  void return_memory(void *memory) override;
   void clear(void *memory, size_t bytes) override;
+  void capture_upload(void *to, void *snapshot, size_t bytes) override;
   Handle load_image(const void *image) override;
   Handle find_kernel(Handle image, const char *name, BlockShape shape) override;
   void start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) override;
@@ -28,7 +30,7 @@ private:
 
   const hsa::Runtime &hsa_;
   const Runtime *hip_;
-  int ordinal_to_restore_ = -1;
+  int ordinal_to_restore_ = -1, mode_to_restore_ = relaxed_capture_mode;
   Libraries libraries_;
 };
 

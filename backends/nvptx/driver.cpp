@@ -39,6 +39,11 @@ Location Driver::locate(const void *address, Failure &failure) const {
                               result == stub_library || result == no_device;
   if (driver_is_idle || !succeeded(result, "asking where an argument lies", failure) || type == 0)
     return {};
+  // Apart, since these would slow the search for every host address.
+  static constexpr PointerAttribute range[] = {pointer_range_start, pointer_range_bytes};
+  void *bounds[] = {&location.allocation.start, &location.allocation.bytes};
+  succeeded(pointer_attributes(2, range, bounds, address), "asking where an argument lies",
+            failure);
   if (managed)
     location.memory = Memory::managed;
   else

@@ -19,7 +19,9 @@ enum PointerAttribute : uint32_t {
   pointer_context = 1,
   pointer_memory_type = 2,
   pointer_is_managed = 8,
-  pointer_device = 9
+  pointer_device = 9,
+  pointer_range_start = 11,
+  pointer_range_bytes = 12
 };
 enum DeviceAttribute : uint32_t {
   processor_count = 16,
@@ -28,6 +30,14 @@ enum DeviceAttribute : uint32_t {
 };
 constexpr unsigned host_memory_type = 1, device_memory_type = 2;
 constexpr int max_dynamic_shared_bytes = 8, pool_release_threshold = 4;
+
+struct PoolProperties {
+  int allocation_type = 1; // pinned
+  int handle_types = 0;
+  int location_type = 1; // device
+  int device = 0;
+  unsigned char unused[72] = {};
+};
 
 #define MGPU_CUDA_FUNCTIONS(X)                                                                     \
   X(start, cuInit, (unsigned))                                                                     \
@@ -45,6 +55,11 @@ constexpr int max_dynamic_shared_bytes = 8, pool_release_threshold = 4;
   X(context_id, cuCtxGetId, (Handle, uint64_t *))                                                  \
   X(stream_context, cuStreamGetCtx, (Handle, Handle *))                                            \
   X(synchronize, cuStreamSynchronize, (Handle))                                                    \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, (int *))                             \
+  X(capture_info, cuStreamGetCaptureInfo_v2,                                                       \
+    (Handle, int *, uint64_t *, Handle *, void *, void *))                                         \
+  X(create_user_object, cuUserObjectCreate, (Handle *, void *, Destructor, unsigned, unsigned))    \
+  X(retain_user_object, cuGraphRetainUserObject, (Handle, Handle, unsigned, unsigned))             \
   X(load_library, cuLibraryLoadData,                                                               \
     (Handle *, const void *, void *, void **, unsigned, void *, void **, unsigned))                \
   X(get_kernel, cuLibraryGetKernel, (Handle *, Handle, const char *))                              \

@@ -1,5 +1,7 @@
 #include "backends/nvptx/stream.hpp"
 
+#include <stdlib.h>
+
 namespace mgpu::cuda {
 
 Stream::Stream(const Driver &driver, Handle stream, Location memory, Failure &failure)
@@ -9,6 +11,7 @@ Stream::Stream(const Driver &driver, Handle stream, Location memory, Failure &fa
                 driver.missing_symbol);
   if (failure)
     return;
+  check(driver.exchange_capture_mode(&mode_to_restore_), "relaxing the capture mode");
   Handle context = memory.context;
   if (!is_default()) {
     check(driver.stream_context(stream, &context), "finding the stream's GPU");
@@ -24,7 +27,8 @@ Stream::Stream(const Driver &driver, Handle stream, Location memory, Failure &fa
   int ordinal = 0;
   if (!context_pushed_ || !check(driver.context_device(&ordinal), "selecting the GPU"))
     return;
-  if (Device *device = open_device(ordinal))
+  capture_ = Capture::of(driver, stream, failure);
+  if (Device *device = failure ? nullptr : open_device(ordinal))
     attach(*device, memory);
 }
 
@@ -32,6 +36,8 @@ Stream::~Stream() {
   Handle popped = nullptr;
   if (context_pushed_)
     driver_.pop_context(&popped);
+  if (mode_to_restore_ != relaxed_capture_mode)
+    driver_.exchange_capture_mode(&mode_to_restore_);
 }
 
 bool Stream::check(Result result, const char *action) {
@@ -78,16 +84,34 @@ void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **
         "launching a kernel");
 }
 
-void *Stream::take_from_pool(size_t bytes) {
-  return allocate_from_pool(driver_, description().number, pool_release_threshold, bytes);
+void *Stream::take_memory(size_t bytes) {
+  constexpr const char *action = "allocating workspace";
+  static Handle pools[max_devices];
+  Handle pool = cached(pools[description().number], [&] {
+    const PoolProperties properties{.device = description().number};
+    uint64_t threshold = cached_workspace_bytes;
+    Handle created = nullptr;
+    if (check(driver_.create_pool(&created, &properties), action))
+      check(driver_.set_pool_attribute(created, pool_release_threshold, &threshold), action);
+    return created;
+  });
+  void *memory = nullptr;
+  return !failure_ && check(driver_.allocate(&memory, bytes, pool, stream_), action) ? memory
+                                                                                     : nullptr;
 }
 
-void Stream::return_to_pool(void *memory) {
+void Stream::return_memory(void *memory) {
   check(driver_.free(memory, stream_), "releasing workspace");
 }
 
 void Stream::clear(void *memory, size_t bytes) {
   check(driver_.fill(memory, 0, bytes, stream_), "clearing workspace");
+}
+
+void Stream::capture_upload(void *to, void *snapshot, size_t bytes) {
+  capture_.give_to_graph(driver_, snapshot, free, failure_);
+  if (!failure_)
+    check(driver_.copy(to, snapshot, bytes, stream_), "copying to the GPU");
 }
 
 Int Stream::read(const Int *word) {
@@ -97,13 +121,13 @@ Int Stream::read(const Int *word) {
 }
 
 void Stream::copy(void *to, const void *from, size_t bytes) {
-  if (!failure_)
+  if (!failure_ && may_wait_to("copy a scalar"))
     check(driver_.copy(to, from, bytes, stream_), "copying a scalar");
   finish();
 }
 
 void Stream::finish() {
-  if (context_pushed_)
+  if (device_ && may_wait_to("finish"))
     check(driver_.synchronize(stream_), "running on the GPU");
 }
 

@@ -1,4 +1,4 @@
-// A queue on a CUDA stream. Its context is current while it lives.
+// A queue on a CUDA stream. While it lives, its context is current and the capture mode relaxed.
 #pragma once
 
 #include "backends/nvptx/libraries.hpp"
@@ -16,9 +16,10 @@ public:
   VendorLibraries &vendor_libraries() override { return libraries_; }
 
 private:
-  void *take_from_pool(size_t bytes) override;
-  void return_to_pool(void *memory) override;
+  void *take_memory(size_t bytes) override;
+  void return_memory(void *memory) override;
   void clear(void *memory, size_t bytes) override;
+  void capture_upload(void *to, void *snapshot, size_t bytes) override;
   Handle load_image(const void *image) override;
   Handle find_kernel(Handle image, const char *name, BlockShape shape) override;
   void start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) override;
@@ -27,6 +28,7 @@ private:
 
   const Driver &driver_;
   bool context_pushed_ = false;
+  int mode_to_restore_ = relaxed_capture_mode;
   Libraries libraries_;
 };
 

@@ -4,6 +4,10 @@ set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY stand_in)
 
 add_executable(cuda_failures cuda_failures_test.cpp)
+if(mgpu_nvidia_targets)
+  target_sources(cuda_failures PRIVATE cuda_capture_test.cpp cuda_lists_test.cpp)
+endif()
+mgpu_compile_in_one_piece(cuda_failures)
 target_compile_definitions(cuda_failures PRIVATE HAS_NVIDIA_IMAGES=$<BOOL:${mgpu_nvidia_targets}>)
 target_link_libraries(cuda_failures PRIVATE test_settings stand_in_driver mgpu::mgpu)
 # As RPATH, which comes before a real driver on LD_LIBRARY_PATH.
@@ -19,6 +23,18 @@ target_compile_options(gpu_memory PRIVATE -O1)
 target_link_libraries(gpu_memory PRIVATE test_settings mgpu::mgpu)
 mgpu_register_tests(gpu_memory)
 mgpu_register_variant(gpu_memory vendor "*" MGPU_BACKEND=vendor)
+
+add_executable(gpu_capture gpu_capture_test.cpp)
+target_compile_options(gpu_capture PRIVATE -O0)
+target_link_libraries(gpu_capture PRIVATE test_settings mgpu::mgpu)
+mgpu_register_tests(gpu_capture)
+
+# The whole suite, with each call captured in a graph.
+add_library(graph_sites SHARED graph_sites.cpp)
+target_compile_options(graph_sites PRIVATE -O0)
+target_link_libraries(graph_sites PRIVATE test_headers mgpu::mgpu)
+mgpu_add_suite(graph)
+mgpu_register_variant(graph vendor "*" MGPU_BACKEND=vendor)
 
 add_executable(gpu_stress gpu_stress_test.cpp)
 target_compile_options(gpu_stress PRIVATE -O1)

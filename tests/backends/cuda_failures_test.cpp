@@ -1,10 +1,5 @@
-// Where host calls go, and what they say when they fail. The library remembers GPUs and their code,
-// so each test needs a process of its own, as CTest gives it.
-#include "tests/backends/stand_in_cuda.hpp"
-
-#include <gmock/gmock.h>
-#include <mgpu.h>
-#include <mgpu_standard.h>
+// Where host calls go, and what they say when they fail.
+#include "tests/backends/cuda_fixture.hpp"
 
 #include <sys/mman.h>
 
@@ -23,42 +18,6 @@ namespace {
 using mgpu::Memory;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-std::string reported;
-
-class HostCall : public testing::Test {
-protected:
-  HostCall() {
-    driver = {};
-    reported.clear();
-    mgpu_set_failure_handler([](const char *routine, const char *cause) {
-      reported += std::string(routine) + ": " + cause;
-    });
-  }
-  ~HostCall() override {
-    EXPECT_EQ(driver.pushed_contexts, 0);
-    EXPECT_EQ(driver.live_allocations, 0);
-  }
-
-  void put_all_in(Memory memory) {
-    for (const void *array : std::initializer_list<const void *>{&a, &b, &c, &pivot})
-      driver.locations[array] = {memory};
-  }
-  void fail(const char *function, unsigned code) {
-    put_all_in(Memory::device);
-    driver.failing_function = function;
-    driver.failure = code;
-  }
-  void multiply() { cblas_dgemm(102, 111, 111, 1, 1, 1, 1, &a, 1, &b, 1, 0, &c, 1); }
-  int multiply_on(void *stream) {
-    return mgpu_stream_dgemm(stream, 102, 111, 111, 1, 1, 1, 1, &a, 1, &b, 1, 0, &c, 1);
-  }
-  int factor() { return LAPACKE_dgetrf(102, 1, 1, &a, 1, &pivot); }
-
-  StandInDriver &driver = stand_in_driver();
-  double a = 2, b = 3, c = 0;
-  int pivot = 0;
-};
 
 TEST_F(HostCall, HostArraysStayOnTheCpu) {
   multiply();

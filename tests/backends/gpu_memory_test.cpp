@@ -3,6 +3,8 @@
 #include "tests/backends/real_gpu.hpp"
 #include "tests/support/fixture.hpp"
 
+#include <gmock/gmock.h>
+
 #include <atomic>
 #include <thread>
 
@@ -121,6 +123,31 @@ TEST_P(OnGpu, HostPivotsBesideADeviceMatrixAreRefused) {
   int pivots[2];
   EXPECT_EQ(LAPACKE_dgetrf(MGPU_COL_MAJOR, 2, 2, a, 2, pivots), MGPU_FAILURE);
   EXPECT_EQ(fetch(a, 4), matrix);
+}
+
+TEST_P(OnGpu, OneArrayOfALongListOnTheOtherSideIsRefused) {
+  if (const char *xnack = getenv("HSA_XNACK"); xnack && *xnack == '1')
+    GTEST_SKIP() << "the GPU reaches host memory";
+  const int count = 100000, one = 1;
+  const std::vector<double> twos(count, 2);
+  std::vector<double> on_host = twos;
+  std::vector<int> host_pivots(count), infos(count);
+  double *sides[] = {on_host.data(), on_device(twos)};
+  int *pivot_sides[] = {host_pivots.data(), on_device(host_pivots)};
+  for (const int side : {0, 1})
+    for (const int stray : {0, 1, count / 2, count - 1}) {
+      std::vector<double *> matrices(count);
+      std::vector<int *> pivots(count);
+      for (int i = 0; i < count; ++i) {
+        matrices[i] = sides[i == stray ? 1 - side : side] + i;
+        pivots[i] = pivot_sides[side] + i;
+      }
+      EXPECT_EQ(LAPACKE_dgetrf_batch(MGPU_COL_MAJOR, &one, &one, matrices.data(), &one,
+                                     pivots.data(), 1, &count, infos.data()),
+                MGPU_FAILURE);
+    }
+  EXPECT_THAT(host_pivots, testing::Each(0));
+  EXPECT_THAT(fetch(pivot_sides[1], count), testing::Each(0));
 }
 
 MGPU_TEST_WITH_EACH_RUNTIME(OnGpu);

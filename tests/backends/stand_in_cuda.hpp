@@ -17,6 +17,19 @@ struct StandInDriver {
   std::string loaded_text;
   std::vector<std::string> launched;
   int pushed_contexts = 0, live_allocations = 0, synchronisations = 0;
+  int pointer_queries = 0;
+
+  // One stream may be captured, in global mode. What that forbids invalidates the capture.
+  void *captured_stream = nullptr;
+  bool captured_stream_blocks = false, capture_is_invalid = false;
+  int capture_mode = 0; // the thread's
+  struct Copy {
+    void *to;
+    const void *from;
+    size_t bytes;
+  };
+  std::vector<Copy> captured_copies;
+  std::vector<std::pair<void *, mgpu::Destructor>> user_objects;
 };
 
 StandInDriver &stand_in_driver();

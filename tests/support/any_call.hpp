@@ -33,6 +33,7 @@ struct AnyBatch {
   std::vector<AnyCall> calls;
   std::vector<Int> sizes, strides;
   Int *infos = nullptr;
+  void *stream = nullptr;
 };
 
 template <class Call>

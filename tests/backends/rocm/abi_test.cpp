@@ -54,8 +54,15 @@ TEST(HsaAbi, ParametersMatchTheHeader) {
 TEST(HipAbi, ConstantsMatchTheHeader) {
   EXPECT_SAME(hip::invalid_value, hipErrorInvalidValue);
   EXPECT_SAME(hip::copy_by_address, hipMemcpyDefault);
-  EXPECT_SAME(hip::pool_release_threshold, hipMemPoolAttrReleaseThreshold);
-  EXPECT_EQ(uintptr_t(hipStreamPerThread), 2U);
+  EXPECT_SAME(hip::out_of_memory, hipErrorOutOfMemory);
+  EXPECT_SAME(hip::portable_and_coherent, hipHostMallocPortable | hipHostMallocCoherent);
+  EXPECT_SAME(Capture().status, hipStreamCaptureStatusNone);
+  EXPECT_SAME(relaxed_capture_mode, hipStreamCaptureModeRelaxed);
+  EXPECT_EQ(uintptr_t(hipStreamPerThread), hip::per_thread_stream);
+#if HIP_VERSION >= 60200000
+  EXPECT_SAME(no_destructor_sync, hipUserObjectNoDestructorSync);
+  EXPECT_SAME(move_user_object, hipGraphUserObjectMove);
+#endif
 }
 
 TEST(HipAbi, StructuresMatchTheHeader) {
@@ -66,18 +73,13 @@ TEST(HipAbi, StructuresMatchTheHeader) {
   EXPECT_SAME_PLACE(device_address, devicePointer);
   EXPECT_SAME_PLACE(host_address, hostPointer);
   EXPECT_SAME_PLACE(is_managed, isManaged);
-
-  const auto pool = __builtin_bit_cast(hipMemPoolProps, PoolProperties{.device = 5});
-  EXPECT_EQ(pool.allocType, hipMemAllocationTypePinned);
-  EXPECT_EQ(pool.location.type, hipMemLocationTypeDevice);
-  EXPECT_EQ(pool.location.id, 5);
 }
 
-// The header overloads this one with templates.
-[[maybe_unused]] hipError_t hipMallocFromPoolAsync(void **memory, size_t bytes, hipMemPool_t pool,
-                                                   hipStream_t stream);
-using Allocate = decltype(&hipMallocFromPoolAsync);
-static_assert(sizeof(Allocate(&::hipMallocFromPoolAsync)) == sizeof(void *));
+// The header overloads these with templates.
+[[maybe_unused]] hipError_t hipMalloc(void **memory, size_t bytes);
+[[maybe_unused]] hipError_t hipHostMalloc(void **memory, size_t bytes, unsigned flags);
+static_assert(sizeof(decltype (&hipMalloc)(&::hipMalloc)) == sizeof(void *));
+static_assert(sizeof(decltype (&hipHostMalloc)(&::hipHostMalloc)) == sizeof(void *));
 
 TEST(HipAbi, ParametersMatchTheHeader) {
   using Ours = hip::Runtime;
@@ -86,6 +88,10 @@ TEST(HipAbi, ParametersMatchTheHeader) {
   EXPECT_SAME_PARAMETERS(stream_device, hipGetStreamDeviceId, )
 #if HIP_VERSION >= 50500000
   EXPECT_SAME_PARAMETERS(launch_resident, hipModuleLaunchCooperativeKernel, )
+#endif
+#if HIP_VERSION >= 60200000
+  EXPECT_SAME_PARAMETERS(create_user_object, hipUserObjectCreate, )
+  EXPECT_SAME_PARAMETERS(retain_user_object, hipGraphRetainUserObject, )
 #endif
 }
 

@@ -1,6 +1,8 @@
 // MGPU_BACKEND and MGPU_VERBOSE, for calls on an AMD GPU's memory.
 #include "tests/backends/rocm/fixture.hpp"
 
+#include <thread>
+
 namespace stand_in {
 namespace {
 
@@ -72,10 +74,16 @@ TEST_P(Backends, EachGpuHasItsHandleAndAnotherStreamWaitsForIt) {
   multiply();
   put_all(Source::hip_malloc, 1);
   multiply();
-  state.gpu_of_stream[&state] = 1;
+  state.gpu_of_stream[&state] = state.gpu_of_stream[&a] = 1;
+  state.stalled[&state];
   EXPECT_EQ(multiply_on(&state), 0);
-  EXPECT_THAT(state.library_calls, ElementsAre("rocblas_dgemm", "rocblas_dgemm",
-                                               "hipDeviceSynchronize", "rocblas_dgemm"));
+  EXPECT_EQ(multiply_on(&state), 0);
+  std::jthread other([&] { EXPECT_EQ(multiply_on(&a), 0); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  EXPECT_EQ(state.library_calls.size(), 4U);
+  state.resume(&state);
+  other.join();
+  EXPECT_EQ(state.library_calls.size(), 5U);
 }
 
 TEST_P(Backends, TheVendorsFailureIsReported) {

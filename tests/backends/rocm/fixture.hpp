@@ -22,7 +22,8 @@ protected:
   }
   ~OnRocm() override {
     EXPECT_EQ(state.hip_device, 0);
-    EXPECT_EQ(state.live_workspaces, 0);
+    EXPECT_EQ(capture_mode_of_thread(), 0);
+    EXPECT_FALSE(state.capture_is_invalid);
     EXPECT_FALSE(state.hip_saw_openmp_memory);
   }
 

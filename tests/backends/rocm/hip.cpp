@@ -4,6 +4,8 @@
 
 #include <elf.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <string_view>
 #include <utility>
@@ -16,10 +18,12 @@ namespace {
 enum Error : unsigned {
   none = 0,
   invalid_value = 1,
+  out_of_memory = 2,
   no_binary_for_gpu = 209,
   invalid_handle = 400,
   not_found = 500,
-  launch_failure = 719
+  launch_failure = 719,
+  capture_unsupported = 900
 };
 
 struct Module {
@@ -31,8 +35,24 @@ struct Function {
   int gpu;
 };
 
+constexpr std::string_view unsafe_in_a_capture[] = {"hipMalloc", "hipHostMalloc", "hipFree",
+                                                    "hipModuleLoadData", "hipStreamSynchronize"};
+
+bool is_captured(Handle stream) { return stream && stream == machine().captured_stream; }
+
+Error invalidate_capture() {
+  machine().capture_is_invalid = true;
+  return capture_unsupported;
+}
+
 Error unless_failing(const char *function, auto work) {
-  const Error error = machine().failing_function == function ? launch_failure : work();
+  const std::lock_guard lock(machine().mutex);
+  const bool is_forbidden = machine().captured_stream &&
+                            capture_mode_of_thread() != mgpu::relaxed_capture_mode &&
+                            std::ranges::count(unsafe_in_a_capture, function) > 0;
+  const Error error = machine().failing_function == function ? launch_failure
+                      : is_forbidden                         ? invalidate_capture()
+                                                             : work();
   if (error != none)
     machine().last_error = int(error);
   return error;
@@ -116,8 +136,11 @@ FUNCTION(hipDeviceGetByPCIBusId, (int *ordinal, const char *address),
          return find_device(ordinal, address))
 FUNCTION(hipGetDevice, (int *ordinal), *ordinal = machine().hip_device)
 FUNCTION(hipSetDevice, (int ordinal), machine().hip_device = ordinal)
-FUNCTION(hipDeviceSynchronize, (), machine().library_calls.emplace_back("hipDeviceSynchronize"))
-FUNCTION(hipStreamSynchronize, (Handle stream), machine().synchronised.push_back(stream))
+FUNCTION(hipStreamSynchronize, (Handle stream), {
+  if (is_captured(stream))
+    return invalidate_capture();
+  machine().synchronised.push_back(stream);
+})
 FUNCTION(hipModuleLoadData, (Module * *module, const Elf64_Ehdr *elf), return load(module, elf))
 FUNCTION(hipModuleGetFunction, (Function * *function, Module *module, const char *name), {
   if (module->image.find(name + std::string(".kd")) == std::string_view::npos)
@@ -130,18 +153,37 @@ FUNCTION(hipModuleLaunchKernel, (Function * function, GRID, Handle stream),
 FUNCTION(hipModuleLaunchCooperativeKernel, (Function * function, GRID, Handle stream),
          return launch(function, blocks, stream, true))
 #endif
-FUNCTION(hipMemPoolCreate, (Handle * pool, const mgpu::PoolProperties *properties), {
-  if (properties->device != machine().hip_device)
-    return invalid_value;
-  *pool = &machine();
+FUNCTION(hipThreadExchangeStreamCaptureMode, (int *mode),
+         std::swap(*mode, capture_mode_of_thread()))
+FUNCTION(hipStreamGetCaptureInfo_v2, (Handle stream, int *status, uint64_t *id),
+         *status = is_captured(stream) ? 1 : 0;
+         *id = machine().capture_id)
+#if ROCM >= 6 // 5.2 has none
+FUNCTION(hipUserObjectCreate, (Handle *, void *resource, mgpu::Destructor destroy),
+         machine().user_objects.emplace_back(resource, destroy))
+FUNCTION(hipGraphRetainUserObject, (), )
+#endif
+FUNCTION(hipMalloc, (void **memory, size_t bytes), {
+  if (bytes > machine().capacity - machine().allocated_bytes)
+    return out_of_memory;
+  *memory = std::malloc(bytes);
+  machine().allocations[*memory] = {Source::hip_malloc, machine().current_gpu(), bytes};
+  machine().allocated_bytes += bytes;
+  ++machine().mallocs;
 })
-FUNCTION(hipMemPoolSetAttribute, (), )
-FUNCTION(hipMallocFromPoolAsync, (void **memory, size_t bytes), *memory = std::malloc(bytes);
-         machine().allocations[*memory] = {Source::hip_pool, machine().current_gpu()};
-         ++machine().live_workspaces)
-FUNCTION(hipFreeAsync, (void *memory), machine().allocations.erase(memory); std::free(memory);
-         --machine().live_workspaces)
+FUNCTION(hipFree, (void *memory),
+         machine().allocated_bytes -= machine().allocations.at(memory).bytes;
+         machine().allocations.erase(memory); std::free(memory))
+FUNCTION(hipHostMalloc, (void **memory, size_t bytes), *memory = std::malloc(bytes))
+FUNCTION(hipStreamWriteValue32, (Handle stream, uint32_t *word, uint32_t value), {
+  if (is_captured(stream))
+    return invalidate_capture();
+  if (machine().stalled.contains(stream))
+    machine().stalled[stream].emplace_back(word, value);
+  else
+    std::atomic_ref(*word).store(value);
+})
 FUNCTION(hipMemsetAsync, (void *memory, int byte, size_t bytes), look_up(memory);
-         std::memset(memory, byte, bytes))
+         machine().cleared.push_back(memory); std::memset(memory, byte, bytes))
 FUNCTION(hipMemcpyAsync, (void *to, const void *from, size_t bytes), look_up(to); look_up(from);
          std::memcpy(to, from, bytes))

@@ -78,6 +78,7 @@ hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
                                   uint32_t *, hsa_agent_t **) {
   if (!ptr || machine().failing_function == "hsa_amd_pointer_info")
     return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  const std::lock_guard lock(machine().mutex);
   const Allocation *found = machine().find(ptr);
   hsa_amd_pointer_info_t all = {};
   all.size = info->size;
@@ -88,7 +89,7 @@ hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
     all.type = registered ? HSA_EXT_POINTER_TYPE_LOCKED : HSA_EXT_POINTER_TYPE_HSA;
     all.hostBaseAddress = const_cast<void *>(ptr);
     all.agentBaseAddress = registered ? &machine() : all.hostBaseAddress;
-    all.sizeInBytes = 4;
+    all.sizeInBytes = found->bytes;
     all.agentOwner = {found->source >= Source::pinned ? cpu_agent : first_gpu_agent + found->gpu};
   }
   std::memcpy(info, &all, std::min<size_t>(info->size, sizeof(all)));

@@ -116,6 +116,23 @@ TEST_P(HipLaunch, ArraysThatNoProcessorReachesAreNamed) {
   EXPECT_THAT(state.launches, IsEmpty());
 }
 
+TEST_P(HipLaunch, AListThatMixesTwoGpusOrTheTwoSidesIsNamed) {
+  put_all(Source::hip_malloc);
+  const int plain = 111, one = 1, two = 2;
+  const double alpha = 1, *inputs[] = {a.data(), b.data()};
+  double *outputs[] = {c.data(), &c[1]};
+  const auto multiply_both = [&] {
+    cblas_dgemm_batch(102, &plain, &plain, &one, &one, &one, &alpha, inputs, &one, inputs, &one,
+                      &alpha, outputs, &one, 1, &two);
+  };
+  multiply_both();
+  EXPECT_THAT(reported, HasSubstr("a is in the memory of GPU 0 but c is in host memory"));
+  put({&c[1]}, Source::openmp, 1);
+  multiply_both();
+  EXPECT_THAT(reported, HasSubstr("a is on GPU 0 but c is on GPU 1 (a[0] and c[1]"));
+  EXPECT_THAT(state.launches, IsEmpty());
+}
+
 TEST_P(HipLaunch, AGpuWithNoImageIsNamedWithTheChoices) {
   state.gpus[0].architecture = "gfx1031";
   put_all(Source::hip_malloc);
@@ -145,7 +162,7 @@ TEST_P(HipLaunch, EachFailureOfTheRuntimeIsReportedAndTheNextCallWorks) {
   put_all(Source::hip_malloc);
   const std::pair<const char *, const char *> failures[] = {
       {"hsa_amd_pointer_info", "asking where an argument lies failed"},
-      {"hipMallocFromPoolAsync", "allocating workspace failed"},
+      {"hipMalloc", "allocating workspace failed"},
       {"hipModuleLoadData", "loading the GPU code failed"},
       {"hipModuleLaunchKernel", "launching a kernel failed: the stand-in's error (HIP error 719)"},
       {"hipStreamSynchronize", "running on the GPU failed"}};

@@ -1,6 +1,7 @@
 #include "tests/backends/rocm/machine.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace stand_in {
 
@@ -11,6 +12,18 @@ int Machine::current_gpu() const {
 const Allocation *Machine::find(const void *address) const {
   const auto found = allocations.find(address);
   return found == allocations.end() ? nullptr : &found->second;
+}
+
+void Machine::resume(void *stream) {
+  const std::lock_guard lock(mutex);
+  for (const auto [word, value] : stalled[stream])
+    std::atomic_ref<uint32_t>(*word).store(value);
+  stalled.erase(stream);
+}
+
+int &capture_mode_of_thread() {
+  thread_local int mode;
+  return mode;
 }
 
 Machine &machine() {

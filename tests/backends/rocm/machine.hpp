@@ -4,6 +4,7 @@
 #include "backends/memory.hpp"
 
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ enum class Source : uint8_t { hip_malloc, hip_pool, openmp, managed, pinned, reg
 struct Allocation {
   Source source;
   int gpu = 0;
+  size_t bytes = 4;
 };
 
 struct Launch {
@@ -38,16 +40,33 @@ struct Machine {
   std::map<void *, int> gpu_of_stream;
   std::string failing_function;
 
-  int hip_device = 0, last_error = 0, live_workspaces = 0, loaded_modules = 0;
+  int hip_device = 0, last_error = 0, loaded_modules = 0;
   bool hip_saw_openmp_memory = false;
   std::vector<void *> synchronised;
   std::vector<Launch> launches;
   std::vector<std::string> library_calls;
+
+  size_t allocated_bytes = 0, capacity = SIZE_MAX;
+  int mallocs = 0;
+  std::vector<void *> cleared; // which tells the workspace that a call got
+
+  // A stalled stream's writes land when it is resumed.
+  std::map<void *, std::vector<std::pair<uint32_t *, uint32_t>>> stalled;
+  void resume(void *stream);
+
+  // One stream may be captured, in global mode. What that forbids invalidates the capture.
+  void *captured_stream = nullptr;
+  uint64_t capture_id = 0;
+  bool capture_is_invalid = false;
+  std::vector<std::pair<void *, void (*)(void *)>> user_objects;
+
+  std::recursive_mutex mutex; // held by HIP's functions and HSA's pointer query
 
   int current_gpu() const;
   const Allocation *find(const void *address) const;
 };
 
 Machine &machine();
+int &capture_mode_of_thread();
 
 } // namespace stand_in
