@@ -113,7 +113,7 @@ __device__ inline int block_rank() {
 __device__ inline int block_size() {
   return int(amdgpu::block_extent(0) * amdgpu::block_extent(1) * amdgpu::block_extent(2));
 }
-__device__ inline int block_width() { return __builtin_amdgcn_workgroup_size_x(); }
+__device__ inline int block_width() { return int(amdgpu::block_extent(0)); }
 __device__ inline int block_index() { return int(__builtin_amdgcn_workgroup_id_x()); }
 __device__ inline int block_count() {
   return int(__builtin_amdgcn_grid_size_x() / amdgpu::block_extent(0));

@@ -115,7 +115,7 @@ map(last)
     for (int i = 0; i < N; ++i)
       own[i] = x[p][i];
     cblas_dscal(N, 2, own, 1);
-#pragma omp parallel for simd
+#pragma omp parallel for
     for (int i = 0; i < N; ++i)
       y[p][i] += own[i];
     last = p;
