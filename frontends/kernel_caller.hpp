@@ -113,15 +113,19 @@ private:
     return run_selected(Thread{}, operation);
   }
 
-  // Each thread writes its own part, so nobody would have the whole of a local array.
-  template <class Call> __device__ void require_shared_outputs(const Call &call) const {
-    bool has_private_output = false;
+  // Each thread writes its own part, so nobody would have the whole of a local array. The message
+  // costs a kernel registers, and so is only for arrays that the link sees.
+  template <class Call>
+  MGPU_EARLY_INLINE __device__ void require_shared_outputs(const Call &call) const {
+    bool is_private = false, is_known = false;
     call.for_each_output([&](const void *array, Offset length) {
-      has_private_output |= length > 0 && target::is_private(array);
+      is_private |= length > 0 && target::is_private(array);
+      is_known |= target::is_known_array(array);
     });
-    if (has_private_output) [[unlikely]] {
-      report_cause("mgpu: %s writes to an array that is private to each of its threads\n",
-                   spelling_.name, 0);
+    if (is_private) [[unlikely]] {
+      if (is_known)
+        report_cause("mgpu: %s writes to an array that is private to each of its threads\n",
+                     spelling_.name, 0);
       __builtin_trap();
     }
   }

@@ -30,8 +30,10 @@ inline uint32_t broadcast(uint32_t value, int /*source_lane*/, int /*lanes*/) { 
 inline uint32_t exchange(uint32_t value, int /*distance*/, int /*lanes*/) { return value; }
 
 inline TeamPlace place_in_team(bool /*whole_team_calls*/) {
-  return {omp_get_thread_num ? omp_get_thread_num() : 0,
-          omp_get_num_threads ? omp_get_num_threads() : 1};
+  // In `teams`, LLVM's runtime counts the idle threads too.
+  if (!omp_get_level || omp_get_level() == 0)
+    return {0, 1};
+  return {omp_get_thread_num(), omp_get_num_threads()};
 }
 inline void team_barrier(int /*rank*/, int /*size*/) { GOMP_barrier(); }
 inline Offset team_index() { return omp_get_team_num ? omp_get_team_num() : 0; }
@@ -66,6 +68,7 @@ inline bool is_first_of_block() { return true; }
 inline void copy_from_first_thread(void * /*array*/, Offset /*bytes*/) {}
 
 inline bool is_private(const void * /*address*/) { return false; }
+inline bool is_known_array(const void * /*address*/) { return false; }
 
 template <class R> void atomic_add(R *address, R value) {
   __atomic_fetch_add(address, value, __ATOMIC_RELAXED);

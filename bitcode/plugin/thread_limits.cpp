@@ -12,11 +12,13 @@ namespace {
 // Up to here, a thread may have all 255 registers.
 constexpr uint64_t harmless_limit = 256;
 
-// ptxas counts it as a call if the code takes another function's address.
+// ptxas counts it as a call if the code takes a function's address. Those of the link's warnings
+// go in code generation.
 bool may_call_by_address(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   return (call && call->isIndirectCall()) || any_of(instruction.operands(), [&](const Use &use) {
-           return isa<Function>(use) && use != instruction.getFunction() &&
+           const auto *function = dyn_cast<Function>(use);
+           return function && !function->hasFnAttribute("dontcall-warn") &&
                   !(call && call->isCallee(&use));
          });
 }

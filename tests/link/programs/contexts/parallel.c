@@ -22,8 +22,7 @@ static void generic_loop(Row *x, Row *y, int size) {
 static void one_thread_of_many(Row *x, Row *y, int size) {
 #pragma omp target teams num_teams(ROWS) thread_limit(size) MAPS
 #pragma omp parallel
-  {
-    const int p = omp_get_team_num();
+  for (int p = omp_get_team_num(); p < ROWS; p += omp_get_num_teams()) {
 #pragma omp single
     cblas_daxpy(N, 4, x[p], 1, y[p], 1);
 #pragma omp masked filter(omp_get_num_threads() - 1)
