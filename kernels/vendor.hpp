@@ -13,6 +13,12 @@ template <class T> constexpr bool is_by_columns(const Matrix<T> &a) {
   return (a.row_stride == 1 || a.rows == 1) && (a.col_stride >= a.rows || a.cols == 1);
 }
 
+// cuSOLVER's zgetrs faults on a small matrix whose columns are 4 GiB apart.
+template <class T> constexpr bool has_distant_columns(const Matrix<T> &a) {
+  return a.cols > 1 && a.col_stride > 2 * Offset(a.rows) &&
+         a.col_stride * a.cols > Offset(INT32_MAX / sizeof(T));
+}
+
 template <class T> constexpr Matrix<T> as_column(T *data, Int length) {
   return {data, length, 1, 1, length};
 }
@@ -25,7 +31,8 @@ template <class T> struct alignas(16) VendorScalar {
 template <class T> class Staged {
 public:
   Staged(Queue &queue, Matrix<const T> a)
-      : queue_(queue), is_copy_(!is_by_columns(a) || uintptr_t(a.data) % sizeof(T) != 0),
+      : queue_(queue),
+        is_copy_(!is_by_columns(a) || has_distant_columns(a) || uintptr_t(a.data) % sizeof(T) != 0),
         workspace_(queue, is_copy_ ? size_t(a.rows) * a.cols : 0), view_(a) {
     if (!is_copy_)
       return;
