@@ -17,6 +17,9 @@ set(host_sources
     backends/nvptx/driver backends/nvptx/libraries backends/nvptx/stream
     frontends/batch_caller frontends/call_log frontends/host_blas frontends/host_caller
     frontends/host_routine frontends/placement frontends/settings)
+if(MGPU_FLANG)
+  list(APPEND host_sources bitcode/compat/use_device_host)
+endif()
 list(TRANSFORM host_sources REPLACE ".+" "${root}/\\0.cpp")
 target_sources(${archive} PRIVATE ${host_sources}
                ${generated}/inventory.cpp ${generated}/host_names.cpp)

@@ -51,6 +51,7 @@ set(plugin_sources arguments debug_info flang fold hide kernel_kinds kernels lib
     mixed_regions plugin raise region_dispatch roles shared_locals simplify team_calls
     team_state thread_limits)
 list(TRANSFORM plugin_sources REPLACE ".+" "plugin/\\0.cpp")
+list(APPEND plugin_sources compat/use_device.cpp)
 
 # A plugin for each LLVM. It takes that LLVM's symbols from the program that loads it.
 foreach(llvm IN LISTS mgpu_plugin_llvms)

@@ -1,6 +1,7 @@
 // The LLVM plugin for the device link. It keeps libm's calls in a form that the optimiser can fold,
 // merge and hoist, and inlines the archive's definitions for those that survive. It also decides
 // who computes in each kernel, and specialises team calls.
+#include "bitcode/compat/use_device.hpp"
 #include "bitcode/plugin/passes.hpp"
 
 #include <llvm/IR/Module.h>
@@ -76,6 +77,9 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
 }
 
 void extend(PassBuilder &builder) {
+  // Only a compilation has this point, and only flang's of host code loads the plugin.
+  builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(RepairUseDevice()); });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel level) {
         passes.addPass(before_optimising(builder, level));

@@ -37,6 +37,11 @@ TEST_P(Flang, PlainCallsWork) { build_and_run("programs/legacy.f90"); }
 
 TEST_P(Flang, TheModuleWorks) { build_and_run(module_source + "programs/with_module.f90"); }
 
+TEST_P(Flang, HostCallsGetTheDeviceAddressOfEachKindOfArray) {
+  for (const std::string level : {"-O0 -g", "-O2"})
+    build_and_run(level + " programs/device_addresses.f90");
+}
+
 TEST_P(Flang, IntrinsicsWork) { build_and_run("-cpp programs/intrinsics.f90"); }
 
 TEST_P(Flang, LoopsRunEachIterationOnce) { build_and_run("programs/loops.f90"); }
