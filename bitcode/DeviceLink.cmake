@@ -47,6 +47,21 @@ if(mgpu_amd_targets)
 endif()
 set(link_files mgpu_anchor mgpu_adapter)
 
+if(MGPU_FLANG)
+  mgpu_add_archive(mgpu_flang_runtime)
+  foreach(name IN ITEMS assignment inquiries products reductions stop transformations nvidia_heap)
+    set(targets ${vendors})
+    if(name STREQUAL "nvidia_heap")
+      list(REMOVE_ITEM targets amdgpu)
+    endif()
+    # With every helper inlined, as in the routines, each entry point would be long.
+    mgpu_add_member(flang_${name} ARCHIVE mgpu_flang_runtime KIND openmp TARGETS ${targets}
+                    DEVICE ${root}/bitcode/compat/flang_runtime/${name}.cpp
+                    FLAGS -Os -fno-unroll-loops -mllvm -inline-threshold=50)
+  endforeach()
+  list(APPEND link_files mgpu_flang_runtime)
+endif()
+
 set(plugin_sources arguments debug_info flang fold hide kernel_kinds kernels libdevice libm lower
     mixed_regions plugin raise region_dispatch roles shared_locals simplify team_calls
     team_state thread_limits)

@@ -107,8 +107,8 @@ private:
   unsigned parent_of(unsigned entry) const { return type_of(entry) >> parent_shift; }
 
   std::optional<unsigned> data_entry_beside(unsigned entry) const {
-    if (parent_of(entry) != 0 && (type_of(entry) & pointee) == 0)
-      for (unsigned other = entry; constant_of(types, other); ++other)
+    if (parent_of(entry) != 0)
+      for (unsigned other = parent_of(entry); constant_of(types, other); ++other)
         if (parent_of(other) == parent_of(entry) && (type_of(other) & pointee) != 0)
           return other;
     return std::nullopt;

@@ -1,5 +1,5 @@
 // What the code from use_device.cpp calls. Delete it with that file.
-#include "backends/language.hpp"
+#include "bitcode/compat/descriptor.hpp"
 
 #include <string.h>
 
@@ -10,16 +10,7 @@ void *omp_get_mapped_ptr(const void *address, int device);
 
 namespace {
 
-// flang's CFI_cdesc_t. `rank` dimensions follow it.
-struct Descriptor {
-  char *base;
-  size_t element_bytes;
-  int32_t version;
-  uint8_t rank, type, attribute, extra;
-};
-struct Dimension {
-  int64_t lower, extent, stride_bytes;
-};
+using mgpu::flang::Descriptor, mgpu::flang::Dimension;
 
 char *mapped(const void *address, int64_t device) {
   return static_cast<char *>(
@@ -56,7 +47,7 @@ extern "C" MGPU_WEAK void *mgpu_descriptor_of_device_data(void *room, const void
   if (!copy->base)
     return copy;
   if (!first && is_section)
-    first = first_mapped(copy->base, reinterpret_cast<Dimension *>(copy + 1), copy->rank, device);
+    first = first_mapped(copy->base, copy->dimensions, copy->rank, device);
   first = first ? first : copy->base;
   copy->base = static_cast<char *>(mgpu_device_address(first, device)) - (first - copy->base);
   return copy;

@@ -42,6 +42,14 @@ TEST_P(Flang, HostCallsGetTheDeviceAddressOfEachKindOfArray) {
     build_and_run(level + " programs/device_addresses.f90");
 }
 
+TEST_P(Flang, ArrayStatementsAndIntrinsicsMatchTheHostsRuntime) {
+  build_and_run("programs/array_intrinsics.f90");
+}
+
+TEST_P(Flang, ArrayStatementsAndIntrinsicsWorkUnoptimised) {
+  build_and_run("-O0 -g programs/array_intrinsics.f90");
+}
+
 TEST_P(Flang, IntrinsicsWork) { build_and_run("-cpp programs/intrinsics.f90"); }
 
 TEST_P(Flang, LoopsRunEachIterationOnce) { build_and_run("programs/loops.f90"); }
