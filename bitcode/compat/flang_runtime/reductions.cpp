@@ -9,6 +9,8 @@ template <class T> constexpr T huge = Limits<T>::largest;
 template <> constexpr int32_t huge<int32_t> = INT32_MAX;
 template <> constexpr int64_t huge<int64_t> = INT64_MAX;
 
+template <class T> bool is_nan(T x) { return __builtin_isnan(double(x)); }
+
 // The elements that one result comes from.
 struct Source {
   const Descriptor &array;
@@ -52,7 +54,7 @@ struct Source {
     Offset found = -1;
     T best = 0;
     for_each<T>([&](T x, Offset i) {
-      const bool wins = best != best ? x == x || takes_last
+      const bool wins = is_nan(best) ? !is_nan(x) || takes_last
                         : x == best  ? takes_last
                                      : (is_max ? x > best : x < best);
       if (found < 0 || wins) {

@@ -27,7 +27,7 @@ inline Type integer_of_kind(int kind) { return Type(int(Type::integer1) + __buil
 // Calls visit(T()) for the type of the elements.
 template <class Visit> auto with_ordered_type(const Descriptor &array, Visit visit) {
   switch (array.type) {
-  case Type::integer4:
+  case Type::integer4: // NOLINT(bugprone-branch-clone): the types differ
     return visit(int32_t());
   case Type::integer8:
     return visit(int64_t());
