@@ -27,8 +27,10 @@ static void part_of_a_team(Row *x, Row *y, int size) {
   }
 }
 
+/* Without the plugin, ptxas holds this kernel's limit against every function that the program calls
+   by address. */
 static void part_of_a_generic_team(Row *x, Row *y, int size) {
-#pragma omp target teams distribute num_teams(5) thread_limit(LARGE_LIMIT) MAPS
+#pragma omp target teams distribute num_teams(5) thread_limit(WITH_PLUGIN ? 1024 : 256) MAPS
   for (int p = 0; p < ROWS; ++p) {
     __asm__ volatile(""); /* keeps the mode */
 #pragma omp parallel num_threads(size)
