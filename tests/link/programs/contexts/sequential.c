@@ -111,7 +111,7 @@ static void with_private_clauses(Row *x, Row *y, int size) {
 #pragma omp target teams distribute private(own) lastprivate(last) dist_schedule(static, 3) MAPS   \
 map(last)
   for (int p = 0; p < ROWS; ++p) {
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for schedule(static, 2)
     for (int i = 0; i < N; ++i)
       own[i] = x[p][i];
     cblas_dscal(N, 2, own, 1);
