@@ -4,7 +4,7 @@ add_custom_command(OUTPUT installed.stamp
   COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix}
   COMMAND ${CMAKE_COMMAND} -E touch installed.stamp
   DEPENDS mgpu mgpu_host ${link_files} $<TARGET_NAME_IF_EXISTS:mgpu_host_ilp64>
-          $<TARGET_NAME_IF_EXISTS:mgpu-info>
+          $<TARGET_NAME_IF_EXISTS:mgpu-info> $<TARGET_NAME_IF_EXISTS:mgpu-tune>
   COMMENT "Installing for the link tests" VERBATIM)
 
 add_executable(link_tests toolchain.cpp amd_test.cpp contexts_test.cpp cpp_test.cpp

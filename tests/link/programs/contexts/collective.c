@@ -69,6 +69,10 @@ void collective_contexts(void) {
     CHECK(part_of_a_team, sizes[i]);
     CHECK(part_of_a_generic_team, sizes[i]);
     CHECK(first_wave, sizes[i]);
+#if !defined(__OPTIMIZE__) && !WITH_PLUGIN
+    if (sizes[i] % WAVE_SIZE == 1) /* the call stops there, and asks for the plugin */
+      continue;
+#endif
     CHECK(outside_parallel, sizes[i]);
     CHECK(outside_a_parallel_loop, sizes[i]);
   }
