@@ -49,5 +49,10 @@ if(MGPU_PROGRAM_TARGET MATCHES "^sm_" AND MGPU_FLANG)
     COMMAND ${run} ${mgpu_flang} ${flags} -B${scripts}/flang -B${scripts} ${sources}.f90 solve_in_c.o
             $<TARGET_FILE:mgpu> -o mgpu-bench-fortran
     DEPENDS mgpu ${sources}.c ${sources}.f90 VERBATIM)
-  add_custom_target(fortran-bench ALL DEPENDS mgpu-bench-fortran)
+  set(arrays ${CMAKE_CURRENT_SOURCE_DIR}/fortran/arrays.f90)
+  add_custom_command(OUTPUT mgpu-bench-arrays
+    COMMAND ${run} ${mgpu_flang} ${flags} -B${scripts}/flang -B${scripts} ${arrays}
+            $<TARGET_FILE:mgpu> -o mgpu-bench-arrays
+    DEPENDS mgpu ${arrays} VERBATIM)
+  add_custom_target(fortran-bench ALL DEPENDS mgpu-bench-fortran mgpu-bench-arrays)
 endif()

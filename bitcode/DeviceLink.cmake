@@ -59,14 +59,25 @@ if(MGPU_FLANG)
                     DEVICE ${root}/bitcode/compat/flang_runtime/${name}.cpp
                     FLAGS -Os -fno-unroll-loops -mllvm -inline-threshold=50)
   endforeach()
+  # Named as a routine is, so that a link reads only those that it calls.
+  set(letters s d c z)
+  set(elements float double Complex<float> Complex<double>)
+  foreach(letter element IN ZIP_LISTS letters elements)
+    mgpu_add_member(${letter}matmul_names ARCHIVE mgpu_flang_runtime KIND openmp TARGETS ${vendors}
+                    DEVICE ${root}/bitcode/compat/flang_runtime/matmul.cpp
+                    FLAGS -DMGPU_LETTER=${letter} -DMGPU_ELEMENT=${element})
+  endforeach()
   list(APPEND link_files mgpu_flang_runtime)
 endif()
 
-set(plugin_sources arguments debug_info flang fold hide kernel_kinds kernels libdevice libm lower
-    mixed_regions plugin raise region_dispatch roles shared_locals simplify team_calls
+set(plugin_sources arguments debug_info flang fold generic_addresses hide kernel_kinds kernels libdevice libm lower
+    plugin raise region_dispatch roles shared_locals simplify team_calls
     team_state thread_limits)
 list(TRANSFORM plugin_sources REPLACE ".+" "plugin/\\0.cpp")
-list(APPEND plugin_sources compat/use_device.cpp)
+foreach(name IN ITEMS broken_debug_info generic_mode missing_procedures stack_addresses
+                      teams_reduction temporaries use_device visibility)
+  list(APPEND plugin_sources compat/${name}.cpp)
+endforeach()
 
 # A plugin for each LLVM. It takes that LLVM's symbols from the program that loads it.
 foreach(llvm IN LISTS mgpu_plugin_llvms)
@@ -106,6 +117,12 @@ if(MGPU_FLANG)
   foreach(script IN ITEMS flang ptxas)
     configure_file(flang/${script} ${link_folder}/flang/${script} COPYONLY)
     install(PROGRAMS flang/${script} DESTINATION ${installed_link_folder}/flang)
+  endforeach()
+  file(MAKE_DIRECTORY ${link_folder}/flang/hlfir)
+  file(GLOB rewrites CONFIGURE_DEPENDS compat/hlfir/*.py)
+  foreach(file IN LISTS rewrites ITEMS ${generated}/arrays.json)
+    configure_file(${file} ${link_folder}/flang/hlfir/ COPYONLY)
+    install(FILES ${file} DESTINATION ${installed_link_folder}/flang/hlfir)
   endforeach()
   target_compile_options(mgpu_link_flags INTERFACE
                          "$<$<COMPILE_LANG_AND_ID:Fortran,LLVMFlang>:-B${folder}/flang>")

@@ -1,4 +1,8 @@
-#include "bitcode/compat/use_device.hpp"
+// In use_device_addr, flang 22 reads an array's descriptor at its device address, and in
+// use_device_ptr it looks up where a c_ptr lies instead of where it points. This gives the region a
+// descriptor on the host that points to the device's data, and a c_ptr the device's address.
+// Delete it when flang has llvm-project 221265 and 222961.
+#include "bitcode/compat/repairs.hpp"
 #include "bitcode/plugin/kernels.hpp"
 #include "bitcode/plugin/passes.hpp"
 

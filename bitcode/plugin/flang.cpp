@@ -39,7 +39,6 @@ void inline_loops(Module &module) {
     inline_with_callback(*loop, loop->getArgOperand(1));
 }
 
-// On LLVM 19's runtime, LLVM 22 does not find that such a region is the outermost.
 void inline_outermost_regions(Module &module) {
   Function *outermost = module.getFunction("__kmpc_parallel_spmd");
   if (!outermost || !module.getFunction("__kmpc_parallel_51"))
@@ -49,6 +48,11 @@ void inline_outermost_regions(Module &module) {
     const auto given = [&](int position) { return call->getArgOperand(position); };
     const auto *is_parallel = dyn_cast<ConstantInt>(given(condition));
     if (!is_parallel || is_parallel->isZero() || !is_one_parallel_region(*call->getFunction()))
+      continue;
+    // OpenMP's optimiser would then take a nested region for the outermost.
+    const Functions inside = with_callees(cast<Function>(*given(region)), false);
+    if (any_of(parallel_constructs(module),
+               [&](CallInst *nested) { return inside.contains(nested->getFunction()); }))
       continue;
     CallInst *direct =
         IRBuilder<>(call).CreateCall(outermost, {given(location), given(threads), given(region),
@@ -65,6 +69,11 @@ PreservedAnalyses ExposeConstants::run(Module &module, ModuleAnalysisManager & /
     if (literal.getName().starts_with("_QQcl") && literal.isInterposable())
       literal.setLinkage(GlobalValue::WeakODRLinkage); // its name spells its characters
   inline_loops(module);
+  return PreservedAnalyses::none();
+}
+
+PreservedAnalyses InlineOutermostRegions::run(Module &module,
+                                              ModuleAnalysisManager & /*analyses*/) {
   inline_outermost_regions(module);
   return PreservedAnalyses::none();
 }

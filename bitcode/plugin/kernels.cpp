@@ -1,6 +1,7 @@
 #include "bitcode/plugin/kernels.hpp"
 
 #include <llvm/Frontend/OpenMP/OMPDeviceConstants.h>
+#include <llvm/IR/ConstantFold.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -56,9 +57,23 @@ Functions kernels_of(Module &module) {
   return kernels;
 }
 
-static uint64_t mode_of(const Function &kernel) {
-  const GlobalVariable *environment =
-      kernel.getParent()->getNamedGlobal((kernel.getName() + "_kernel_environment").str());
+static GlobalVariable *variable_of(const Function &kernel, StringRef suffix) {
+  return const_cast<Module *>(kernel.getParent())
+      ->getNamedGlobal((kernel.getName() + suffix).str());
+}
+
+void set_generic_mode(Function &kernel) {
+  Constant *mode =
+      ConstantInt::get(Type::getInt8Ty(kernel.getContext()), omp::OMP_TGT_EXEC_MODE_GENERIC);
+  GlobalVariable &environment = *variable_of(kernel, "_kernel_environment");
+  environment.setInitializer(
+      ConstantFoldInsertValueInstruction(environment.getInitializer(), mode, {0, 2}));
+  if (GlobalVariable *copy = variable_of(kernel, "_exec_mode"))
+    copy->setInitializer(mode);
+}
+
+uint64_t mode_of(const Function &kernel) {
+  const GlobalVariable *environment = variable_of(kernel, "_kernel_environment");
   if (!environment)
     return 0;
   const Constant *configuration = environment->getInitializer()->getAggregateElement(0U);

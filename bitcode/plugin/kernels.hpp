@@ -23,7 +23,9 @@ Functions with_callees(llvm::Function &function, bool enters_runtime);
 
 Functions kernels_of(llvm::Module &module);
 
-// The mode of an OpenMP kernel. Other kernels have neither.
+// The mode of an OpenMP kernel, as omp::OMPTgtExecModeFlags. Other kernels have 0.
+uint64_t mode_of(const llvm::Function &kernel);
+void set_generic_mode(llvm::Function &kernel);
 bool is_one_parallel_region(const llvm::Function &kernel);
 bool is_generic(const llvm::Function &kernel);
 

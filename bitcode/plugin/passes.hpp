@@ -29,9 +29,10 @@ struct FitCalls : llvm::PassInfoMixin<FitCalls> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
-// In a target region with a `parallel` and other statements, flang 22 lets all threads run those
-// statements, or none run the `parallel`. This fails the link if one of them calls a routine.
-struct RejectMixedRegions : llvm::PassInfoMixin<RejectMixedRegions> {
+// flang hands a loop's body to the runtime, with even its constants behind pointers, and makes its
+// character literals replaceable. This inlines the loops, from backends/openmp/llvm19_adapter.cpp
+// if that is in the link, and fixes the literals.
+struct ExposeConstants : llvm::PassInfoMixin<ExposeConstants> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
@@ -41,10 +42,9 @@ struct AnswerKernelKinds : llvm::PassInfoMixin<AnswerKernelKinds> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
-// flang hands a loop's body to the runtime, with even its constants behind pointers, and makes its
-// character literals replaceable. This inlines the loops, from backends/openmp/llvm19_adapter.cpp
-// if that is in the link, and fixes the literals.
-struct ExposeConstants : llvm::PassInfoMixin<ExposeConstants> {
+// On LLVM 19's runtime, LLVM 22 does not find that a kernel's parallel region is the outermost, and
+// so does not inline it.
+struct InlineOutermostRegions : llvm::PassInfoMixin<InlineOutermostRegions> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
@@ -100,6 +100,7 @@ struct DropThreadLimits : llvm::PassInfoMixin<DropThreadLimits> {
 };
 
 void mark_for_simplifying(llvm::Function &function);
+bool is_marked_for_simplifying(const llvm::Function &function);
 
 // Marks a function for the inliner that follows, and its callers for simplifying.
 void inline_and_simplify(llvm::Function &function);

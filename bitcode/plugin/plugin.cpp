@@ -1,7 +1,7 @@
 // The LLVM plugin for the device link. It keeps libm's calls in a form that the optimiser can fold,
 // merge and hoist, and inlines the archive's definitions for those that survive. It also decides
 // who computes in each kernel, and specialises team calls.
-#include "bitcode/compat/use_device.hpp"
+#include "bitcode/compat/repairs.hpp"
 #include "bitcode/plugin/passes.hpp"
 
 #include <llvm/IR/Module.h>
@@ -33,6 +33,15 @@ struct OnGpus : PassInfoMixin<OnGpus> {
   }
 };
 
+// The variables that flang hands to a loop's body would otherwise look shared with the workers.
+struct PromoteLocalsOfLoops : PassInfoMixin<PromoteLocalsOfLoops> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    return is_marked_for_simplifying(function)
+               ? SROAPass(SROAOptions::ModifyCFG).run(function, analyses)
+               : PreservedAnalyses::all();
+  }
+};
+
 auto simplify_marked(PassBuilder &builder, OptimizationLevel level) {
   SimplifyCallers simplify;
   if (level != OptimizationLevel::O0)
@@ -46,9 +55,13 @@ OnGpus before_optimising(PassBuilder &builder, OptimizationLevel level) {
     early.passes.addPass(DropDebugInfo());
   early.passes.addPass(ReadRoles());
   early.passes.addPass(FitCalls());
-  early.passes.addPass(RejectMixedRegions());
-  early.passes.addPass(AnswerKernelKinds());
   early.passes.addPass(ExposeConstants());
+  if constexpr (LLVM_VERSION_MAJOR >= 22) {
+    early.passes.addPass(createModuleToFunctionPassAdaptor(PromoteLocalsOfLoops()));
+    early.passes.addPass(RepairGenericMode());
+  }
+  early.passes.addPass(AnswerKernelKinds());
+  early.passes.addPass(InlineOutermostRegions());
   early.passes.addPass(RaiseCalls());
   early.passes.addPass(simplify_marked(builder, level));
   early.passes.addPass(LinkLibdevice());
@@ -73,13 +86,26 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
     late.passes.addPass(GlobalDCEPass());
   }
   late.passes.addPass(DropThreadLimits());
+  late.passes.addPass(DropBrokenDebugInfo());
+  late.passes.addPass(NameMissingProcedures());
   return late;
 }
 
 void extend(PassBuilder &builder) {
-  // Only a compilation has this point, and only flang's of host code loads the plugin.
-  builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(RepairUseDevice()); });
+  // Only a compilation has the first two points, and only flang's loads the plugin.
+  builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel) {
+    passes.addPass(RepairUseDevice());
+    passes.addPass(LockTeamsReductions());
+    OnGpus first;
+    first.passes.addPass(HideProcedures());
+    first.passes.addPass(createModuleToFunctionPassAdaptor(WidenStackAddresses()));
+    passes.addPass(std::move(first));
+  });
+  builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, auto...) {
+    OnGpus last;
+    last.passes.addPass(MoveTemporariesToStack());
+    passes.addPass(std::move(last));
+  });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel level) {
         passes.addPass(before_optimising(builder, level));

@@ -1,4 +1,5 @@
 #include "bitcode/plugin/shared_locals.hpp"
+#include "bitcode/plugin/generic_addresses.hpp"
 #include "bitcode/plugin/kernels.hpp"
 
 #include <llvm/IR/IRBuilder.h>
@@ -34,51 +35,6 @@ bool may_be_stored(const Value &address, SmallPtrSetImpl<const Value *> &seen) {
            may_be_stored(parameter, seen);
   };
   return seen.insert(&address).second && any_of(address.uses(), stores);
-}
-
-// The stack has an address space of its own, which each use has to leave.
-bool can_become_generic(const Value &address) {
-  return all_of(address.uses(), [&](const Use &use) {
-    const User *user = use.getUser();
-    if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
-      return can_become_generic(*user);
-    return address.getType()->getPointerAddressSpace() == 0 ||
-           isa<LoadInst, MemIntrinsic, LifetimeIntrinsic>(user) ||
-           (isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex());
-  });
-}
-
-// A memcpy or memset has the types of its pointers in its name.
-void redeclare(MemIntrinsic &call) {
-  SmallVector<Type *> types = {call.getRawDest()->getType()};
-  if (const auto *transfer = dyn_cast<MemTransferInst>(&call))
-    types.push_back(transfer->getRawSource()->getType());
-  types.push_back(call.getLength()->getType());
-  const Intrinsic::ID id = call.getIntrinsicID();
-  call.setCalledFunction(
-      call.getModule()->getOrInsertFunction(Intrinsic::getName(id, types, call.getModule()),
-                                            Intrinsic::getType(call.getContext(), id, types)));
-}
-
-void move_uses(Instruction &address, Value &generic) {
-  while (!address.use_empty()) {
-    Use &use = *address.use_begin();
-    auto *user = cast<Instruction>(use.getUser());
-    if (user->isLifetimeStartOrEnd()) {
-      user->eraseFromParent();
-    } else if (isa<AddrSpaceCastInst>(user)) {
-      move_uses(*user, generic);
-    } else if (auto *element = dyn_cast<GetElementPtrInst>(user)) {
-      const SmallVector<Value *> indices(element->indices());
-      move_uses(*element, *IRBuilder<>(element).CreateGEP(element->getSourceElementType(), &generic,
-                                                          indices));
-    } else {
-      use.set(&generic);
-      if (auto *call = dyn_cast<MemIntrinsic>(user))
-        redeclare(*call);
-    }
-  }
-  address.eraseFromParent();
 }
 
 void move_to_shared_memory(AllocaInst &local, uint64_t bytes) {
@@ -117,27 +73,81 @@ Functions around_parallel_regions(Function &kernel) {
   return around;
 }
 
+SmallVector<AllocaInst *> locals_that_workers_may_read(Function &kernel) {
+  SmallVector<AllocaInst *> locals;
+  for (Function *function : around_parallel_regions(kernel))
+    for (Instruction &instruction : instructions(*function))
+      if (SmallPtrSet<const Value *, 16> seen;
+          isa<AllocaInst>(instruction) && may_be_stored(instruction, seen))
+        locals.push_back(cast<AllocaInst>(&instruction));
+  return locals;
+}
+
+// The code that only the main thread runs: in a kernel, between the runtime's start and its end.
+struct SequentialSpan {
+  Instruction *start;
+  SmallVector<Instruction *> ends;
+
+  explicit SequentialSpan(Function &function) : start(&function.getEntryBlock().front()) {
+    SmallVector<Instruction *> returns;
+    for (Instruction &instruction : instructions(function)) {
+      const auto *call = dyn_cast<CallInst>(&instruction);
+      const StringRef name = call ? call->getCalledOperand()->getName() : "";
+      if (name == "__kmpc_target_init") // the main thread takes the first branch
+        start = &instruction.getParent()->getTerminator()->getSuccessor(0)->front();
+      else if (name == "__kmpc_target_deinit")
+        ends.push_back(&instruction);
+      else if (isa<ReturnInst>(instruction))
+        returns.push_back(&instruction);
+    }
+    if (ends.empty())
+      ends = returns;
+  }
+};
+
+// 0 for one that cannot move.
+uint64_t movable_bytes(const AllocaInst &local) {
+  const auto bytes = local.getAllocationSize(local.getDataLayout());
+  return bytes && can_become_generic(local) ? std::max<uint64_t>(*bytes, 1) : 0;
+}
+
 } // namespace
 
 bool share_locals_with_workers(Function &kernel) {
-  SmallVector<std::pair<AllocaInst *, uint64_t>> locals;
+  const SmallVector<AllocaInst *> locals = locals_that_workers_may_read(kernel);
   uint64_t total = 0;
-  for (Function *function : around_parallel_regions(kernel))
-    for (Instruction &instruction : instructions(*function)) {
-      auto *local = dyn_cast<AllocaInst>(&instruction);
-      if (SmallPtrSet<const Value *, 16> seen; !local || !may_be_stored(*local, seen))
-        continue;
-      const auto bytes = local->getAllocationSize(kernel.getDataLayout());
-      if (!bytes || !can_become_generic(*local) || !is_main_threads_alone(*function, kernel))
-        return false;
-      locals.emplace_back(local, *bytes);
-      total += *bytes;
-    }
-  if (total > most_shared_bytes)
-    return false;
-  for (const auto &[local, bytes] : locals)
-    move_to_shared_memory(*local, bytes);
+  for (AllocaInst *local : locals) {
+    total += movable_bytes(*local);
+    if (movable_bytes(*local) == 0 || total > most_shared_bytes ||
+        !is_main_threads_alone(*local->getFunction(), kernel))
+      return false;
+  }
+  for (AllocaInst *local : locals)
+    move_to_shared_memory(*local, movable_bytes(*local));
   return true;
+}
+
+void share_locals_through_runtime(Function &kernel) {
+  Module &module = *kernel.getParent();
+  for (AllocaInst *local : locals_that_workers_may_read(kernel)) {
+    Function &function = *local->getFunction();
+    if (movable_bytes(*local) == 0)
+      report_fatal_error("mgpu: a parallel region cannot reach a local array of " +
+                             function.getName() + ". Make the array allocatable",
+                         false);
+    const SequentialSpan span(function);
+    IRBuilder<> builder(span.start);
+    Value *bytes = builder.getInt64(movable_bytes(*local));
+    CallInst *shared = builder.CreateCall(
+        module.getOrInsertFunction("__kmpc_alloc_shared", builder.getPtrTy(), bytes->getType()),
+        bytes);
+    shared->addRetAttr(Attribute::getWithAlignment(module.getContext(), local->getAlign()));
+    const FunctionCallee free = module.getOrInsertFunction(
+        "__kmpc_free_shared", builder.getVoidTy(), builder.getPtrTy(), bytes->getType());
+    for (Instruction *end : span.ends)
+      IRBuilder<>(end).CreateCall(free, {shared, bytes});
+    move_uses(*local, *shared);
+  }
 }
 
 } // namespace mgpu::plugin

@@ -9,6 +9,9 @@ namespace mgpu::plugin {
 constexpr StringLiteral has_new_code = "mgpu-simplify";
 
 void mark_for_simplifying(Function &function) { function.addFnAttr(has_new_code); }
+bool is_marked_for_simplifying(const Function &function) {
+  return function.hasFnAttribute(has_new_code);
+}
 
 void inline_and_simplify(Function &function) {
   function.removeFnAttr(Attribute::NoInline);
@@ -23,7 +26,7 @@ void inline_and_simplify(Function &function) {
 }
 
 PreservedAnalyses SimplifyCallers::run(Function &function, FunctionAnalysisManager &analyses) {
-  if (!function.hasFnAttribute(has_new_code))
+  if (!is_marked_for_simplifying(function))
     return PreservedAnalyses::all();
   function.removeFnAttr(has_new_code);
   return passes.run(function, analyses);

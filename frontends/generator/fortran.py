@@ -1,5 +1,6 @@
 """The Fortran module. It holds interfaces alone, so a link takes only what the program calls."""
 
+import json
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
@@ -163,6 +164,22 @@ def generic_lines(interfaces: list[Interface]) -> Iterator[str]:
 def interface_lines(interfaces: list[Interface]) -> list[str]:
     bodies = [line for interface in interfaces for line in interface.lines()]
     return [*generic_lines(interfaces), "interface", *bodies, "end interface"]
+
+
+def array_table(routines: list[Routine]) -> str:
+    """For bitcode/compat/hlfir/sections.py: each name's number of arguments, and its arrays."""
+    table = {}
+    for function in (f for routine in routines for f in functions_of(routine)):
+        arguments, first = function.arguments, int(function.scope is Scope.STREAM)
+        arrays = []
+        for array in (a for a in arguments if a.kind is Kind.ARRAY):
+            spacing = function.routine.row.spacing_of(array)
+            place = first + arguments.index(spacing) if spacing else -1
+            rank = 2 if spacing and spacing.name.startswith("ld") else 1
+            arrays.append((first + arguments.index(array), place, rank, not array.is_input))
+        if not function.name.endswith("_"):
+            table[function.name] = (first + len(arguments) + bool(function.output), arrays)
+    return json.dumps(table, separators=(",", ":"))
 
 
 def module_source(routines: list[Routine]) -> str:

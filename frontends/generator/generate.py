@@ -8,7 +8,7 @@ from pathlib import Path
 from batches import batch_functions
 from binding import binding_of
 from calls import call_struct, warnings_struct
-from fortran import module_source
+from fortran import array_table, module_source
 from grid import grid_functions, grid_source
 from headers import header_files
 from libm import libm_files
@@ -100,6 +100,7 @@ def main() -> None:
     built = choose(routines, options.routines)
     write_files(folder, header_files(routines))
     write_files(folder, [("include/mgpu.F90", module_source(routines))])
+    write_files(folder, [("arrays.json", array_table(routines))])
     write_files(folder, call_files(rows, headers))
     write_files(folder, routine_files(built, headers, images))
     write_files(folder, sparse_blas_files())

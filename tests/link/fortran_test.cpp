@@ -26,8 +26,9 @@ protected:
   }
 
   void build_and_run(const std::string &arguments) const {
-    EXPECT_THAT(succeed(command(arguments)),
-                ContainsRegex("^(warning: OpenMP support for version 52 [a-z ]*\n)*$"));
+    EXPECT_THAT(
+        succeed(command(arguments)),
+        ContainsRegex("^(warning: (OpenMP support for|Mapping `do concurrent`)[^\n]*\n)*$"));
     succeed("OMP_TARGET_OFFLOAD=disabled OMP_NUM_THREADS=3 ./program");
     run_on(GetParam());
   }
@@ -67,10 +68,46 @@ TEST_P(Flang, CallsAreInlinedWithTheirConstants) {
     EXPECT_THAT(code, ContainsRegex(R"(mma\.sync|v_mfma_f64)"));
 }
 
-TEST_P(Flang, ACallBesideAParallelConstructFailsTheLink) {
-  const Outcome outcome = shell(command("-cpp -DMIXED -shared -fPIC programs/fixed_size.f90"));
+TEST_P(Flang, RegionsMixParallelConstructsAndStatements) {
+  build_and_run("programs/mixed_regions.f90");
+}
+
+TEST_P(Flang, MatmulAndSectionsAreRight) { build_and_run("programs/products.f90"); }
+
+TEST_P(Flang, TemporariesOfAnySizeWork) { build_and_run("programs/temporaries.f90"); }
+
+TEST_P(Flang, RegionsProductsAndTemporariesWorkUnoptimised) {
+  for (const std::string name : {"mixed_regions", "products", "temporaries"})
+    build_and_run("-O0 -g programs/" + name + ".f90");
+}
+
+TEST_P(Flang, DoConcurrentMakesCalls) {
+  build_and_run("-fdo-concurrent-to-openmp=device" + module_source + "programs/concurrent.f90");
+}
+
+TEST_P(Flang, SharedSectionsAreWrittenInPlaceOrRefused) {
+  build_and_run("-cpp" + module_source + "programs/shared_sections.f90");
+  const Outcome outcome = shell("./program with-gaps");
   EXPECT_NE(outcome.status, 0);
-  EXPECT_THAT(outcome.output, HasSubstr("calls dgemm_ beside a parallel construct"));
+  if (is_nvidia() || !has_gpu(GetParam())) // AMD's kernels cannot print
+    EXPECT_THAT(outcome.output, HasSubstr("a collective call cannot write to this section"));
+}
+
+TEST_P(Flang, ArraySyntaxNeedsNoCopyAndNoHeap) {
+  succeed(command("-shared -fPIC programs/array_syntax.f90 -Wl,--save-temps"));
+  const std::string code =
+      succeed(is_nvidia() ? "cat program.*.s" : R"("$LLVM"/bin/llvm-objdump -dt *.img)");
+  EXPECT_THAT(code, testing::Not(ContainsRegex("mgpu_device_heap|CopyIn")));
+  if (is_built(GetParam()))
+    EXPECT_THAT(code, ContainsRegex(R"(mma\.sync|v_mfma_f64)"));
+}
+
+TEST_P(Flang, AProcedureWithoutDeviceCodeIsNamed) {
+  const Outcome outcome =
+      shell(command("programs/undeclared/procedures.f90 programs/undeclared/region.f90"));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("calls halve of module procedures, which has no device"));
+  EXPECT_THAT(outcome.output, HasSubstr("calls negate, which has no device"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Flang, testing::ValuesIn(buildable({"gfx90a", "gfx942", "sm_90"})),

@@ -37,7 +37,7 @@ struct Source {
     for_each<T>([&](T x, Offset) { product = product * x; });
     return product;
   }
-  template <class R> R norm() const {
+  template <class R> [[gnu::noinline]] R norm() const {
     SumOfSquares<R> squares;
     for_each<R>([&](R x, Offset) { squares = squares.with(x); });
     return squares.root();
@@ -92,6 +92,15 @@ private:
     return number_at<Complex<double>>(array, place) == number_at<Complex<double>>(value, 0);
   }
 };
+
+// Short enough to be inlined. Only a sum near the ends of the range needs scaling.
+template <class R> MGPU_EARLY_INLINE R norm(const Descriptor &array) {
+  R sum = 0;
+  for (Offset i = 0; array.rank == 1 && i < array.extent(0); ++i)
+    sum = multiply_add(array.at<R>(i), array.at<R>(i), sum);
+  constexpr R bound = Middle<R>::bound * Middle<R>::bound;
+  return 1 / bound < sum && sum < bound ? square_root(sum) : Source(array, nullptr).norm<R>();
+}
 
 // Calls reduce(source, place) for each element of a new `result`, which lacks dimension `dim`.
 template <class Reduce>
@@ -155,7 +164,7 @@ MGPU_ORDERED(double, Real8)
   MGPU_FORTRAN(void, CppProductComplex##kind)(Complex<R> & result, MGPU_MASKED) {                  \
     result = Source(array, mask).product<Complex<R>>();                                            \
   }                                                                                                \
-  MGPU_FORTRAN(R, Norm2_##kind)(MGPU_WHOLE) { return Source(array, nullptr).norm<R>(); }
+  MGPU_FORTRAN(MGPU_LINK_INLINE R, Norm2_##kind)(MGPU_WHOLE) { return norm<R>(array); }
 MGPU_OF_KIND(float, 4)
 MGPU_OF_KIND(double, 8)
 

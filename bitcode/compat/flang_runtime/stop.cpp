@@ -23,7 +23,7 @@ MGPU_FORTRAN(void, StopStatementText)(const char *text, size_t length, bool is_e
 }
 
 MGPU_FORTRAN(void, ReportFatalUserError)(const char *message, const char * /*file*/, int line) {
-  target::print("Fortran error in a kernel: %s, at line %d\n", message, line);
+  target::print(line > 0 ? "Fortran error in a kernel: %s, at line %d\n" : "%s\n", message, line);
   __builtin_trap();
 }
 

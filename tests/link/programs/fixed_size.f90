@@ -12,10 +12,5 @@ subroutine fixed_size(count, a, b, c, d)
   !$omp target teams distribute
   do i = 1, count
     call dgemm('N', 'T', 32, 32, 32, 1d0, c(:, :, i), 32, c(:, :, i), 32, 0d0, d(:, :, i), 32)
-#ifdef MIXED
-    !$omp parallel
-    d(1, 1, i) = 0
-    !$omp end parallel
-#endif
   end do
 end subroutine

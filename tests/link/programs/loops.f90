@@ -26,12 +26,13 @@ program loops
   !$omp end target data
   if (any(runs /= [0, (4, i = 1, n), 0])) error stop 'an iteration did not run once'
 
-  ! On the CPU, flang 22's teams race for the sum of this construct.
-  if (omp_get_num_devices() == 0) stop
+  ! Often, since teams that race for the sum on the CPU seldom meet.
   total = 0
-  !$omp target teams distribute parallel do num_teams(5) reduction(+: total) map(to: runs)
-  do long = 1, n
-    total = total + runs(long)
+  do i = 1, merge(20000, 2, omp_get_num_devices() == 0)
+    !$omp target teams distribute parallel do num_teams(2) reduction(+: total) map(to: runs(:300))
+    do long = 1, 300
+      total = total + runs(long)
+    end do
+    if (total /= 1200 * i) error stop 'the reduction is wrong'
   end do
-  if (total /= 4 * n) error stop 'the reduction is wrong'
 end program

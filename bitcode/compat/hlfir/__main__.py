@@ -1,0 +1,22 @@
+"""usage: hlfir host|device FILE. Rewrites flang's high-level IR, and prints a word if it changed."""
+
+import sys
+from pathlib import Path
+
+from extremes import mask_extremes
+from loop_barriers import add_loop_barriers
+from products import call_gemm_for_matmul
+from sections import pass_sections
+from text import Module
+
+side, path = sys.argv[1], Path(sys.argv[2])
+original = path.read_text()
+module = Module(original)
+pass_sections(module)
+if side == "device":
+    call_gemm_for_matmul(module)
+    mask_extremes(module)
+    add_loop_barriers(module)
+if (text := module.text()) != original:
+    path.write_text(text)
+    print("changed")
