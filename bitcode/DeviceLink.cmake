@@ -49,7 +49,8 @@ set(link_files mgpu_anchor mgpu_adapter)
 
 if(MGPU_FLANG)
   mgpu_add_archive(mgpu_flang_runtime)
-  foreach(name IN ITEMS assignment inquiries products reductions stop transformations nvidia_heap)
+  foreach(name IN ITEMS allocation assignment inquiries number_model products reductions stop
+                        transformations nvidia_heap)
     set(targets ${vendors})
     if(name STREQUAL "nvidia_heap")
       list(REMOVE_ITEM targets amdgpu)

@@ -4,14 +4,6 @@
 namespace mgpu::flang {
 namespace {
 
-void copy_elements(const Descriptor &to, const Descriptor &from) {
-  const Offset count = to.size();
-  if (to.element_bytes != from.element_bytes || (from.rank > 0 && count != from.size()))
-    fail("the two sides of an assignment differ in size");
-  for (Offset place = 0; place < count; ++place)
-    copy_element(to.address(place), from.address(place), from);
-}
-
 struct Bytes {
   const char *begin, *end;
 

@@ -228,6 +228,7 @@ MGPU_FORTRAN(void, CountDim)
     });                                                                                            \
   }
 MGPU_LOGICAL(Any, source.count() > 0)
+MGPU_LOGICAL(Parity, source.count() % 2 == 1)
 MGPU_LOGICAL(All, source.count() == source.line.count)
 
 } // namespace mgpu::flang

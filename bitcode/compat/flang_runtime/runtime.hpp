@@ -93,6 +93,14 @@ inline bool is_selected(const Descriptor *mask, Offset place) {
     __builtin_memcpy(to, from, of.element_bytes);
 }
 
+inline void copy_elements(const Descriptor &to, const Descriptor &from) {
+  const Offset count = to.size();
+  if (to.element_bytes != from.element_bytes || (from.rank > 0 && count != from.size()))
+    fail("the two sides of an assignment differ in size");
+  for (Offset place = 0; place < count; ++place)
+    copy_element(to.address(place), from.address(place), from);
+}
+
 // Makes `array` a new contiguous one whose bounds start at 1. Its caller frees it.
 template <class Extent>
 void allocate(Descriptor &array, Type type, size_t element_bytes, int rank, Extent extent_of) {

@@ -24,6 +24,23 @@ void rotate(Descriptor &result, const Descriptor &array, int dim, Shift shift_of
       });
 }
 
+template <class Shift>
+void shift_off(Descriptor &result, const Descriptor &array, const Descriptor *boundary, int dim,
+               Shift shift_of_line) {
+  require_dimension(dim, array.rank);
+  const Offset step = array.size(dim - 1), length = array.extent(dim - 1);
+  alignas(16) static constexpr char zero[sizeof(Complex<double>)] = {};
+  gather(
+      result, array, array.rank, [&](int d) { return array.extent(d); },
+      [&](Offset place) -> const char * {
+        const Offset number = place % step + place / (step * length) * step;
+        const Offset from = place / step % length + shift_of_line(number);
+        if (0 <= from && from < length)
+          return array.address(Line(array, dim, number)[from]);
+        return boundary ? boundary->address(number) : zero;
+      });
+}
+
 } // namespace
 
 MGPU_FORTRAN(void, Transpose)(Descriptor &result, const Descriptor &a, MGPU_SOURCE) {
@@ -71,6 +88,32 @@ MGPU_FORTRAN(void, Cshift)
 MGPU_FORTRAN(void, CshiftVector)
 (Descriptor &result, const Descriptor &array, int64_t shift, MGPU_SOURCE) {
   rotate(result, array, 1, [&](Offset) { return shift; });
+}
+
+MGPU_FORTRAN(void, Eoshift)
+(Descriptor &result, const Descriptor &array, const Descriptor &shifts, const Descriptor *boundary,
+ int dim, MGPU_SOURCE) {
+  shift_off(result, array, boundary, dim, [&](Offset line) { return integer_at(shifts, line); });
+}
+MGPU_FORTRAN(void, EoshiftVector)
+(Descriptor &result, const Descriptor &array, int64_t shift, const Descriptor *boundary,
+ MGPU_SOURCE) {
+  shift_off(result, array, boundary, 1, [&](Offset) { return shift; });
+}
+
+MGPU_FORTRAN(void, Unpack)
+(Descriptor &result, const Descriptor &values, const Descriptor &mask, const Descriptor &rest,
+ MGPU_SOURCE) {
+  Offset next = 0;
+  gather(
+      result, values, mask.rank, [&](int d) { return mask.extent(d); },
+      [&](Offset place) {
+        if (!is_selected(&mask, place))
+          return rest.address(place);
+        if (next == values.size())
+          fail("the vector of an unpack is too short");
+        return values.address(next++);
+      });
 }
 
 MGPU_FORTRAN(void, Pack)

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from block_arguments import load_descriptors
 from extremes import mask_extremes
 from loop_barriers import add_loop_barriers
 from products import call_gemm_for_matmul
@@ -17,6 +18,7 @@ if side == "device":
     call_gemm_for_matmul(module)
     mask_extremes(module)
     add_loop_barriers(module)
-if (text := module.text()) != original:
-    path.write_text(text)
+if module.text() != original:
+    load_descriptors(module)
+    path.write_text(module.text())
     print("changed")

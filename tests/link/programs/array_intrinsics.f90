@@ -72,6 +72,41 @@ contains
     deallocate (grown)
   end subroutine
 
+  subroutine shifts_and_allocations(a, dim, out, used)
+    !$omp declare target
+    real(8), intent(in), target :: a(:, :)
+    integer, intent(in) :: dim
+    real(8), intent(inout) :: out(room)
+    integer, intent(inout) :: used
+    real(8), allocatable :: first(:), second(:)
+    real(8), pointer :: row(:)
+    integer :: status(3)
+    call put(out, used, reshape(eoshift(a, -1, dim=dim), [12]))
+    call put(out, used, eoshift(a(1, :), dim, 9d0))
+    call put(out, used, unpack(a(2, :), a(1, :) > 0, -7d0))
+    allocate (first(0:dim), source=a(1, 1), stat=status(1))
+    allocate (first(3), stat=status(2))
+    allocate (second, source=a(:, 2))
+    call put(out, used, second)
+    call move_alloc(first, second)
+    call put(out, used, second + lbound(second, 1))
+    deallocate (first, stat=status(3))
+    row => a(dim, :)
+    call put(out, used, merge(1d0, 0d0, [status == 0, associated(row, a(1, :)), parity(a > 0)]))
+  end subroutine
+
+  subroutine number_model(x, power, out, used)
+    !$omp declare target
+    real(8), intent(in) :: x
+    integer, intent(in) :: power
+    real(8), intent(inout) :: out(room)
+    integer, intent(inout) :: used
+    real(8) :: y
+    y = scale(x, power)
+    call put(out, used, [y, fraction(y), spacing(y), rrspacing(y), set_exponent(y, 3), nearest(y, 1d0) - y])
+    call put(out, used, real([real(exponent(y)), spacing(real(x)), fraction(real(x))], 8))
+  end subroutine
+
   ! A row and a block reach the routines as copies, or as they are.
   subroutine sections(a, out, used)
     !$omp declare target
@@ -98,6 +133,8 @@ contains
     call reductions(a, dim, out, used)
     call other_types(a, dim, out, used)
     call transformations(a, dim, out, used)
+    call shifts_and_allocations(a, dim, out, used)
+    call number_model(a(1, 1), merge(-1060, 1010, a(2, 1) < 0), out, used)
     call sections(a, out, used)
   end subroutine
 end module
