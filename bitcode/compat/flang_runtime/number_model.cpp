@@ -5,12 +5,15 @@ namespace mgpu::flang {
 namespace {
 
 template <class R> constexpr int digits = sizeof(R) == 4 ? __FLT_MANT_DIG__ : __DBL_MANT_DIG__;
-template <class R> constexpr int least_exponent = sizeof(R) == 4 ? __FLT_MIN_EXP__ : __DBL_MIN_EXP__;
+template <class R>
+constexpr int least_exponent = sizeof(R) == 4 ? __FLT_MIN_EXP__ : __DBL_MIN_EXP__;
 
 // A float's whole range fits a double's normal numbers, so it is rounded once.
 template <class R> R scaled(R x, int64_t power) {
   constexpr int64_t beyond_range = 2200, step = 1000;
-  const auto two_to = [](int64_t n) { return __builtin_bit_cast(double, uint64_t(n + 1023) << 52); };
+  const auto two_to = [](int64_t n) {
+    return __builtin_bit_cast(double, uint64_t(n + 1023) << 52);
+  };
   power = max(-beyond_range, min(power, beyond_range));
   double result = x * two_to(power % step);
   for (int64_t rest = power / step; rest != 0; rest -= rest > 0 ? 1 : -1)
@@ -33,8 +36,9 @@ template <class R> R with_exponent(R x, int64_t exponent) {
 
 template <class R> R spacing(R x) {
   constexpr int least = least_exponent<R> - 1;
-  return __builtin_isfinite(x) ? scaled(R(1), x == 0 ? least : max(exponent_of(x) - digits<R>, least))
-                               : R(__builtin_nan(""));
+  return __builtin_isfinite(x)
+             ? scaled(R(1), x == 0 ? least : max(exponent_of(x) - digits<R>, least))
+             : R(__builtin_nan(""));
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-"""usage: hlfir host|device FILE. Rewrites flang's high-level IR, and prints a word if it changed."""
+"""usage: hlfir host|device FILE. Rewrites flang's high-level IR, and says if it changed."""
 
 import sys
 from pathlib import Path

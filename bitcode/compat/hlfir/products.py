@@ -150,7 +150,8 @@ def call_gemm_for_matmul(module: Module) -> None:
         elements = {each.element for each in arrays}
         if len(elements) > 1 or not elements <= PRECISIONS.keys():
             continue
-        if all(e != "?" and int(e) <= LARGEST_IN_REGISTERS for each in arrays for e in each.extents):
+        extents = [extent for each in arrays for extent in each.extents]
+        if all(extent != "?" and int(extent) <= LARGEST_IN_REGISTERS for extent in extents):
             continue
         product, place = Product(module, number, found), number
         if assignment := assignment_of(module, number, found[1]):

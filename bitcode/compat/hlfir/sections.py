@@ -8,7 +8,8 @@ from pathlib import Path
 
 from text import VALUE, Array, Builder, Module, indentation, split
 
-# For each name, its arrays: the position, that of its spacing or -1, its rank, and if it is written.
+# For each name, its number of arguments and its arrays. An array has a position, that of its
+# spacing or -1, a rank, and whether it is written.
 ARRAYS = json.loads(Path(__file__).with_name("arrays.json").read_text())
 SHARED_COPY = "mgpu: a collective call cannot write to this section, which each thread would copy"
 REPORT = "_FortranAReportFatalUserError"
@@ -76,7 +77,7 @@ def copy_unless_it_fits(new: Builder, copy: re.Match[str], spacing: str, its_typ
 def stop_if_copied(module: Module, new: Builder, was_copied: str) -> None:
     text = f"!fir.char<1,{len(SHARED_COPY) + 1}>"
     module.declare(REPORT, f"func.func private @{REPORT}{REPORT_TYPE}")
-    module.declare("mgpu_shared_copy", f"""fir.global linkonce @mgpu_shared_copy constant : {text} {{
+    module.declare("message", f"""fir.global linkonce @mgpu_shared_copy constant : {text} {{
     %0 = fir.string_lit "{SHARED_COPY}\\00"({len(SHARED_COPY) + 1}) : {text}
     fir.has_value %0 : {text}
   }}""")
@@ -108,7 +109,8 @@ def pass_sections(module: Module) -> None:
                 continue
             is_integer = re.fullmatch(r"(!fir\.ref<)?i(32|64)>?", types[spacing])
             if spacing >= 0 and is_integer and len(Array(copy[3], copy[4]).extents) == rank:
-                arguments[spacing] = copy_unless_it_fits(new, copy, arguments[spacing], types[spacing])
+                given = arguments[spacing]
+                arguments[spacing] = copy_unless_it_fits(new, copy, given, types[spacing])
                 new.lines += [module.lines[each] for each in way[1:]]
                 moved += way
             if is_written and call[2].startswith(("mgpu_team_", "mgpu_wave_")):

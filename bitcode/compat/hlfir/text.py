@@ -88,7 +88,8 @@ class Builder:
 
     def shape(self, extents: list[str]) -> str:
         types = ", ".join(["index"] * len(extents))
-        return self.value(f"fir.shape {', '.join(extents)} : ({types}) -> !fir.shape<{len(extents)}>")
+        result = f"!fir.shape<{len(extents)}>"
+        return self.value(f"fir.shape {', '.join(extents)} : ({types}) -> {result}")
 
     def dimension(self, box: Array, number: int) -> tuple[str, str]:
         """Its extent, and its stride in bytes."""

@@ -1,11 +1,14 @@
 ! do concurrent, which -fdo-concurrent-to-openmp=device makes a kernel.
 program concurrent
+  use, intrinsic :: iso_c_binding, only: c_int
   use mgpu, only: gesv
   implicit none
   interface
-    pure logical function is_on_cpu() bind(C, name='omp_is_initial_device')
+    pure integer(c_int) function is_on_cpu() bind(C, name='omp_is_initial_device')
+      import
     end function
-    integer function omp_get_num_devices() bind(C)
+    integer(c_int) function omp_get_num_devices() bind(C)
+      import
     end function
   end interface
   integer, parameter :: cells = 500
@@ -20,7 +23,7 @@ program concurrent
       a = reshape([0, 2, 4, 1], [2, 2])
       x(:, c) = [4, 2 * c + 1]
       call gesv(2, 1, a, 2, pivots, x(:, c), 2, info)
-      ran_on_cpu(c) = is_on_cpu()
+      ran_on_cpu(c) = is_on_cpu() /= 0
     end block
   end do
   if (any(x(1, :) /= [(c, c = 1, cells)]) .or. any(x(2, :) /= 1)) error stop 'wrong'
