@@ -13,13 +13,20 @@ function(mgpu_add_tool name)
   target_link_options(${name} PRIVATE LINKER:--gc-sections)
   # In one piece, since the headers of fmt and JSON take most of the time.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
-                        UNITY_BUILD ON)
+                        UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   install(TARGETS ${name})
 endfunction()
 
 mgpu_add_tool(mgpu-tune tune/main.cpp tune/table.cpp tune/trials.cpp)
 
-mgpu_add_tool(mgpu-info info/main.cpp info/survey.cpp info/check.cpp info/text.cpp)
+mgpu_add_tool(mgpu-info info/main.cpp info/survey.cpp info/check.cpp info/text.cpp
+              info/bitcode.cpp info/calls.cpp info/elf.cpp info/files.cpp info/names.cpp
+              defined_names.inc)
+add_custom_command(OUTPUT defined_names.inc
+  COMMAND ${CMAKE_COMMAND} -DNM=${mgpu_llvm_bin}/llvm-nm -DARCHIVE=$<TARGET_FILE:mgpu>
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/info/DefinedNames.cmake
+  DEPENDS mgpu info/DefinedNames.cmake COMMENT "" VERBATIM)
+set_source_files_properties(info/names.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 add_custom_target(mgpu-commit
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/info/Commit.cmake

@@ -1,10 +1,13 @@
 """mgpu-info as a user runs it: PROGRAM, and a folder of stand-ins for each vendor's runtime."""
 
+import glob
 import json
 import os
 import subprocess
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 
 PROGRAM, ROCM, CUDA = sys.argv[1:4]
 
@@ -65,6 +68,58 @@ class Info(unittest.TestCase):
         result = run("--chekc")
         self.assertEqual(result.returncode, 2)
         self.assertIn("[--check] [--json]", result.stderr)
+
+
+class Calls(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def object_calling(self, names):
+        source = "".join(f"void {name}(void);\n" for name in names)
+        source += "int main(void) {" + "".join(f"{name}();" for name in names) + "}\n"
+        path = self.folder / "calls.o"
+        subprocess.run(["gcc", "-xc", "-c", "-", "-o", path], input=source, text=True, check=True)
+        return path
+
+    def calls(self, path, status):
+        result = run("--json", path)
+        self.assertEqual(result.returncode, status, result.stderr)
+        [file] = json.loads(result.stdout)["files"]
+        return set(file["in_mgpu"]), set(file["missing"])
+
+    def test_every_spelling_is_found_and_no_other_name(self):
+        present = {"dgemm_", "dgemm", "cblas_zdotc_sub", "LAPACKE_sgesv_work", "lsame_", "dcsrmv_"}
+        missing = {"dsyevd_", "dgeev", "DGGEV", "dgemm_64_", "dsygv__", "LAPACKE_dgeev"}
+        others = {"stress_", "second", "dgemm_driver_", "zeros_", "Dgemm"}
+        path = self.object_calling(present | missing | others)
+        self.assertEqual(self.calls(path, 4), (present, missing))
+        self.assertIn("MISSING  dsyevd_\n", run(path).stdout)
+
+    def test_every_name_of_netlib_is_known(self):
+        libraries = glob.glob("/usr/lib/*/blas/libblas.so.3")
+        libraries += glob.glob("/usr/lib/*/lapack/liblapack.so.3")
+        if len(libraries) < 2:
+            self.skipTest("Netlib's libraries are not installed")
+        table = subprocess.check_output(["nm", "-D", *libraries], text=True).splitlines()
+        names = {line.split()[2] for line in table if " T " in line and " T _" not in line}
+        self.assertGreater(len(names), 2000)
+        present, missing = self.calls(self.object_calling(names), 4)
+        self.assertEqual(present | missing, names)
+
+    def test_archives_have_their_members_calls(self):
+        self.object_calling(["dgesv_"])
+        for options in ("rc", "rcT"):
+            subprocess.run(["ar", options, f"{options}.a", "calls.o"], cwd=self.folder, check=True)
+            self.assertEqual(self.calls(self.folder / f"{options}.a", 0), ({"dgesv_"}, set()))
+
+    def test_a_bad_file_is_named_with_the_cause(self):
+        (self.folder / "text").write_text("call dgemm")
+        (self.folder / "short").write_bytes(self.object_calling(["dgesv_"]).read_bytes()[:200])
+        causes = {"absent": "No such file", "text": "not an ELF", "short": "truncated"}
+        for name, cause in causes.items():
+            result = run(self.folder / name)
+            self.assertEqual(result.returncode, 2)
+            self.assertRegex(result.stderr, f"{name}': .*{cause}")
 
 
 if __name__ == "__main__":

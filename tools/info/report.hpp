@@ -24,4 +24,8 @@ Json check(const GpuDescription &gpu);
 
 void print_text(const Json &report);
 
+// The BLAS and LAPACK names that a file calls. Throws the cause if it cannot be read.
+Json calls_of(const std::string &path);
+void print_calls(const Json &report);
+
 } // namespace mgpu::info
