@@ -19,7 +19,7 @@ MGPU_H = """mgpu's own functions. Each takes the arguments of its routine's CBLA
    mgpu_stream_*             From the host. Queues the work on a hipStream_t or cudaStream_t, and
                              returns 0, minus the position of a bad argument, or MGPU_FAILURE.
 """
-STANDARD_H = """Prototypes of the standard names, for programs that have none.
+STANDARD_H = """The standard names' prototypes, constants and types, for programs that have none.
    Use this header or the system's cblas.h and lapacke.h, not both in one file.
    The batches are host calls.
 """
@@ -48,14 +48,15 @@ def declarations(prototypes: list[str], marker: str) -> str:
     return "".join(map(declaration, prototypes))
 
 
-def header(name: str, summary: str, anywhere: list[str], on_host: list[str]) -> str:
+def header(name: str, summary: str, anywhere: list[str], on_host: list[str],
+           types: str = "mgpu_types.h") -> str:
     guard = name.upper().replace(".", "_")
     return f"""/* {summary}
    {NOTICE} */
 #ifndef {guard}
 #define {guard}
 
-#include "mgpu_types.h"
+#include "{types}"
 
 #include <stddef.h>
 
@@ -142,5 +143,7 @@ def header_files(routines: list[Routine]) -> Iterator[tuple[str, str]]:
     standard += helper_prototypes()
     yield "include/mgpu.h", header("mgpu.h", MGPU_H, anywhere, on_host)
     on_host = [function.prototype() for function in batches if function.scope is Scope.STANDARD]
-    yield "include/mgpu_standard.h", header("mgpu_standard.h", STANDARD_H, standard, on_host)
+    yield "include/mgpu_standard.h", header(
+        "mgpu_standard.h", STANDARD_H, standard, on_host, "mgpu/standard_types.h"
+    )
     yield "include/mgpu/c_names.hpp", c_names_header(routines)
