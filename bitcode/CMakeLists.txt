@@ -29,7 +29,7 @@ include(Members.cmake)
 add_library(mgpu_headers INTERFACE)
 add_library(mgpu::mgpu_headers ALIAS mgpu_headers)
 set(headers mgpu_types.h mgpu.hpp mgpu/blas.hpp mgpu/call.hpp mgpu/lapack.hpp mgpu/rules.hpp
-    mgpu/scopes.hpp mgpu/sparse.hpp mgpu/views.hpp)
+    mgpu/scopes.hpp mgpu/sparse.hpp mgpu/standard_types.h mgpu/views.hpp)
 list(TRANSFORM headers PREPEND ${root}/frontends/include/)
 target_sources(mgpu_headers INTERFACE
   FILE_SET HEADERS BASE_DIRS ${root}/frontends/include FILES ${headers}
@@ -76,4 +76,5 @@ endforeach()
 
 if(vendors)
   include(DeviceLink.cmake)
+  include(driver/Driver.cmake)
 endif()

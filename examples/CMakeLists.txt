@@ -13,15 +13,11 @@ endif()
 find_package(mgpu REQUIRED)
 enable_testing()
 
-# For NVIDIA, the compilers find the toolkit by its ptxas on PATH.
 if(ARCHITECTURE STREQUAL "host")
   set(clang_flags -fopenmp -fopenmp-targets=${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu -foffload-lto)
-elseif(ARCHITECTURE MATCHES "^gfx")
-  set(flang_flags -fopenmp --offload-arch=${ARCHITECTURE} -nogpulib)
-  set(clang_flags ${flang_flags})
 else()
   set(flang_flags -fopenmp --offload-arch=${ARCHITECTURE})
-  set(clang_flags ${flang_flags} -foffload-lto -Wno-unknown-cuda-version)
+  set(clang_flags ${flang_flags})
 endif()
 
 function(add_example name source)

@@ -45,10 +45,24 @@ protected:
 };
 
 TEST_F(WithCuda13, Clang19IsRefusedWithTheCure) {
-  const Outcome outcome = shell(compiler("sm_90") + program + pkg_config);
+  const Outcome outcome = shell("XDG_DATA_HOME=$PWD " + compiler("sm_90") + program + pkg_config);
   EXPECT_NE(outcome.status, 0);
   EXPECT_THAT(outcome.output, HasSubstr("Name a CUDA 12 toolkit with --cuda-path"));
+  EXPECT_THAT(outcome.output, HasSubstr("Run mgpu-get-cuda"));
   succeed("test ! -e program");
+}
+
+TEST_F(WithCuda13, TheToolsOfMgpuGetCudaServeInstead) {
+  succeed(R"(mkdir mgpu && ln -s "$CUDA" mgpu/cuda)");
+  succeed("XDG_DATA_HOME=$PWD " + compiler("sm_90") + program + pkg_config);
+  run_on("sm_90");
+}
+
+TEST_F(WithCuda13, AProgramLinkedWithoutTheScriptStopsWithTheCause) {
+  succeed(compiler("sm_90") + program + R"( -L"$PREFIX"/lib -lmgpu -lm -Wl,-rpath,"$LLVM"/lib)");
+  const Outcome outcome = shell("./program");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("linked with CUDA 13's tools"));
 }
 
 TEST_F(WithCuda13, AmdsLinksGoOn) { succeed(compiler("gfx942") + program + pkg_config); }

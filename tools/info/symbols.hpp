@@ -1,7 +1,6 @@
 // Reads the names that compiled code refers to.
 #pragma once
 
-#include <cstring>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -19,7 +18,7 @@ inline Bytes slice(Bytes bytes, size_t offset, size_t size) {
 
 template <class T> T read_at(Bytes bytes, size_t offset) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
+  slice(bytes, offset, sizeof value).copy(reinterpret_cast<char *>(&value), sizeof value);
   return value;
 }
 
