@@ -26,7 +26,6 @@ add_custom_command(OUTPUT defined_names.inc
   COMMAND ${CMAKE_COMMAND} -DNM=${mgpu_llvm_bin}/llvm-nm -DARCHIVE=$<TARGET_FILE:mgpu>
           -P ${CMAKE_CURRENT_SOURCE_DIR}/info/DefinedNames.cmake
   DEPENDS mgpu info/DefinedNames.cmake COMMENT "" VERBATIM)
-set_source_files_properties(info/names.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 add_custom_target(mgpu-commit
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/info/Commit.cmake
