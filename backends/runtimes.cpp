@@ -12,6 +12,7 @@ constexpr uint64_t ticks_between_looks = 100'000;
 
 thread_local uint64_t ticks_at_last_look;
 uint64_t libraries_at_last_look;
+uint64_t libraries_when_hidden; // 0 unless the runtimes are hidden
 const cuda::Driver *loaded_cuda;
 const hip::Runtime *loaded_hip;
 hsa::Runtime *loaded_hsa;
@@ -26,8 +27,17 @@ template <class Runtime> Runtime *resolve_if_loaded(const char *file) {
   return library ? &runtime : nullptr;
 }
 
+// GPU code comes in a new library, or is CUDA's static runtime, which takes a primary context.
+bool shows_gpu_code(uint64_t libraries, uint64_t earlier_libraries) {
+  const cuda::Driver *cuda = current(loaded_cuda);
+  return libraries != earlier_libraries || (cuda && cuda->has_primary_context());
+}
+
 void look_for_runtimes() {
+  const uint64_t hidden = __atomic_load_n(&libraries_when_hidden, __ATOMIC_RELAXED);
   const uint64_t libraries = libraries_ever_loaded();
+  if (hidden != 0 && shows_gpu_code(libraries, hidden))
+    __atomic_store_n(&libraries_when_hidden, 0, __ATOMIC_RELAXED);
   if (libraries == __atomic_load_n(&libraries_at_last_look, __ATOMIC_ACQUIRE))
     return;
   cached(loaded_cuda, [] { return resolve_if_loaded<cuda::Driver>(cuda::library_file); });
@@ -43,6 +53,28 @@ Runtimes::Runtimes() {
     look_for_runtimes();
     ticks_at_last_look = now;
   }
+  if (__atomic_load_n(&libraries_when_hidden, __ATOMIC_RELAXED) == 0)
+    take_loaded();
+}
+
+void Runtimes::hide() {
+  if (const uint64_t libraries = libraries_ever_loaded(); !shows_gpu_code(libraries, libraries))
+    __atomic_store_n(&libraries_when_hidden, libraries, __ATOMIC_RELAXED);
+}
+
+Runtimes Runtimes::all() {
+  look_for_runtimes();
+  Runtimes runtimes;
+  runtimes.take_loaded();
+  return runtimes;
+}
+
+bool Runtimes::is_any_loaded() {
+  look_for_runtimes();
+  return current(loaded_cuda) || current(loaded_hsa) || current(loaded_hip);
+}
+
+void Runtimes::take_loaded() {
   cuda_ = current(loaded_cuda);
   hip_ = current(loaded_hip);
   hsa::Runtime *hsa = current(loaded_hsa);

@@ -13,7 +13,14 @@ class Runtimes {
 public:
   Runtimes();
 
+  // For runtimes that mgpu itself has loaded. Until the program shows signs of GPU code, calls see
+  // none of them, and so are spared asking where each array lies.
+  static void hide();
+  static Runtimes all(); // hidden or not
+  static bool is_any_loaded();
+
   explicit operator bool() const { return cuda_ || hsa_; }
+  const cuda::Driver *cuda() const { return cuda_; }
   const hsa::Runtime *hsa() const { return hsa_; } // once the program has started it
 
   Location locate(const void *address, Failure &failure) const;
@@ -35,9 +42,11 @@ public:
   }
 
 private:
-  const cuda::Driver *cuda_;
-  const hsa::Runtime *hsa_;
-  const hip::Runtime *hip_;
+  void take_loaded();
+
+  const cuda::Driver *cuda_ = nullptr;
+  const hsa::Runtime *hsa_ = nullptr;
+  const hip::Runtime *hip_ = nullptr;
 };
 
 } // namespace mgpu

@@ -1,5 +1,6 @@
 #include "backends/stream.hpp"
 
+#include "backends/clock.hpp"
 #include "backends/exit.hpp"
 #include "backends/tuning_table.hpp"
 
@@ -7,6 +8,9 @@
 
 namespace mgpu {
 namespace {
+
+// OpenMP tells the runtime to sleep in a wait, and waking takes longer than a small call.
+constexpr int64_t nanoseconds_of_polling = 500'000;
 
 // HIP before 6.2 takes no compressed code, and CUDA's own packing leaves a third more than zlib.
 void *uncompressed(const void *image, Failure &failure) {
@@ -29,14 +33,16 @@ void *uncompressed(const void *image, Failure &failure) {
 
 void *Stream::allocate(size_t bytes) {
   void *memory = nullptr;
+  bool is_zero = false;
   if (workspace_.phase == Phase::no_plan) {
     memory = take(bytes);
   } else {
     memory = reinterpret_cast<void *>(workspace_.start + workspace_.used);
-    workspace_.used += divide_up(bytes, workspace_alignment) * workspace_alignment;
+    is_zero = workspace_.is_scratch && workspace_.used == workspace_.most_used;
+    workspace_.used += aligned(bytes);
     workspace_.most_used = max(workspace_.most_used, workspace_.used);
   }
-  if (!failure_ && workspace_.phase != Phase::rehearsal)
+  if (!failure_ && workspace_.phase != Phase::rehearsal && !is_zero)
     clear(memory, bytes);
   return memory;
 }
@@ -46,6 +52,33 @@ void Stream::release(void *memory) {
     return_memory(memory);
   else if (memory)
     workspace_.used = uintptr_t(memory) - workspace_.start;
+}
+
+void Stream::take_planned_workspace() {
+  void *kept = zeroed_scratch(workspace_.most_used);
+  workspace_ = {.phase = Phase::performance,
+                .start = uintptr_t(kept ? kept : take(workspace_.most_used)),
+                .is_scratch = kept != nullptr};
+}
+
+void Stream::return_planned_workspace() {
+  workspace_.phase = Phase::no_plan;
+  if (!workspace_.is_scratch)
+    release(reinterpret_cast<void *>(workspace_.start));
+}
+
+Int Stream::read(const Int *word) {
+  Int value = 0;
+  fetch(&value, word, sizeof(value));
+  return value;
+}
+
+void Stream::finish() {
+  if (!device_ || !may_wait_to("finish"))
+    return;
+  for (const int64_t end = nanoseconds_now() + nanoseconds_of_polling; is_busy();)
+    if (nanoseconds_now() >= end)
+      return synchronize();
 }
 
 void Stream::upload(void *to, const void *from, size_t bytes) {

@@ -68,12 +68,6 @@ double device_ms(const std::function<void()> &run) {
 
 } // namespace
 
-void wait_by_spinning() {
-  const DeviceArray<char> opens_the_device(1);
-  constexpr unsigned schedule_spin = 1;
-  cudart()("cudaSetDeviceFlags", schedule_spin);
-}
-
 std::vector<double> race(Clock clock, const std::vector<Contender> &contenders) {
   constexpr int warm_ups = 2, runs = 7;
   std::vector<std::vector<double>> times(contenders.size());

@@ -44,7 +44,6 @@ int main(int argc, char **argv) {
     const std::vector<Case> cases = matching_cases(arguments);
     if (omp_get_num_devices() == 0)
       throw std::runtime_error("OpenMP finds no GPU that this program was built for");
-    wait_by_spinning();
     for (const Case &one : cases) {
       running = one.name;
       for (const Result &result : one.run())

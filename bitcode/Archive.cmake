@@ -11,12 +11,15 @@ add_dependencies(${archive} mgpu-helpers)
 install(TARGETS ${archive} EXPORT mgpu ARCHIVE)
 
 set(host_sources
-    backends/exit backends/library backends/runtimes backends/stream backends/tuning_table
+    backends/exit backends/library backends/own_gpu backends/runtimes backends/scratch
+    backends/stream backends/tuning_table
     backends/amdgpu/hip backends/amdgpu/hsa backends/amdgpu/libraries backends/amdgpu/stream
     backends/amdgpu/workspace_cache
     backends/nvptx/driver backends/nvptx/libraries backends/nvptx/stream
     frontends/batch_caller frontends/call_log frontends/host_blas frontends/host_caller
-    frontends/host_routine frontends/placement frontends/settings)
+    frontends/host_routine frontends/placement frontends/settings
+    frontends/host/copier frontends/host/copy_job frontends/host/copy_mode frontends/host/start
+    frontends/host/timings frontends/host/transfer frontends/host/workers)
 if(MGPU_FLANG)
   list(APPEND host_sources bitcode/compat/use_device_host)
 endif()
@@ -87,6 +90,8 @@ add_library(mgpu::host${suffix} ALIAS ${shared})
 target_link_libraries(${shared} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/exported.a INTERFACE mgpu_headers)
 # The anchor leaves out the Sparse BLAS names, which a program may take from a library before mgpu.
 target_link_options(${shared} PRIVATE LINKER:-u,mgpu_host_names,-u,BLAS_usds,--gc-sections,--no-undefined)
+# The threads that help with copies never end, so their code must stay.
+target_link_options(${shared} PRIVATE LINKER:-z,nodelete)
 target_compile_definitions(${shared} INTERFACE ${definitions})
 set_target_properties(${shared} PROPERTIES EXPORT_NAME host${suffix} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -109,11 +109,18 @@ void BatchCaller::in_reach(Stream &stream, const Problems &problems, bool with_l
       }
     compute(part, are_infos_far ? near_infos.data() : infos ? infos + first : nullptr);
     if (are_infos_far)
-      stream.copy(infos + first, near_infos.data(), part.count * sizeof(Int));
+      copy_infos(stream, infos + first, near_infos.data(), part.count);
   }
 }
 
 // As floats, whose zero has the same bits.
+void BatchCaller::copy_infos(Stream &stream, Int *to, const Int *workspace, Offset count) {
+  if (locate_scalar(to, failure_).memory == Memory::device) // another GPU's
+    stream.copy(to, workspace, count * sizeof(Int));
+  else
+    stream.fetch(to, workspace, count * sizeof(Int));
+}
+
 void BatchCaller::clear(Stream &stream, Int *infos, Offset count) {
   const Matrix<float> words{reinterpret_cast<float *>(infos), Int(count),
                             sizeof(Int) / sizeof(float), 1, count};

@@ -63,7 +63,7 @@ private:
       });
       total += batch.problems.count;
     });
-    if (const Location *at = placement.choose(choice_->settings->host_calls, work, asynchronous_)) {
+    if (const Location *at = placement.choose(choice_->host_calls, work, asynchronous_)) {
       with_stream(*at, [&](Stream &stream) {
         for_each_group([&](const Batch<Call> &batch, Int *own) { on_gpu(stream, batch, own); });
       });
@@ -71,7 +71,7 @@ private:
       placement.await_earlier_work(stream_);
       for_each_group([&](const Batch<Call> &batch, Int *own) {
         for_each_on_cpu(batch.problems.count, own,
-                        [&](Offset i) { return on_cpu<Binding>(problem(batch, i)); });
+                        [&](Offset i) { return on_host_arrays<Binding>(problem(batch, i)); });
       });
     }
     if (failure_)
@@ -132,6 +132,7 @@ private:
   void for_each_on_cpu(Offset count, Int *infos, Callback<Int(Offset)> compute);
   void in_reach(Stream &stream, const Problems &problems, bool with_lists, Int *infos,
                 Callback<void(const Problems &, Int *)> compute);
+  void copy_infos(Stream &stream, Int *to, const Int *workspace, Offset count);
   static void clear(Stream &stream, Int *infos, Offset count);
 
   bool are_lists_pageable_ = true; // those that add_problems has seen

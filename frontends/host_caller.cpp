@@ -1,6 +1,7 @@
 #include "frontends/host_caller.hpp"
 
 #include "backends/exit.hpp"
+#include "backends/result_word.hpp"
 #include "kernels/vendor.hpp"
 
 #include <stdlib.h>
@@ -131,8 +132,10 @@ void HostCaller::with_stream(Location at, Callback<void(Stream &)> use) {
       return;
     gpu_ = &stream.description();
     stream.plain = choice_->backend == Backend::reference;
+    stream.will_finish = !asynchronous_;
+    has_waited_ = false;
     use(stream);
-    if (!asynchronous_)
+    if (!asynchronous_ && !has_waited_)
       stream.finish();
   });
 }
@@ -144,46 +147,52 @@ bool HostCaller::reaches(const Stream &stream, const void *address) {
          (at.memory == Memory::device ? at.device == gpu.number : at.memory >= Memory::pinned);
 }
 
+void HostCaller::launch(Stream &stream, const HostRoutine *delegated, Callback<void()> plan) {
+  delegates_ =
+      delegated && (!stream.is_captured() || vendor_can_be_captured(stream, delegated->domain));
+  if (delegates_)
+    stream.vendor_libraries().open(delegated->domain);
+  if (stream.has_failed())
+    return;
+  if (delegates_) // the vendor's calls cannot be rehearsed
+    plan();
+  else
+    stream.carry_out(plan);
+  vendor_library_ = stream.vendor_libraries().used;
+}
+
 void HostCaller::run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
-                            const HostRoutine *delegated, void *result, size_t bytes) {
+                            const HostRoutine *delegated, ResultSlot result) {
   with_stream(at, [&](Stream &stream) {
-    delegates_ =
-        delegated && (!stream.is_captured() || vendor_can_be_captured(stream, delegated->domain));
-    if (delegates_)
-      stream.vendor_libraries().open(delegated->domain);
-    const Int count = result ? Int(bytes / sizeof(float)) : 0;
-    const bool stays_on_gpu = result && asynchronous_ && reaches(stream, result);
-    if (result && !stays_on_gpu)
+    const bool stays_on_gpu = result.place && asynchronous_ && reaches(stream, result.place);
+    if (result.place && !stays_on_gpu)
       stream.may_wait_to("write info or the result to memory that its GPU does not reach");
-    const Workspace<float> word(stream, count);
+    const ResultWord word(stream, result.bytes, result.is_only_written);
     if (failure_)
       return;
-    const auto plan = [&] {
+    launch(stream, delegated, [&] {
       work(stream, word.data());
       if (stays_on_gpu)
-        enqueue_copy(stream, result, word.data(), count);
-    };
-    if (delegates_) // the vendor's calls cannot be rehearsed
-      plan();
-    else
-      stream.carry_out(plan);
-    vendor_library_ = stream.vendor_libraries().used;
-    if (!result || stays_on_gpu)
+        enqueue_copy(stream, result.place, static_cast<float *>(word.data()),
+                     Int(result.bytes / sizeof(float)));
+    });
+    if (!result.place || stays_on_gpu)
       return;
     Complex<double> value = 0; // the largest result
-    stream.copy(&value, word.data(), bytes);
-    if (locate_scalar(result, failure_).memory == Memory::device)
-      stream.copy(result, &value, bytes);
+    word.read(&value);
+    has_waited_ = true;
+    if (locate_scalar(result.place, failure_).memory == Memory::device)
+      stream.copy(result.place, &value, result.bytes);
     else
-      memcpy(result, &value, bytes);
+      memcpy(result.place, &value, result.bytes);
   });
 }
 
 void HostCaller::log(const LogText &sizes, double milliseconds) const {
   LogText place, backend;
   if (gpu_)
-    place.add("GPU %d (%s)", gpu_->number, gpu_->architecture);
-  if (forwarded_to_)
+    place.add("GPU %d (%s)%s", gpu_->number, gpu_->architecture, is_copied_ ? " on copies" : "");
+  if (forwarded_to_ && !gpu_)
     backend.add("%s", library_of(forwarded_to_));
   else if (vendor_library_)
     backend.add("vendor (%s)", vendor_library_);
@@ -192,8 +201,8 @@ void HostCaller::log(const LogText &sizes, double milliseconds) const {
   else
     backend.add("%s", backend_names[int(choice_->backend)]);
   fprintf(stderr, "mgpu: %s%s: %s, %s, %s%.3f ms\n", spelling_.name, sizes.text(),
-          gpu_ ? place.text() : "CPU", backend.text(), gpu_ && asynchronous_ ? "queued in " : "",
-          milliseconds);
+          gpu_ ? place.text() : "CPU", backend.text(),
+          gpu_ && asynchronous_ && !is_copied_ ? "queued in " : "", milliseconds);
 }
 
 Int HostCaller::fail(int bad_argument, Int *info) {

@@ -1,18 +1,23 @@
 // Calls made on the host, which run where their arrays are.
 //
 // The generator writes a Binding for each routine: `Call`, `routine`, print_sizes(text, call) and,
-// for a standard routine, forward(form, function, call).
+// for a standard routine, forward(form, function, call) and Movable, a call that lists its arrays.
 #pragma once
 
 #include "backends/clock.hpp"
 #include "frontends/call_log.hpp"
 #include "frontends/callback.hpp"
+#include "frontends/host/operands.hpp"
 #include "frontends/host_blas.hpp"
 #include "frontends/host_routine.hpp"
 #include "frontends/kernel_caller.hpp"
 #include "frontends/placement.hpp"
+#include "frontends/result_slot.hpp"
 
 namespace mgpu {
+
+class Copier;
+class Transfer;
 
 // The Binding of a step that is no routine.
 struct Unnamed {
@@ -70,7 +75,7 @@ public:
           return status;
     if (runtimes_ || choice_->settings->verbose)
       return place<Binding>(call, result, info);
-    const auto value = on_cpu<Binding>(call);
+    const auto value = on_host_arrays<Binding>(call);
     if (failure_)
       return fail(0, info);
     if (result)
@@ -100,15 +105,14 @@ protected:
     call.for_each_array([&](const char *name, const void *array) { add(placement, name, array); });
 
     if (const Location *at =
-            placement.choose(settings.host_calls, call.multiply_adds(), asynchronous_)) {
+            placement.choose(choice_->host_calls, call.multiply_adds(), asynchronous_)) {
       const auto work = [&](Stream &stream, void *word) {
         on_gpu(call, stream, static_cast<ResultOfCall<Call> *>(word));
       };
-      const bool delegates = is_delegated<Call> && choice_->backend == Backend::vendor;
-      run_on_gpu(*at, work, delegates ? &Binding::routine : nullptr, result, sizeof(*result));
+      run_on_gpu(*at, work, delegated<Binding, Call>(), slot_for<Call>(result));
     } else {
       placement.await_earlier_work(stream_);
-      const auto value = failure_ ? ResultOfCall<Call>(0) : on_cpu<Binding>(call);
+      const auto value = failure_ ? ResultOfCall<Call>(0) : on_host_arrays<Binding>(call);
       if (result && !failure_) {
         write(result, value);
         if (failure_) // and reported
@@ -165,6 +169,40 @@ protected:
                                         : Binding::forward(form, forwarded_to_, call);
   }
 
+  // For arrays that the CPU reaches.
+  template <class Binding, class Call> ResultOfCall<Call> on_host_arrays(const Call &call) {
+    if constexpr (requires { typename Binding::Movable; })
+      if (call.multiply_adds() > choice_->most_uncopied)
+        return on_either_side<Binding>(call);
+    return on_cpu<Binding>(call);
+  }
+
+  // What copy_or_stay needs of a call, without its type.
+  struct MovableCall {
+    double work; // see CallSize
+    Callback<void(Operands &)> describe;
+    Callback<void(Stream &, void *word)> on_gpu;
+    Callback<void()> on_cpu;
+    const HostRoutine *delegated;
+    ResultSlot result;
+  };
+
+  template <class Binding, template <class> class Call, class T>
+  __attribute__((noinline)) ResultOfCall<Call<T>> on_either_side(const Call<T> &call) {
+    using Result = ResultOfCall<Call<T>>;
+    typename Binding::Movable moved{call};
+    Result result = 0;
+    copy_or_stay(Binding::routine,
+                 {call.multiply_adds() * (is_complex<T> ? 4 : 1) * sizeof(Real<T>) / sizeof(double),
+                  [&](Operands &operands) { moved.describe(operands); },
+                  [&](Stream &stream, void *word) {
+                    on_gpu<Call<T>>(moved, stream, static_cast<Result *>(word));
+                  },
+                  [&] { result = on_cpu<Binding>(call); }, delegated<Binding, Call<T>>(),
+                  slot_for<Call<T>>(Call<T>::yields == Yields::nothing ? nullptr : &result)});
+    return result;
+  }
+
   template <class Binding, class Call> ResultOfCall<Call> on_cpu(const Call &call) {
     if constexpr (requires { &Binding::forward; })
       if (const Form form = choose_cpu_function(call); forwarded_to_)
@@ -181,6 +219,16 @@ protected:
         delegate(stream, stream.vendor_libraries(), call.operation(), nullptr);
       };
 
+  template <class Binding, class Call> const HostRoutine *delegated() const {
+    return is_delegated<Call> && choice_->backend == Backend::vendor ? &Binding::routine : nullptr;
+  }
+
+  template <class Call> static ResultSlot slot_for(ResultOfCall<Call> *result) {
+    // Those that run as one grid write their value once, and no kernel reads it.
+    constexpr bool is_one_grid = requires(const Call &call) { call.operation().breadth(); };
+    return {result, result ? sizeof(*result) : 0, is_one_grid && Call::yields == Yields::value};
+  }
+
   template <class Call>
   void on_gpu(const Call &call, Stream &stream, ResultOfCall<Call> *word) const {
     if constexpr (is_delegated<Call>)
@@ -189,11 +237,16 @@ protected:
     enqueue(stream, call.operation(), word);
   }
 
+  enum class Copied : uint8_t { no, yes, cold };
+  void copy_or_stay(HostRoutine &routine, const MovableCall &call);
+  Copied try_on_gpu(Copier &copier, const Transfer &transfer, const MovableCall &call);
+
   void add(Placement &placement, const char *name, const void *array) const;
   bool may_use_built_in(const HostRoutine &routine, double multiply_adds);
   void with_stream(Location at, Callback<void(Stream &)> use);
   void run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
-                  const HostRoutine *delegated, void *result, size_t bytes);
+                  const HostRoutine *delegated, ResultSlot result);
+  void launch(Stream &stream, const HostRoutine *delegated, Callback<void()> plan);
   bool reaches(const Stream &stream, const void *address);
   Location locate_scalar(const void *address, Failure &failure) const;
   bool is_captured(const void *array);
@@ -212,10 +265,12 @@ protected:
   Failure failure_;
   void *forwarded_to_ = nullptr;
   bool delegates_ = false; // to the vendor's library
+  bool has_waited_ = false;
 
   // For the log.
   const GpuDescription *gpu_ = nullptr;
   const char *vendor_library_ = nullptr;
+  bool is_copied_ = false;
 };
 
 } // namespace mgpu

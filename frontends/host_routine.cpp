@@ -43,6 +43,16 @@ void find_cpu_functions(const HostRoutine &routine, HostRoutine::Choice &choice,
   choice.is_exported = is_beside_mgpu(dlsym(RTLD_DEFAULT, routine.fortran_name()));
 }
 
+// The CPU takes less time for 2^22 multiply-adds than the shortest trip to a GPU does.
+void choose_place(const HostRoutine &routine, HostRoutine::Choice &choice) {
+  choice.host_calls = choice.settings->host_calls_of(routine.names);
+  if (choice.host_calls == HostCalls::copy_all)
+    choice.most_uncopied = 0;
+  else if (choice.host_calls == HostCalls::copy && routine.is_worth_copying &&
+           choice.backend != Backend::reference)
+    choice.most_uncopied = 1 << 22;
+}
+
 // Set while a library is probed, under the lock of `cached`.
 bool is_probing;
 
@@ -79,6 +89,7 @@ const HostRoutine::Choice *HostRoutine::choose(Failure &failure) {
     if (settings.failure)
       failure.set("%s", settings.failure.text());
     storage = {&settings, settings.backend_of(names), {}, false, false, nullptr};
+    choose_place(*this, storage);
     if (fortran_name() && storage.backend != Backend::reference && settings.forwards)
       find_cpu_functions(*this, storage, failure);
     if (!failure)

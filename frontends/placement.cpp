@@ -79,6 +79,8 @@ const Location *Placement::choose(HostCalls wish, double work, bool asynchronous
                    best->name, max(at.device, 0), on_host->name, entries(*best, *on_host).text());
     return nullptr;
   }
+  if (wish == HostCalls::copy || wish == HostCalls::copy_all)
+    wish = HostCalls::automatic;
   bool on_gpu = wish == HostCalls::gpu;
   if (wish == HostCalls::automatic && access == HostAccess::same_memory)
     on_gpu = asynchronous || work >= least_work_for_gpu;

@@ -40,27 +40,37 @@ bool is_called(RoutineNames routine, const char *name) {
   return strcasecmp(name, routine.own) == 0 || strcasecmp(name, routine.family) == 0;
 }
 
-void check_routine(const char *name, Failure &failure) {
+void check_routine(const char *name, const char *variable, Failure &failure) {
   for (const RoutineNames *routine = all_routines; routine->own; ++routine)
     if (is_called(*routine, name))
       return;
-  failure.set("MGPU_BACKEND names the unknown routine '%.60s'; a routine has its Fortran name, "
+  failure.set("%s names the unknown routine '%.60s'; a routine has its Fortran name, "
               "such as dgetrf, or that without the precision, such as getrf",
-              name);
+              variable, name);
 }
 
-// Calls visit(routine, backend) for each entry. The routine is empty in one for all routines.
-template <class Visit> void for_each_backend(const char *list, Failure &failure, Visit visit) {
+// Of a list such as "vendor,getrf=native". The entry that names the routine most closely wins, and
+// of equals the last.
+template <size_t Count>
+int index_for(RoutineNames routine, const char *list, const char *variable,
+              const char *const (&choices)[Count], Failure &failure) {
+  int chosen = 0;
+  size_t closest = 0;
   for_each_word(list, ",", [&](const Word &entry) {
     const char *equals = strchr(entry.text(), '=');
-    Word routine;
+    Word name;
     if (equals) {
-      routine.add("%.*s", int(strcspn(entry.text(), "= \t")), entry.text());
-      check_routine(routine.text(), failure);
+      name.add("%.*s", int(strcspn(entry.text(), "= \t")), entry.text());
+      check_routine(name.text(), variable, failure);
     }
-    const char *backend = !equals ? entry.text() : equals[1] ? equals + 1 : entry.text();
-    visit(routine.text(), Backend(index_of(backend, "MGPU_BACKEND", backend_names, failure)));
+    const char *value = equals && equals[1] ? equals + 1 : entry.text();
+    const int index = index_of(value, variable, choices, failure);
+    if ((!name || is_called(routine, name.text())) && strlen(name.text()) >= closest) {
+      chosen = index;
+      closest = strlen(name.text());
+    }
   });
+  return chosen;
 }
 
 // Other programs and module files have variables that start with MGPU_, so only near misses count.
@@ -82,14 +92,16 @@ void warn_of_misspelt_variables() {
 
 Settings::Settings() {
   warn_of_misspelt_variables();
-  constexpr const char *places[] = {"auto", "cpu", "gpu"}, *levels[] = {"0", "1"};
-  host_calls = HostCalls(index_of(value_of("MGPU_HOST_CALLS"), "MGPU_HOST_CALLS", places, failure));
+  constexpr const char *levels[] = {"0", "1"};
+  constexpr RoutineNames any = {"", ""};
+  host_calls_ = value_of("MGPU_HOST_CALLS");
+  index_for(any, host_calls_, "MGPU_HOST_CALLS", host_calls_names, failure);
   verbose = index_of(value_of("MGPU_VERBOSE"), "MGPU_VERBOSE", levels, failure) != 0;
   host_blas = value_of("MGPU_HOST_BLAS");
   for_each_word(host_blas, "",
                 [&](const Word &word) { forwards = strcasecmp(word.text(), "none") != 0; });
   backends_ = value_of("MGPU_BACKEND");
-  for_each_backend(backends_, failure, [](const char *, Backend) {});
+  index_for(any, backends_, "MGPU_BACKEND", backend_names, failure);
 }
 
 const Settings &Settings::get() {
@@ -98,18 +110,15 @@ const Settings &Settings::get() {
   return *cached(settings, [] { return new (storage) Settings; });
 }
 
-// The entry that names the routine most closely wins, and of equals the last.
 Backend Settings::backend_of(RoutineNames routine) const {
-  Backend chosen = Backend::native;
-  size_t closest = 0;
   Failure known_already;
-  for_each_backend(backends_, known_already, [&](const char *name, Backend backend) {
-    if ((!*name || is_called(routine, name)) && strlen(name) >= closest) {
-      chosen = backend;
-      closest = strlen(name);
-    }
-  });
-  return chosen;
+  return Backend(index_for(routine, backends_, "MGPU_BACKEND", backend_names, known_already));
+}
+
+HostCalls Settings::host_calls_of(RoutineNames routine) const {
+  Failure known_already;
+  return HostCalls(
+      index_for(routine, host_calls_, "MGPU_HOST_CALLS", host_calls_names, known_already));
 }
 
 } // namespace mgpu

@@ -12,8 +12,10 @@ constexpr const char *setting_variables[] = {"MGPU_BACKEND", "MGPU_HOST_BLAS", "
 enum class Backend : uint8_t { native, reference, vendor };
 constexpr const char *backend_names[] = {"native", "reference", "vendor"};
 
-// Where a call runs whose arrays both the CPU and a GPU can reach.
-enum class HostCalls : uint8_t { automatic, cpu, gpu };
+// Where a call runs whose arrays both the CPU and a GPU can reach. The last two are `automatic`,
+// but that a call which this leaves to the CPU may run on copies of its arrays on a GPU.
+enum class HostCalls : uint8_t { automatic, cpu, gpu, copy, copy_all };
+constexpr const char *host_calls_names[] = {"auto", "cpu", "gpu", "copy", "copy-all"};
 
 // Such as dznrm2 and nrm2.
 struct RoutineNames {
@@ -28,9 +30,9 @@ public:
   static const Settings &get();
 
   Backend backend_of(RoutineNames routine) const;
+  HostCalls host_calls_of(RoutineNames routine) const;
 
   Failure failure; // of every host call, if a variable has a bad value
-  HostCalls host_calls = HostCalls::automatic;
   bool verbose = false;
   bool forwards = true; // calls on host arrays, to a CPU library
   const char *host_blas = "";
@@ -38,7 +40,7 @@ public:
 private:
   Settings();
 
-  const char *backends_ = "";
+  const char *backends_ = "", *host_calls_ = "";
 };
 
 // Calls visit(Word) for each part of a list that is not blank.

@@ -8,9 +8,9 @@ namespace mgpu::hip {
 
 constexpr const char *library_file = "libamdhip64.so";
 
-enum Result : uint32_t { success = 0, invalid_value = 1, out_of_memory = 2 };
+enum Result : uint32_t { success = 0, invalid_value = 1, out_of_memory = 2, not_ready = 600 };
 constexpr int copy_by_address = 4;
-constexpr unsigned portable_and_coherent = 0x40000001;
+constexpr unsigned portable_and_coherent = 0x40000001, non_blocking_stream = 1;
 constexpr uintptr_t per_thread_stream = 2;
 
 struct PointerAttributes {
@@ -28,6 +28,8 @@ struct PointerAttributes {
   X(device_at, hipDeviceGetByPCIBusId, (int *, const char *))                                      \
   X(get_device, hipGetDevice, (int *))                                                             \
   X(set_device, hipSetDevice, (int))                                                               \
+  X(create_stream, hipStreamCreateWithFlags, (Handle *, unsigned))                                 \
+  X(query, hipStreamQuery, (Handle))                                                               \
   X(synchronize, hipStreamSynchronize, (Handle))                                                   \
   X(load_module, hipModuleLoadData, (Handle *, const void *))                                      \
   X(get_function, hipModuleGetFunction, (Handle *, Handle, const char *))                          \

@@ -103,13 +103,32 @@ void Stream::clear(void *memory, size_t bytes) {
   check(hip_->fill(memory, 0, bytes, stream_), "clearing workspace");
 }
 
-Int Stream::read(const Int *word) {
-  Int value = 0;
-  if (!failure_ && may_wait_to("read a result")) {
-    check(hip_->copy(&value, word, sizeof(value), copy_by_address, stream_), "reading a result");
-    finish();
-  }
-  return value;
+void *Stream::allocate_lasting(size_t bytes) {
+  if (void *memory = nullptr; hip_->allocate(&memory, bytes) == success)
+    return memory;
+  hip_->take_last_error();
+  return nullptr;
+}
+
+void Stream::free_lasting(void *memory) { check(hip_->free(memory), "releasing memory"); }
+
+void *Stream::allocate_pinned(size_t bytes) {
+  if (void *memory = nullptr;
+      hip_->allocate_pinned(&memory, bytes, portable_and_coherent) == success)
+    return memory;
+  hip_->take_last_error();
+  return nullptr;
+}
+
+Handle Stream::create_stream() {
+  Handle created = nullptr;
+  check(hip_->create_stream(&created, non_blocking_stream), "creating a stream");
+  return created;
+}
+
+void Stream::start_copy(void *to, const void *from, size_t bytes) {
+  if (!failure_)
+    check(hip_->copy(to, from, bytes, copy_by_address, stream_), "copying");
 }
 
 // OpenMP's memory stays out of HIP's copies, as out of its pointer queries.
@@ -127,10 +146,14 @@ void Stream::copy(void *to, const void *from, size_t bytes) {
     failure_.set("copying a scalar failed (HSA error %#x)", result);
 }
 
-void Stream::finish() {
-  if (device_ && may_wait_to("finish"))
-    check(hip_->synchronize(stream_), "running on the GPU");
+bool Stream::is_busy() {
+  const Result result = hip_->query(stream_);
+  if (result != not_ready)
+    check(result, "running on the GPU");
+  return result == not_ready;
 }
+
+void Stream::synchronize() { check(hip_->synchronize(stream_), "running on the GPU"); }
 
 VendorLibraries &Stream::vendor_libraries() {
   libraries_.bind(*hip_, description().number, stream_, failure_);

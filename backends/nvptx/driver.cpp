@@ -26,6 +26,15 @@ GpuDescription Driver::describe(int ordinal, Failure &failure) const {
   return gpu;
 }
 
+bool Driver::has_primary_context() const {
+  int gpus = 0, is_active = 0;
+  unsigned flags = 0;
+  if (!missing_symbol && device_count(&gpus) == success)
+    for (int ordinal = 0; ordinal < gpus && !is_active; ++ordinal)
+      primary_context_state(ordinal, &flags, &is_active);
+  return is_active != 0;
+}
+
 Location Driver::locate(const void *address, Failure &failure) const {
   static constexpr PointerAttribute attributes[] = {pointer_memory_type, pointer_is_managed,
                                                     pointer_device, pointer_context};

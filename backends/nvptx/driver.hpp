@@ -13,7 +13,8 @@ enum Result : uint32_t {
   not_initialized = 3,
   deinitialized = 4,
   stub_library = 34,
-  no_device = 100
+  no_device = 100,
+  not_ready = 600
 };
 enum PointerAttribute : uint32_t {
   pointer_context = 1,
@@ -29,6 +30,7 @@ enum DeviceAttribute : uint32_t {
   capability_minor = 76
 };
 constexpr unsigned host_memory_type = 1, device_memory_type = 2;
+constexpr unsigned portable_and_mapped = 3, non_blocking_stream = 1, sleeps_in_waits = 4;
 constexpr int max_dynamic_shared_bytes = 8, pool_release_threshold = 4;
 
 struct PoolProperties {
@@ -49,11 +51,15 @@ struct PoolProperties {
     (unsigned, const PointerAttribute *, void **, const void *))                                   \
   X(device_attribute, cuDeviceGetAttribute, (int *, DeviceAttribute, int))                         \
   X(retain_primary_context, cuDevicePrimaryCtxRetain, (Handle *, int))                             \
+  X(primary_context_state, cuDevicePrimaryCtxGetState, (int, unsigned *, int *))                   \
+  X(create_context, cuCtxCreate_v2, (Handle *, unsigned, int))                                     \
   X(push_context, cuCtxPushCurrent_v2, (Handle))                                                   \
   X(pop_context, cuCtxPopCurrent_v2, (Handle *))                                                   \
   X(context_device, cuCtxGetDevice, (int *))                                                       \
   X(context_id, cuCtxGetId, (Handle, uint64_t *))                                                  \
   X(stream_context, cuStreamGetCtx, (Handle, Handle *))                                            \
+  X(create_stream, cuStreamCreate, (Handle *, unsigned))                                           \
+  X(query, cuStreamQuery, (Handle))                                                                \
   X(synchronize, cuStreamSynchronize, (Handle))                                                    \
   X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, (int *))                             \
   X(capture_info, cuStreamGetCaptureInfo_v2,                                                       \
@@ -75,6 +81,9 @@ struct PoolProperties {
   X(set_pool_attribute, cuMemPoolSetAttribute, (Handle, int, void *))                              \
   X(allocate, cuMemAllocFromPoolAsync, (void **, size_t, Handle, Handle))                          \
   X(free, cuMemFreeAsync, (void *, Handle))                                                        \
+  X(allocate_lasting, cuMemAlloc_v2, (void **, size_t))                                            \
+  X(free_lasting, cuMemFree_v2, (void *))                                                          \
+  X(allocate_pinned, cuMemHostAlloc, (void **, size_t, unsigned))                                  \
   X(fill, cuMemsetD8Async, (void *, unsigned char, size_t, Handle))                                \
   X(copy, cuMemcpyAsync, (void *, const void *, size_t, Handle))
 
@@ -85,6 +94,7 @@ struct Driver {
   void resolve(Handle library){MGPU_CUDA_FUNCTIONS(MGPU_RESOLVE_FUNCTION)}
 
   GpuDescription describe(int ordinal, Failure &failure) const;
+  bool has_primary_context() const; // on any GPU
   Location locate(const void *address, Failure &failure) const;
 
   // Records "`action` failed: cause" unless the result is success.

@@ -114,10 +114,27 @@ void Stream::capture_upload(void *to, void *snapshot, size_t bytes) {
     check(driver_.copy(to, snapshot, bytes, stream_), "copying to the GPU");
 }
 
-Int Stream::read(const Int *word) {
-  Int value = 0;
-  copy(&value, word, sizeof(value));
-  return value;
+void *Stream::allocate_lasting(size_t bytes) {
+  void *memory = nullptr;
+  return driver_.allocate_lasting(&memory, bytes) == success ? memory : nullptr;
+}
+
+void Stream::free_lasting(void *memory) { check(driver_.free_lasting(memory), "releasing memory"); }
+
+void *Stream::allocate_pinned(size_t bytes) {
+  void *memory = nullptr;
+  return driver_.allocate_pinned(&memory, bytes, portable_and_mapped) == success ? memory : nullptr;
+}
+
+Handle Stream::create_stream() {
+  Handle created = nullptr;
+  check(driver_.create_stream(&created, non_blocking_stream), "creating a stream");
+  return created;
+}
+
+void Stream::start_copy(void *to, const void *from, size_t bytes) {
+  if (!failure_)
+    check(driver_.copy(to, from, bytes, stream_), "copying");
 }
 
 void Stream::copy(void *to, const void *from, size_t bytes) {
@@ -126,9 +143,19 @@ void Stream::copy(void *to, const void *from, size_t bytes) {
   finish();
 }
 
-void Stream::finish() {
-  if (device_ && may_wait_to("finish"))
-    check(driver_.synchronize(stream_), "running on the GPU");
+bool Stream::is_busy() {
+  const Result result = driver_.query(stream_);
+  if (result != not_ready)
+    check(result, "running on the GPU");
+  return result == not_ready;
+}
+
+void Stream::synchronize() { check(driver_.synchronize(stream_), "running on the GPU"); }
+
+uint64_t Stream::context_id() {
+  uint64_t id = 0;
+  check(driver_.context_id(nullptr, &id), "selecting the GPU");
+  return id;
 }
 
 } // namespace mgpu::cuda

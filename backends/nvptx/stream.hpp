@@ -10,12 +10,18 @@ public:
   Stream(const Driver &driver, Handle stream, Location memory, Failure &failure);
   ~Stream();
 
-  Int read(const Int *word) override;
+  void *allocate_lasting(size_t bytes) override;
+  void free_lasting(void *memory) override;
+  void *allocate_pinned(size_t bytes) override;
+  Handle create_stream() override;
+  void start_copy(void *to, const void *from, size_t bytes) override;
   void copy(void *to, const void *from, size_t bytes) override;
-  void finish() override;
   VendorLibraries &vendor_libraries() override { return libraries_; }
 
 private:
+  bool is_busy() override;
+  void synchronize() override;
+  uint64_t context_id() override;
   void *take_memory(size_t bytes) override;
   void return_memory(void *memory) override;
   void clear(void *memory, size_t bytes) override;

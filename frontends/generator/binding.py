@@ -1,7 +1,8 @@
 """The part of a host call that depends on the routine's arguments. See host_caller.hpp."""
 
+from calls import shape_of
 from spellings import Form, Function, Scope, standard_functions
-from table import Argument, Kind, Routine
+from table import Argument, Kind, Routine, Row
 
 
 def passed_value(function: Function, argument: Argument) -> str:
@@ -59,6 +60,28 @@ def forwarder(routine: Routine, name: str) -> str:
     return text + "  __builtin_unreachable();\n}\n"
 
 
+def access_of(row: Row, array: Argument) -> str:
+    if array.is_input:
+        return "Access::read"
+    if row.domain == "blas" and any(argument.name == "beta" for argument in row.arguments):
+        return "beta == decltype(beta)(0) ? Access::overwrite : Access::update"
+    return "Access::update"
+
+
+def movable_struct(routine: Routine) -> str:
+    """See frontends/host/operands.hpp."""
+    row = routine.row
+    lines = [f"operands.independent = &({row.independent});"] if row.independent else []
+    for array in (argument for argument in row.arguments if argument.shape):
+        spacing, touched = row.spacing_of(array), row.touches.get(array.name)
+        shape = shape_of(row, array, touched) if touched else f"shape_of_{array.name}()"
+        lines.append(f"operands.add({array.name}, {'&' + spacing.name if spacing else 'nullptr'}, "
+                     f"lines_of({shape}), {access_of(row, array)});")
+    body = "".join(f"    {line}\n" for line in lines)
+    describe = f"  void describe(Operands &operands) {{\n{body}  }}\n"
+    return f"struct Movable : {routine.call} {{\n{describe}}};\n"
+
+
 def binding_of(routine: Routine) -> str:
     row, foreign = routine.row, foreign_functions(routine)
     integers = [a.name for a in row.arguments if a.kind in (Kind.SIZE, Kind.INTEGER)]
@@ -70,12 +93,13 @@ def binding_of(routine: Routine) -> str:
     return f"""namespace {{
 struct Binding {{
 static constinit inline HostRoutine routine{{
-    {{"{routine.name}", "{routine.family}"}}, Domain::{row.domain}, {{{names}}}}};
+    {{"{routine.name}", "{routine.family}"}}, Domain::{row.domain}, {{{names}}},
+    {str(row.worth_copying).lower()}}};
 
 static void print_sizes([[maybe_unused]] LogText &text,
                         [[maybe_unused]] const {routine.call} &call) {{
   {printing}
 }}
-{forwarder(routine, "forward") if foreign else ""}}};
+{forwarder(routine, "forward") + movable_struct(routine) if foreign else ""}}};
 }} // namespace
 """

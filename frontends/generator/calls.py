@@ -7,8 +7,8 @@ from batches import arrays_of, strided_arguments
 from table import Argument, Kind, Row
 
 
-def shape_of(row: Row, array: Argument) -> str:
-    name, sizes = array.shape.removesuffix(")").split("(", 1)
+def shape_of(row: Row, array: Argument, shape: str = "") -> str:
+    name, sizes = (shape or array.shape).removesuffix(")").split("(", 1)
     spacing = row.spacing_of(array)
     fields = [] if name in ("List", "Strided", "Ascending") else ["layout"]
     fields += [spacing.name] if spacing else []

@@ -93,6 +93,9 @@ class Row:
     has_info: bool
     pattern: str  # of a sparse matrix
     checks_indices: bool
+    touches: dict[str, str]  # shapes of arrays of which the work touches more than its view
+    independent: str  # the size along which a call can be cut
+    worth_copying: bool
 
     @property
     def struct(self) -> str:
@@ -189,6 +192,9 @@ def read_file(path: Path) -> list[Row]:
             has_info=row.get("info", row["domain"] == "lapack" and row.get("checked", True)),
             pattern=row.get("pattern", ""),
             checks_indices=row.get("checks_indices", False),
+            touches=row.get("touches", {}),
+            independent=row.get("independent", ""),
+            worth_copying=row.get("worth_copying", False),
             result=RESULTS[row["returns"]] if "returns" in row else None,
         )
         for key, row in rows.items()

@@ -3,12 +3,13 @@
 
 #include "backends/nvptx/driver.hpp"
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 struct StandInDriver {
-  int major = 9;
+  int major = 9, gpus = 1;
   std::map<const void *, mgpu::Location> locations;
   std::string failing_function;
   unsigned failure = 0;
@@ -18,6 +19,15 @@ struct StandInDriver {
   std::vector<std::string> launched;
   int pushed_contexts = 0, live_allocations = 0, synchronisations = 0;
   int pointer_queries = 0;
+
+  int busy_answers = 0; // that a query of a stream gives before the stream is done
+  int sleeps = 0, memsets = 0, copies = 0;
+  uint64_t context_id = 1;
+  bool has_primary_context = false;
+  std::vector<int> created_contexts; // their GPUs
+  std::map<char *, size_t> lasting_memory;
+  size_t largest_allocation = SIZE_MAX;
+  std::function<void(const void *kernel)> on_launch;
 
   // One stream may be captured, in global mode. What that forbids invalidates the capture.
   void *captured_stream = nullptr;

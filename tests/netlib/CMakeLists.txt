@@ -26,6 +26,17 @@ add_testers(host fortran "s;d;c;z" full SUITES ${fortran_suites})
 add_testers(host c_work "s;d;c;z" full SUITES ${c_suites})
 add_testers(host c_work d quick SUITES blas1 blas3 cblas2 GE SEP PREFIX proof. OPTIONS --prove)
 
+# As they are, with MGPU_HOST_CALLS=copy-all. They need a GPU.
+foreach(precision IN ITEMS s d c z)
+  foreach(suite IN LISTS fortran_suites)
+    add_test(NAME netlib.copied.${precision}.${suite}
+             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run_copied.py ${netlib}
+                     $<TARGET_FILE:mgpu_host> ${precision} ${suite} medium)
+    set_tests_properties(netlib.copied.${precision}.${suite} PROPERTIES SKIP_RETURN_CODE 77
+                         TIMEOUT 1800)
+  endforeach()
+endforeach()
+
 foreach(device IN LISTS devices)
   if(device STREQUAL "host")
     continue()

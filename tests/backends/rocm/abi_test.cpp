@@ -54,6 +54,8 @@ TEST(HsaAbi, ParametersMatchTheHeader) {
 TEST(HipAbi, ConstantsMatchTheHeader) {
   EXPECT_SAME(hip::invalid_value, hipErrorInvalidValue);
   EXPECT_SAME(hip::copy_by_address, hipMemcpyDefault);
+  EXPECT_SAME(hip::not_ready, hipErrorNotReady);
+  EXPECT_SAME(hip::non_blocking_stream, hipStreamNonBlocking);
   EXPECT_SAME(hip::out_of_memory, hipErrorOutOfMemory);
   EXPECT_SAME(hip::portable_and_coherent, hipHostMallocPortable | hipHostMallocCoherent);
   EXPECT_SAME(Capture().status, hipStreamCaptureStatusNone);

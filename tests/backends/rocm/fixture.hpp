@@ -21,7 +21,7 @@ protected:
     mgpu_set_failure_handler([](const char *, const char *cause) { reported += cause; });
   }
   ~OnRocm() override {
-    EXPECT_EQ(state.hip_device, 0);
+    EXPECT_EQ(hip_device_of_thread(), 0);
     EXPECT_EQ(capture_mode_of_thread(), 0);
     EXPECT_FALSE(state.capture_is_invalid);
     EXPECT_FALSE(state.hip_saw_openmp_memory);

@@ -22,6 +22,7 @@ enum Error : unsigned {
   no_binary_for_gpu = 209,
   invalid_handle = 400,
   not_found = 500,
+  not_ready = 600,
   launch_failure = 719,
   capture_unsupported = 900
 };
@@ -35,8 +36,9 @@ struct Function {
   int gpu;
 };
 
-constexpr std::string_view unsafe_in_a_capture[] = {"hipMalloc", "hipHostMalloc", "hipFree",
-                                                    "hipModuleLoadData", "hipStreamSynchronize"};
+constexpr std::string_view unsafe_in_a_capture[] = {
+    "hipMalloc",         "hipHostMalloc",        "hipFree",
+    "hipModuleLoadData", "hipStreamSynchronize", "hipStreamQuery"};
 
 bool is_captured(Handle stream) { return stream && stream == machine().captured_stream; }
 
@@ -126,6 +128,7 @@ Error find_device(int *ordinal, const std::string &pci_address) {
 extern "C" const char *hipGetErrorString(Error) { return "the stand-in's error"; }
 extern "C" int hipGetLastError() { return std::exchange(machine().last_error, 0); }
 extern "C" int hipGetStreamDeviceId(Handle stream) {
+  const std::lock_guard lock(machine().mutex);
   return machine().gpus[machine().gpu_of_stream.at(stream)].hip_ordinal;
 }
 
@@ -134,13 +137,23 @@ FUNCTION(hipPointerGetAttributes, (mgpu::hip::PointerAttributes * attributes, vo
          return describe(attributes, address))
 FUNCTION(hipDeviceGetByPCIBusId, (int *ordinal, const char *address),
          return find_device(ordinal, address))
-FUNCTION(hipGetDevice, (int *ordinal), *ordinal = machine().hip_device)
-FUNCTION(hipSetDevice, (int ordinal), machine().hip_device = ordinal)
+FUNCTION(hipGetDevice, (int *ordinal), *ordinal = hip_device_of_thread())
+FUNCTION(hipSetDevice, (int ordinal), hip_device_of_thread() = ordinal)
 FUNCTION(hipStreamSynchronize, (Handle stream), {
   if (is_captured(stream))
     return invalidate_capture();
   machine().synchronised.push_back(stream);
+  ++machine().sleeps;
 })
+FUNCTION(hipStreamQuery, (Handle stream), {
+  if (is_captured(stream))
+    return invalidate_capture();
+  if (machine().is_busy)
+    return not_ready;
+  machine().synchronised.push_back(stream);
+})
+FUNCTION(hipStreamCreateWithFlags, (Handle * stream), *stream = new char;
+         machine().gpu_of_stream[*stream] = machine().current_gpu())
 FUNCTION(hipModuleLoadData, (Module * *module, const Elf64_Ehdr *elf), return load(module, elf))
 FUNCTION(hipModuleGetFunction, (Function * *function, Module *module, const char *name), {
   if (module->image.find(name + std::string(".kd")) == std::string_view::npos)

@@ -6,7 +6,7 @@
 namespace stand_in {
 
 int Machine::current_gpu() const {
-  return int(std::ranges::find(gpus, hip_device, &Gpu::hip_ordinal) - gpus.begin());
+  return int(std::ranges::find(gpus, hip_device_of_thread(), &Gpu::hip_ordinal) - gpus.begin());
 }
 
 const Allocation *Machine::find(const void *address) const {
@@ -24,6 +24,11 @@ void Machine::resume(void *stream) {
 int &capture_mode_of_thread() {
   thread_local int mode;
   return mode;
+}
+
+int &hip_device_of_thread() {
+  thread_local int ordinal;
+  return ordinal;
 }
 
 Machine &machine() {

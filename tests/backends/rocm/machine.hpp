@@ -40,7 +40,8 @@ struct Machine {
   std::map<void *, int> gpu_of_stream;
   std::string failing_function;
 
-  int hip_device = 0, last_error = 0, loaded_modules = 0;
+  int last_error = 0, loaded_modules = 0, sleeps = 0;
+  bool is_busy = false; // whenever a stream is queried
   bool hip_saw_openmp_memory = false;
   std::vector<void *> synchronised;
   std::vector<Launch> launches;
@@ -68,5 +69,6 @@ struct Machine {
 
 Machine &machine();
 int &capture_mode_of_thread();
+int &hip_device_of_thread();
 
 } // namespace stand_in

@@ -1,0 +1,116 @@
+#include "frontends/host/timings.hpp"
+
+#include "frontends/host/workers.hpp"
+
+namespace mgpu {
+namespace {
+
+// Two 512-bit FMA units at 2 GHz. It only stands in until the CPU library has been timed.
+constexpr double fast_core_pace = 1 / 32e9;
+constexpr double seconds_to_load_kernels = 0.05;
+// The slower side gets one part in so many of the time, in case a sample was unlucky or the load on
+// the machine has changed.
+constexpr double retrial_share = 100;
+// No launch or allocation explains a call that takes this long.
+constexpr double long_call_seconds = 0.5;
+
+pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+Lock hold() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once,
+               [] { pthread_atfork(nullptr, nullptr, [] { mutex = PTHREAD_MUTEX_INITIALIZER; }); });
+  return Lock(mutex);
+}
+
+double fast_cpu_seconds(CallSize size) {
+  static int cores; // under the lock
+  cores = cores > 0 ? cores : usable_cores();
+  return size.work * fast_core_pace / cores;
+}
+
+// The exponent and the first bit after the point: two classes for each doubling.
+int class_of(double amount) { return int(__builtin_bit_cast(uint64_t, amount) >> 51U); }
+
+} // namespace
+
+// A call is often slowed by chance, and never sped up.
+void Timings::Side::add(CallSize size, double seconds, Side &other) {
+  const double sample = seconds / size.work;
+  pace = samples == 0 || sample < pace ? sample : pace + (min(sample, 4 * pace) - pace) / 4;
+  samples = min(samples + 1, 2);
+  idle = 0;
+  other.idle += seconds;
+}
+
+// For the slower side. Its first sample may have had cold caches, pages or threads.
+bool Timings::Side::is_due(double own_seconds, double others_seconds) const {
+  return (samples == 1 && own_seconds < 2 * others_seconds) || idle > retrial_share * own_seconds;
+}
+
+Timings::Record &Timings::record_of(CallSize size) {
+  const int key = class_of(size.work) << 12 | class_of(size.bytes);
+  constexpr int probes = 8;
+  for (int step = 0; step < probes; ++step)
+    if (Record &record = records_[(key + step) % record_count];
+        record.key == key || record.key == 0) {
+      record.key = key;
+      return record;
+    }
+  return records_[key % record_count] = {key, {}, {}};
+}
+
+double Timings::cpu_seconds(CallSize size) {
+  const Lock lock = hold();
+  const Side &cpu = record_of(size).cpu;
+  return cpu.samples > 0 ? cpu.pace * size.work : fast_cpu_seconds(size);
+}
+
+bool Timings::is_worth_starting(CallSize size) {
+  const double coming = cpu_seconds(size);
+  const Lock lock = hold();
+  return has_used_gpu_ || seconds_on_cpu_ + coming >= seconds_to_load_kernels;
+}
+
+bool Timings::prefers_gpu(CallSize size, double copy_seconds) {
+  const Lock lock = hold();
+  const auto &[key, cpu, gpu] = record_of(size);
+  const double on_gpu =
+      gpu.samples > 0 ? gpu.pace * size.work : copy_seconds + gpu_pace_ * size.work; // at best
+  // The CPU need not be timed where none could come close.
+  if (cpu.samples == 0)
+    return 2 * on_gpu < fast_cpu_seconds(size);
+  const double on_cpu = cpu.pace * size.work;
+  if (gpu.samples == 0)
+    return on_gpu < 0.7 * on_cpu || (on_gpu < 2 * on_cpu && gpu.is_due(on_gpu, on_cpu));
+  return on_gpu < 0.9 * on_cpu ? !cpu.is_due(on_cpu, on_gpu) : gpu.is_due(on_gpu, on_cpu);
+}
+
+void Timings::note_cpu(CallSize size, double seconds) {
+  const Lock lock = hold();
+  Record &record = record_of(size);
+  record.cpu.add(size, seconds, record.gpu);
+  seconds_on_cpu_ += seconds;
+}
+
+void Timings::note_gpu(CallSize size, double seconds, double copy_seconds, bool is_cold) {
+  const Lock lock = hold();
+  is_cold = is_cold || !has_used_gpu_;
+  has_used_gpu_ = true;
+  if (is_cold && seconds < 2 * long_call_seconds)
+    return;
+  Record &record = record_of(size);
+  record.gpu.add(size, seconds, record.cpu);
+  // Some GPUs have few double-precision units, and need not prove it in every class.
+  const double computing = max(seconds - copy_seconds, 0.0);
+  if (computing < gpu_pace_ * size.work || (gpu_pace_ == 0 && computing > long_call_seconds))
+    gpu_pace_ = computing / size.work;
+}
+
+void Timings::note_refusal(CallSize size) {
+  const double pace = cpu_seconds(size) / size.work;
+  const Lock lock = hold();
+  record_of(size).gpu = {2 * pace, 2, 0};
+}
+
+} // namespace mgpu
