@@ -11,8 +11,8 @@ namespace mgpu {
 namespace {
 
 constexpr size_t mib = 1 << 20;
-// A chunk stays in a core's cache between its packing and its copy.
-constexpr size_t largest_chunk = 2 * mib, smallest_chunk = mib / 4;
+// Each copy has a fixed cost, which on an H100 halves the speed of the smallest chunks.
+constexpr size_t largest_chunk = 2 * mib, smallest_chunk = mib / 2;
 // Between calls. Fresh pages cost the host more than copying them does.
 constexpr size_t kept_on_gpu = 2048 * mib, kept_on_host = 1024 * mib;
 
@@ -156,9 +156,9 @@ void Copier::trim(Stream &stream, size_t image_bytes, size_t undo_bytes) {
 void Copier::copy_and_compute(Stream &stream, const Transfer &transfer, Compute compute,
                               ResultSlot result, Failure &failure) {
   size_t chunk = largest_chunk;
-  while (chunk > smallest_chunk && transfer.moved_bytes() < 4 * chunk * lanes_)
+  while (chunk > smallest_chunk && transfer.moved_bytes() < 2 * chunk * lanes_)
     chunk /= 2;
-  const int helpers = int(min<size_t>(transfer.moved_bytes() / (4 * chunk), lanes_ - 1));
+  const int helpers = int(min<size_t>(transfer.moved_bytes() / (2 * chunk), lanes_ - 1));
   CopyJob job(transfer, images_.memory, undo_.memory, chunk);
 
   const auto lead = [&] {

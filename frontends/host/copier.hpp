@@ -31,6 +31,7 @@ public:
   // Unless it is done, the arrays that the call reads are as they were.
   Outcome run(const Transfer &transfer, Compute compute, ResultSlot result, Failure &failure);
 
+  int gpu_number() const { return gpu_.device; }
   CopySpeed speed() const;
   // After a fault that the runtime does not recover from.
   bool is_lost() const { return __atomic_load_n(&is_lost_, __ATOMIC_RELAXED); }

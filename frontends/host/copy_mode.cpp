@@ -19,8 +19,8 @@ void report(const char *routine, const Failure &failure, const Copier &copier, b
   static bool said;
   if (!is_exiting() &&
       (!__atomic_exchange_n(&said, true, __ATOMIC_RELAXED) || copier.is_lost() || verbose))
-    fprintf(stderr, "mgpu: %s: %s. The CPU computes this call%s.\n", routine, failure.text(),
-            copier.is_lost() ? " and all later ones" : "");
+    fprintf(stderr, "mgpu: %s: on GPU %d, %s. The CPU computes this call%s.\n", routine,
+            copier.gpu_number(), failure.text(), copier.is_lost() ? " and all later ones" : "");
 }
 
 } // namespace

@@ -3,9 +3,10 @@ target_link_libraries(stand_in_driver PUBLIC test_headers)
 set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY stand_in)
 
-add_executable(cuda_failures cuda_failures_test.cpp)
+add_executable(cuda_failures cuda_failures_test.cpp copy_timings_test.cpp)
 if(mgpu_nvidia_targets)
-  target_sources(cuda_failures PRIVATE cuda_capture_test.cpp cuda_lists_test.cpp)
+  target_sources(cuda_failures PRIVATE cuda_capture_test.cpp cuda_copy_test.cpp
+                 cuda_lists_test.cpp cuda_waits_test.cpp)
 endif()
 mgpu_compile_in_one_piece(cuda_failures)
 target_compile_definitions(cuda_failures PRIVATE HAS_NVIDIA_IMAGES=$<BOOL:${mgpu_nvidia_targets}>)
@@ -23,6 +24,26 @@ target_compile_options(gpu_memory PRIVATE -O1)
 target_link_libraries(gpu_memory PRIVATE test_settings mgpu::mgpu)
 mgpu_register_tests(gpu_memory)
 mgpu_register_variant(gpu_memory vendor "*" MGPU_BACKEND=vendor)
+
+add_executable(gpu_copy gpu_copy_test.cpp)
+target_compile_options(gpu_copy PRIVATE -O0)
+target_link_libraries(gpu_copy PRIVATE test_settings mgpu::mgpu)
+mgpu_register_tests(gpu_copy)
+
+find_program(mpirun mpirun.openmpi REQUIRED)
+find_library(scalapack_library scalapack-openmpi REQUIRED)
+add_executable(scalapack scalapack.c)
+target_compile_options(scalapack PRIVATE ${mgpu_warnings})
+target_link_libraries(scalapack PRIVATE ${scalapack_library})
+set(run_scalapack Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/scalapack_test.py ${mpirun}
+    $<TARGET_FILE:scalapack> $<TARGET_FILE:mgpu_host>)
+add_test(NAME scalapack.gpu COMMAND ${run_scalapack})
+set_tests_properties(scalapack.gpu PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+if(mgpu_nvidia_targets)
+  add_test(NAME scalapack.stand_in
+           COMMAND ${run_scalapack} --stand-in $<TARGET_FILE_DIR:stand_in_driver>)
+  set_tests_properties(scalapack.stand_in PROPERTIES TIMEOUT 300)
+endif()
 
 add_executable(gpu_capture gpu_capture_test.cpp)
 target_compile_options(gpu_capture PRIVATE -O0)

@@ -79,6 +79,7 @@ TEST_F(HostCall, ABrokenDriverDoesNotSendDevicePointersToTheCpu) {
 }
 
 TEST_F(HostCall, AFailedAllocationComesBeforeAnyKernel) {
+  driver.largest_allocation = 0;
   fail("cuMemAllocFromPoolAsync", 2);
   EXPECT_EQ(factor(), MGPU_FAILURE);
   EXPECT_THAT(reported, HasSubstr("allocating workspace failed: out of memory"));
@@ -147,6 +148,7 @@ TEST_F(LargeSolve, LoadsItsLastKernelBeforeItLaunchesItsFirst) {
 }
 
 TEST_F(LargeSolve, TakesAllItsWorkspaceBeforeItLaunches) {
+  driver.largest_allocation = 0;
   fail("cuMemAllocFromPoolAsync", 2);
   driver.calls_before_failure = 1; // which is for the info
   EXPECT_EQ(solve(), MGPU_FAILURE);
@@ -221,9 +223,13 @@ TEST_F(HostCall, AFailedLaunchIsReported) {
 }
 
 TEST_F(HostCall, AKernelThatFailsLaterIsReported) {
-  fail("cuStreamSynchronize", 719);
-  EXPECT_EQ(factor(), MGPU_FAILURE);
-  EXPECT_THAT(reported, HasSubstr("running on the GPU failed"));
+  for (const char *function : {"cuStreamQuery", "cuStreamSynchronize"}) {
+    reported.clear();
+    fail(function, 719);
+    EXPECT_EQ(factor(), MGPU_FAILURE);
+    EXPECT_THAT(reported, HasSubstr("running on the GPU failed"));
+    driver.busy_answers = std::numeric_limits<int>::max();
+  }
 }
 
 TEST_F(HostCall, AGpuWithNoCubinGetsTheWholePtx) {

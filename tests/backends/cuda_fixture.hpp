@@ -22,7 +22,7 @@ protected:
   ~HostCall() override {
     EXPECT_EQ(driver.pushed_contexts, 0);
     EXPECT_EQ(driver.live_allocations, 0);
-    EXPECT_EQ(driver.capture_mode, 0);
+    EXPECT_EQ(capture_mode_of_thread(), 0);
     EXPECT_FALSE(driver.capture_is_invalid);
   }
 

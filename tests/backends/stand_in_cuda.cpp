@@ -9,8 +9,23 @@ using namespace mgpu;
 using namespace mgpu::cuda;
 
 StandInDriver &stand_in_driver() {
-  static StandInDriver driver;
+  // The variables are for programs that do not know of it.
+  static StandInDriver driver = [] {
+    StandInDriver first;
+    if (const char *gpus = std::getenv("STAND_IN_GPUS"))
+      first.gpus = std::atoi(gpus);
+    if (const char *function = std::getenv("STAND_IN_FAILING")) {
+      first.failing_function = function;
+      first.failure = 1;
+    }
+    return first;
+  }();
   return driver;
+}
+
+int &capture_mode_of_thread() {
+  thread_local int mode;
+  return mode;
 }
 
 namespace {
@@ -35,7 +50,7 @@ unsigned unless_failing(const char *function, auto work) {
   const std::lock_guard lock(mutex);
   if (state.failing_function == function && state.calls_before_failure-- <= 0)
     return state.failure;
-  if (state.captured_stream && state.capture_mode != relaxed_capture_mode &&
+  if (state.captured_stream && capture_mode_of_thread() != relaxed_capture_mode &&
       std::ranges::count(unsafe_in_a_capture, function) > 0)
     return invalidate_capture();
   work();
@@ -96,7 +111,9 @@ FUNCTION(cuPointerGetAttributes,
                *static_cast<size_t *>(answers[i]) = at.allocation.bytes;
          })
 FUNCTION(cuDeviceGetAttribute, (int *answer, DeviceAttribute attribute, int),
-         *answer = attribute == capability_major ? state.major : attribute == processor_count)
+         *answer = attribute == capability_major  ? state.major
+                   : attribute == processor_count ? state.processors
+                                                  : 0)
 FUNCTION(cuDevicePrimaryCtxRetain, (Handle * context, int), *context = contexts)
 FUNCTION(cuDevicePrimaryCtxGetState, (int, unsigned *, int *is_active),
          *is_active = state.has_primary_context)
@@ -108,7 +125,7 @@ FUNCTION(cuCtxGetDevice, (int *device), *device = int(current_context - contexts
 FUNCTION(cuStreamCreate, (Handle * stream), *stream = current_context)
 FUNCTION(cuStreamGetCtx, (Handle stream, Handle *context),
          *context = uintptr_t(stream) - uintptr_t(contexts) < max_devices ? stream : contexts)
-FUNCTION(cuThreadExchangeStreamCaptureMode, (int *mode), std::swap(*mode, state.capture_mode))
+FUNCTION(cuThreadExchangeStreamCaptureMode, (int *mode), std::swap(*mode, capture_mode_of_thread()))
 FUNCTION(cuUserObjectCreate, (Handle *, void *resource, Destructor destroy),
          state.user_objects.emplace_back(resource, destroy))
 FUNCTION(cuGraphRetainUserObject, (), )
@@ -152,6 +169,7 @@ extern "C" unsigned cuMemAlloc_v2(char **memory, size_t bytes) {
 extern "C" unsigned cuStreamQuery(Handle stream) {
   if (cannot_wait_for(stream))
     return invalidate_capture();
+  const std::lock_guard lock(mutex);
   if (state.busy_answers > 0) {
     --state.busy_answers;
     return not_ready;

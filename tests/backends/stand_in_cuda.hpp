@@ -9,7 +9,7 @@
 #include <vector>
 
 struct StandInDriver {
-  int major = 9, gpus = 1;
+  int major = 9, gpus = 1, processors = 1;
   std::map<const void *, mgpu::Location> locations;
   std::string failing_function;
   unsigned failure = 0;
@@ -32,7 +32,6 @@ struct StandInDriver {
   // One stream may be captured, in global mode. What that forbids invalidates the capture.
   void *captured_stream = nullptr;
   bool captured_stream_blocks = false, capture_is_invalid = false;
-  int capture_mode = 0; // the thread's
   struct Copy {
     void *to;
     const void *from;
@@ -43,3 +42,4 @@ struct StandInDriver {
 };
 
 StandInDriver &stand_in_driver();
+int &capture_mode_of_thread();

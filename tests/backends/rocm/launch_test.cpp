@@ -165,9 +165,11 @@ TEST_P(HipLaunch, EachFailureOfTheRuntimeIsReportedAndTheNextCallWorks) {
       {"hipMalloc", "allocating workspace failed"},
       {"hipModuleLoadData", "loading the GPU code failed"},
       {"hipModuleLaunchKernel", "launching a kernel failed: the stand-in's error (HIP error 719)"},
+      {"hipStreamQuery", "running on the GPU failed"},
       {"hipStreamSynchronize", "running on the GPU failed"}};
   for (const auto &[function, message] : failures) {
     state.failing_function = function;
+    state.is_busy = state.failing_function == "hipStreamSynchronize";
     reported.clear();
     EXPECT_EQ(factor(2), MGPU_FAILURE);
     EXPECT_THAT(reported, HasSubstr(message));

@@ -60,7 +60,7 @@ TEST_P(WorkspaceCache, EachThreadsDefaultStreamIsAnother) {
 }
 
 TEST_P(WorkspaceCache, ThreadsOnBusyStreamsKeepToTheirOwnBlocks) {
-  const int gpu = state.current_gpu(); // since the stand-in has one current GPU for all threads
+  const int gpu = state.current_gpu();
   put({a.data(), pivots.data(), info.get()}, Source::hip_malloc, gpu);
   char streams[8];
   for (char &stream : streams) {
