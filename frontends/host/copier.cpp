@@ -102,6 +102,10 @@ CopySpeed Copier::speed() const {
   return speed;
 }
 
+bool Copier::is_busy() {
+  return pthread_mutex_trylock(&mutex_) != 0 || pthread_mutex_unlock(&mutex_) != 0;
+}
+
 Copier::Outcome Copier::run(const Transfer &transfer, Compute compute, ResultSlot result,
                             Failure &failure) {
   const Lock lock(mutex_);

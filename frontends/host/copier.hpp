@@ -33,6 +33,7 @@ public:
 
   int gpu_number() const { return gpu_.device; }
   CopySpeed speed() const;
+  bool is_busy(); // with another thread's call
   // After a fault that the runtime does not recover from.
   bool is_lost() const { return __atomic_load_n(&is_lost_, __ATOMIC_RELAXED); }
 

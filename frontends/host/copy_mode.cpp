@@ -10,7 +10,8 @@
 namespace mgpu {
 namespace {
 
-// A call that would keep the CPU this long waits for the runtime to start.
+// A call that would keep the CPU this long waits for the runtime to start, and for other threads'
+// calls.
 constexpr double seconds_worth_a_wait = 0.1;
 
 double seconds_since(int64_t start) { return double(nanoseconds_now() - start) * 1e-9; }
@@ -65,11 +66,10 @@ void HostCaller::copy_or_stay(HostRoutine &routine, const MovableCall &call) {
   if (!timings)
     return call.on_cpu();
   const CallSize size{call.work, double(transfer.moved_bytes())};
-  Copier *copier = timings->is_worth_starting(size)
-                       ? started_copier(timings->cpu_seconds(size) >= seconds_worth_a_wait)
-                       : nullptr;
+  const bool waits = timings->cpu_seconds(size) >= seconds_worth_a_wait;
+  Copier *copier = timings->is_worth_starting(size) ? started_copier(waits) : nullptr;
   if (const double copying = copier ? copier->speed().seconds_for(size.bytes) : 0;
-      copier && timings->prefers_gpu(size, copying)) {
+      copier && timings->prefers_gpu(size, copying) && (waits || !copier->is_busy())) {
     const int64_t start = nanoseconds_now();
     if (const Copied copied = try_on_gpu(*copier, transfer, call); copied != Copied::no)
       return timings->note_gpu(size, seconds_since(start), copying, copied == Copied::cold);

@@ -2,6 +2,8 @@
 
 #include "frontends/host/workers.hpp"
 
+#include <stdlib.h>
+
 namespace mgpu {
 namespace {
 
@@ -31,6 +33,7 @@ double fast_cpu_seconds(CallSize size) {
 
 // The exponent and the first bit after the point: two classes for each doubling.
 int class_of(double amount) { return int(__builtin_bit_cast(uint64_t, amount) >> 51U); }
+constexpr int classes = 1 << 12;
 
 } // namespace
 
@@ -49,7 +52,7 @@ bool Timings::Side::is_due(double own_seconds, double others_seconds) const {
 }
 
 Timings::Record &Timings::record_of(CallSize size) {
-  const int key = class_of(size.work) << 12 | class_of(size.bytes);
+  const int key = class_of(size.work) * classes + class_of(size.bytes);
   constexpr int probes = 8;
   for (int step = 0; step < probes; ++step)
     if (Record &record = records_[(key + step) % record_count];
@@ -60,10 +63,27 @@ Timings::Record &Timings::record_of(CallSize size) {
   return records_[key % record_count] = {key, {}, {}};
 }
 
+// A blocked factorisation's updates shrink at each step, and so seldom meet a class twice.
+double Timings::cpu_pace_near(const Record &record) const {
+  if (record.cpu.samples > 0)
+    return record.cpu.pace;
+  double pace = 0;
+  int nearest = 4; // two doublings
+  for (const Record &other : records_) {
+    const int distance = max(abs(other.key / classes - record.key / classes),
+                             abs(other.key % classes - record.key % classes));
+    if (other.cpu.samples > 0 && distance < nearest) {
+      nearest = distance;
+      pace = other.cpu.pace;
+    }
+  }
+  return pace;
+}
+
 double Timings::cpu_seconds(CallSize size) {
   const Lock lock = hold();
-  const Side &cpu = record_of(size).cpu;
-  return cpu.samples > 0 ? cpu.pace * size.work : fast_cpu_seconds(size);
+  const double pace = cpu_pace_near(record_of(size));
+  return pace > 0 ? pace * size.work : fast_cpu_seconds(size);
 }
 
 bool Timings::is_worth_starting(CallSize size) {
@@ -74,13 +94,16 @@ bool Timings::is_worth_starting(CallSize size) {
 
 bool Timings::prefers_gpu(CallSize size, double copy_seconds) {
   const Lock lock = hold();
-  const auto &[key, cpu, gpu] = record_of(size);
+  const Record &record = record_of(size);
+  const Side &cpu = record.cpu, &gpu = record.gpu;
   const double on_gpu =
       gpu.samples > 0 ? gpu.pace * size.work : copy_seconds + gpu_pace_ * size.work; // at best
-  // The CPU need not be timed where none could come close.
-  if (cpu.samples == 0)
+  const double on_cpu = cpu_pace_near(record) * size.work;
+  // The CPU need not be timed where it cannot come close.
+  if (on_cpu == 0)
     return 2 * on_gpu < fast_cpu_seconds(size);
-  const double on_cpu = cpu.pace * size.work;
+  if (cpu.samples == 0)
+    return 2 * on_gpu < on_cpu && !cpu.is_due(on_cpu, on_gpu);
   if (gpu.samples == 0)
     return on_gpu < 0.7 * on_cpu || (on_gpu < 2 * on_cpu && gpu.is_due(on_gpu, on_cpu));
   return on_gpu < 0.9 * on_cpu ? !cpu.is_due(on_cpu, on_gpu) : gpu.is_due(on_gpu, on_cpu);

@@ -13,7 +13,7 @@ struct CallSize {
 
 class Timings {
 public:
-  // What the CPU took for such a call, or else what a fast one with so many cores would.
+  // By what the CPU took for a call of about this size, or else by its number of cores.
   double cpu_seconds(CallSize size);
   // Whether the routine has had so much work that loading its kernels may pay.
   bool is_worth_starting(CallSize size);
@@ -42,6 +42,8 @@ private:
   static constexpr int record_count = 251;
 
   Record &record_of(CallSize size);
+  // Of the nearest class in which the CPU has been timed, or 0 if none is near.
+  double cpu_pace_near(const Record &record) const;
 
   // calloc makes these.
   Record records_[record_count];

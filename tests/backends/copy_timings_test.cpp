@@ -38,6 +38,20 @@ TEST(Timings, NeverTryAGpuWhoseCopiesAloneTakeTooLong) {
   EXPECT_EQ(regret(1000, 4, 20, 10, timings), 1);
 }
 
+TEST(Timings, ShrinkingCallsSeldomTimeASlowCpu) {
+  mgpu::Timings timings{};
+  const double fast_pace = timings.cpu_seconds(size) / size.work;
+  int on_cpu = 0;
+  for (mgpu::CallSize call = size; call.work > size.work / 100; call.work *= 0.8, call.bytes *= 0.8)
+    if (const double on_gpu = fast_pace * call.work; timings.prefers_gpu(call, on_gpu)) {
+      timings.note_gpu(call, on_gpu, on_gpu, false);
+    } else {
+      timings.note_cpu(call, 50 * on_gpu);
+      ++on_cpu;
+    }
+  EXPECT_LE(on_cpu, 4); // of 21
+}
+
 TEST(Timings, FollowAGpuThatGetsBusyAndFreeAgain) {
   mgpu::Timings timings{};
   regret(10, 4, 1, 0.5, timings);

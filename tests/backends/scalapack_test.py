@@ -32,7 +32,7 @@ def main() -> int:
              "--mca", "btl", "self,vader", "-n", str(RANKS),
              "sh", "-c", each_rank, options.library, options.program, folder],
             env=environment, check=False)
-        logs = [Path(folder, str(rank)).read_text() for rank in range(RANKS)]
+        logs = [path.read_text() for path in sorted(Path(folder).iterdir())]
     if run.returncode != 0:
         print(*(log[-1000:] for log in logs), sep="\n")
         return 1
