@@ -19,7 +19,7 @@ set(host_sources
     frontends/batch_caller frontends/call_log frontends/host_blas frontends/host_caller
     frontends/host_routine frontends/placement frontends/settings
     frontends/host/copier frontends/host/copy_job frontends/host/copy_mode frontends/host/start
-    frontends/host/timings frontends/host/transfer frontends/host/workers)
+    frontends/host/pblas_block frontends/host/timings frontends/host/transfer frontends/host/workers)
 if(MGPU_FLANG)
   list(APPEND host_sources bitcode/compat/use_device_host)
 endif()
@@ -92,6 +92,7 @@ target_link_libraries(${shared} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/exported.a I
 target_link_options(${shared} PRIVATE LINKER:-u,mgpu_host_names,-u,BLAS_usds,--gc-sections,--no-undefined)
 # The threads that help with copies never end, so their code must stay.
 target_link_options(${shared} PRIVATE LINKER:-z,nodelete)
+target_link_options(${shared} PRIVATE LINKER:-u,pilaenv_)
 target_compile_definitions(${shared} INTERFACE ${definitions})
 set_target_properties(${shared} PROPERTIES EXPORT_NAME host${suffix} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -13,6 +13,7 @@ namespace {
 constexpr size_t mib = 1 << 20;
 // Each copy has a fixed cost, which on an H100 halves the speed of the smallest chunks.
 constexpr size_t largest_chunk = 2 * mib, smallest_chunk = mib / 2;
+constexpr size_t lane_bytes = 2 * largest_chunk;
 // Between calls. Fresh pages cost the host more than copying them does.
 constexpr size_t kept_on_gpu = 2048 * mib, kept_on_host = 1024 * mib;
 
@@ -55,7 +56,7 @@ Copier::Copier(Location gpu, Failure &failure) : gpu_(gpu) {
     for (int lane = 0; lane < wanted && !failure; ++lane)
       streams_[lane] = stream.create_stream();
     if (!failure)
-      pinned_ = static_cast<char *>(stream.allocate_pinned(wanted * largest_chunk));
+      pinned_ = static_cast<char *>(stream.allocate_pinned(wanted * lane_bytes));
     if (!pinned_)
       failure.set("the runtime has no pinned memory");
   });
@@ -184,7 +185,7 @@ void Copier::copy_and_compute(Stream &stream, const Transfer &transfer, Compute 
     Failure own;
     runtimes_.on_stream(streams_[lane], gpu_, own, [&](Stream &helping) {
       if (!own)
-        job.help({helping, own, pinned_ + lane * largest_chunk});
+        job.help({helping, own, pinned_ + lane * lane_bytes});
     });
   });
   job.conclude(failure);

@@ -56,7 +56,7 @@ private:
   Location gpu_;
   int lanes_ = 0;
   Handle streams_[most_lanes] = {};
-  char *pinned_ = nullptr; // a chunk for each lane
+  char *pinned_ = nullptr; // the lanes' buffers
   CopySpeed speed_;
   bool is_lost_ = false;
 

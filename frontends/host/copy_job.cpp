@@ -1,5 +1,7 @@
 #include "frontends/host/copy_job.hpp"
 
+#include <utility>
+
 namespace mgpu {
 
 CopyJob::CopyJob(const Transfer &transfer, char *images, char *undo, size_t chunk_bytes)
@@ -55,42 +57,60 @@ void CopyJob::lead(const Lane &lane, Callback<void(int slice)> compute) {
   help(lane);
 }
 
-void CopyJob::work_until(const Lane &lane, Offset end) {
-  for (int step = 0;;) {
-    Offset chunk = 0;
-    {
-      const Lock lock(mutex_);
-      if (failure_ || next_chunk_ >= end)
-        return;
-      chunk = next_chunk_++;
-    }
-    while (step + 1 < step_count_ && steps_[step + 1].first_chunk <= chunk)
-      ++step;
-    carry_out(lane, steps_[step], chunk);
-  }
+bool CopyJob::take(Offset end, Chunk &chunk) {
+  const Lock lock(mutex_);
+  if (failure_ || next_chunk_ >= end)
+    return false;
+  const Step *step = steps_ + step_count_ - 1;
+  while (step->first_chunk > next_chunk_)
+    --step;
+  const size_t first = (next_chunk_++ - step->first_chunk) * chunk_bytes_;
+  chunk = {step, first, min(chunk_bytes_, step->piece->bytes() - first)};
+  return true;
 }
 
-void CopyJob::carry_out(const Lane &lane, const Step &step, Offset chunk) {
-  const Piece &piece = *step.piece;
-  const size_t first = (chunk - step.first_chunk) * chunk_bytes_;
-  const size_t bytes = min(chunk_bytes_, piece.bytes() - first);
-  char *image = images_ + piece.offset + first;
-  if (step.task == Task::upload) {
-    piece.pack(lane.buffer, first, bytes);
-    lane.stream.start_copy(image, lane.buffer, bytes);
-    lane.stream.finish();
-    announce(lane, [&] { return --uploads_left_[piece.slice] == 0; });
-  } else if (step.task == Task::save) {
-    piece.pack(undo_ + piece.undo_offset + first, first, bytes);
-    announce(lane, [&] { return --saves_left_ == 0; });
-  } else if (await([&] { return saves_left_ == 0 && computed_slices_ > piece.slice; })) {
-    lane.stream.start_copy(lane.buffer, image, bytes);
-    lane.stream.finish();
-    if (lane.failure)
-      announce(lane, [] { return true; });
+void CopyJob::work_until(const Lane &lane, Offset end) {
+  Chunk in_flight;
+  const auto land = [&] {
+    if (in_flight.step) {
+      lane.stream.finish();
+      after_arrival(lane, std::exchange(in_flight, {}));
+    }
+  };
+  for (Chunk chunk; take(end, chunk);) {
+    const Task task = chunk.step->task;
+    const Piece &piece = *chunk.step->piece;
+    if (task != Task::upload && chunk.step != in_flight.step) // others may be waiting for it
+      land();
+    if (task == Task::save) {
+      piece.pack(undo_ + piece.undo_offset + chunk.first, chunk.first, chunk.bytes);
+      announce(lane, [&] { return --saves_left_ == 0; });
+      continue;
+    }
+    chunk.buffer = lane.buffer + (in_flight.buffer == lane.buffer ? chunk_bytes_ : 0);
+    if (task == Task::upload)
+      piece.pack(chunk.buffer, chunk.first, chunk.bytes);
+    else if (!await([&] { return saves_left_ == 0 && computed_slices_ > piece.slice; }))
+      break;
+    if (in_flight.step)
+      lane.stream.finish();
+    char *image = images_ + piece.offset + chunk.first;
+    if (task == Task::upload)
+      lane.stream.start_copy(image, chunk.buffer, chunk.bytes);
     else
-      piece.unpack(lane.buffer, first, bytes);
+      lane.stream.start_copy(chunk.buffer, image, chunk.bytes);
+    if (const Chunk arrived = std::exchange(in_flight, chunk); arrived.step)
+      after_arrival(lane, arrived);
   }
+  land();
+}
+
+void CopyJob::after_arrival(const Lane &lane, const Chunk &chunk) {
+  const Piece &piece = *chunk.step->piece;
+  if (chunk.step->task == Task::upload || lane.failure)
+    announce(lane, [&] { return --uploads_left_[piece.slice] == 0; });
+  else
+    piece.unpack(chunk.buffer, chunk.first, chunk.bytes);
 }
 
 // An array that is only overwritten needs no old values, since the CPU will overwrite it too.

@@ -12,7 +12,8 @@ namespace mgpu {
 
 class CopyJob {
 public:
-  // A thread's means to copy. The buffer is pinned, and holds a chunk.
+  // A thread's means to copy. The buffer is pinned, and holds two chunks: one is packed or
+  // unpacked while the other crosses the bus.
   struct Lane {
     Stream &stream;
     const Failure &failure;
@@ -37,9 +38,16 @@ private:
     Offset first_chunk;
   };
 
+  struct Chunk {
+    const Step *step = nullptr;
+    size_t first = 0, bytes = 0; // of the piece's image
+    char *buffer = nullptr;
+  };
+
   void add_steps(Task task);
+  bool take(Offset end, Chunk &chunk);
   void work_until(const Lane &lane, Offset end);
-  void carry_out(const Lane &lane, const Step &step, Offset chunk);
+  void after_arrival(const Lane &lane, const Chunk &chunk);
   template <class Change> void announce(const Lane &lane, Change change);
   // False after a failure.
   template <class Condition> bool await(Condition is_met);

@@ -67,7 +67,8 @@ void HostCaller::copy_or_stay(HostRoutine &routine, const MovableCall &call) {
     return call.on_cpu();
   const CallSize size{call.work, double(transfer.moved_bytes())};
   const bool waits = timings->cpu_seconds(size) >= seconds_worth_a_wait;
-  Copier *copier = timings->is_worth_starting(size) ? started_copier(waits) : nullptr;
+  Copier *copier =
+      timings->is_worth_starting(size, has_start_begun()) ? started_copier(waits) : nullptr;
   if (const double copying = copier ? copier->speed().seconds_for(size.bytes) : 0;
       copier && timings->prefers_gpu(size, copying) && (waits || !copier->is_busy())) {
     const int64_t start = nanoseconds_now();

@@ -82,6 +82,8 @@ void begin_start() {
 
 } // namespace
 
+bool has_start_begun() { return __atomic_load_n(&state, __ATOMIC_RELAXED) != idle; }
+
 Copier *started_copier(bool waits) {
   if (is_exiting())
     return nullptr;

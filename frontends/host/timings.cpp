@@ -10,6 +10,8 @@ namespace {
 // Two 512-bit FMA units at 2 GHz. It only stands in until the CPU library has been timed.
 constexpr double fast_core_pace = 1 / 32e9;
 constexpr double seconds_to_load_kernels = 0.05;
+// Short calls gain little on a GPU, and starting and ending a runtime costs them 0.3 s.
+constexpr double short_call_seconds = 0.02, seconds_of_short_calls_before_a_start = 3;
 // The slower side gets one part in so many of the time, in case a sample was unlucky or the load on
 // the machine has changed.
 constexpr double retrial_share = 100;
@@ -86,10 +88,13 @@ double Timings::cpu_seconds(CallSize size) {
   return pace > 0 ? pace * size.work : fast_cpu_seconds(size);
 }
 
-bool Timings::is_worth_starting(CallSize size) {
+bool Timings::is_worth_starting(CallSize size, bool has_runtime) {
   const double coming = cpu_seconds(size);
   const Lock lock = hold();
-  return has_used_gpu_ || seconds_on_cpu_ + coming >= seconds_to_load_kernels;
+  const double needed = has_runtime || coming >= short_call_seconds
+                            ? seconds_to_load_kernels
+                            : seconds_of_short_calls_before_a_start;
+  return has_used_gpu_ || seconds_on_cpu_ + coming >= needed;
 }
 
 bool Timings::prefers_gpu(CallSize size, double copy_seconds) {

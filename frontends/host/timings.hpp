@@ -15,8 +15,9 @@ class Timings {
 public:
   // By what the CPU took for a call of about this size, or else by its number of cores.
   double cpu_seconds(CallSize size);
-  // Whether the routine has had so much work that loading its kernels may pay.
-  bool is_worth_starting(CallSize size);
+  // Whether the routine has had so much work that loading its kernels, and perhaps the runtime,
+  // may pay.
+  bool is_worth_starting(CallSize size, bool has_runtime);
   // `copy_seconds` is the time for the copies alone.
   bool prefers_gpu(CallSize size, double copy_seconds);
 

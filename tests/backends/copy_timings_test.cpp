@@ -52,6 +52,17 @@ TEST(Timings, ShrinkingCallsSeldomTimeASlowCpu) {
   EXPECT_LE(on_cpu, 4); // of 21
 }
 
+TEST(Timings, ShortCallsStartARuntimeOnlyInALongProgram) {
+  mgpu::Timings timings{};
+  for (int call = 0; call < 200; ++call)
+    timings.note_cpu(size, 0.005);
+  EXPECT_FALSE(timings.is_worth_starting(size, false));
+  EXPECT_TRUE(timings.is_worth_starting(size, true));
+  for (int call = 0; call < 1000; ++call)
+    timings.note_cpu(size, 0.005);
+  EXPECT_TRUE(timings.is_worth_starting(size, false));
+}
+
 TEST(Timings, FollowAGpuThatGetsBusyAndFreeAgain) {
   mgpu::Timings timings{};
   regret(10, 4, 1, 0.5, timings);

@@ -136,8 +136,11 @@ TEST_F(CopiedCall, OneThatDoesNotFitGoesToTheCpu) {
   EXPECT_FALSE(driver.launched.empty());
 }
 
-TEST_F(CopiedCall, SmallAndUntunedCallsStartNoRuntime) {
+TEST_F(CopiedCall, SmallAndUntunedCallsStayOnTheCpu) {
   setenv("MGPU_HOST_CALLS", "copy", 1);
+  multiply();
+  EXPECT_FALSE(mgpu::has_start_begun());
+  mgpu::started_copier(true);
   constexpr int n = 128;
   std::vector<double> matrix = counting(n * n), product(n * n), values(n);
   for (int call = 0; call < 20; ++call) {
@@ -145,7 +148,7 @@ TEST_F(CopiedCall, SmallAndUntunedCallsStartNoRuntime) {
                 n);
     LAPACKE_dsyev(102, 'N', 'U', n, product.data(), n, values.data());
   }
-  EXPECT_THAT(driver.created_contexts, testing::IsEmpty());
+  EXPECT_THAT(driver.launched, testing::IsEmpty());
 }
 
 TEST_F(CopiedCall, ALargeCallIsCopiedUnlessItsRoutineIsLeftOut) {
@@ -153,6 +156,7 @@ TEST_F(CopiedCall, ALargeCallIsCopiedUnlessItsRoutineIsLeftOut) {
   constexpr int n = 512;
   const std::vector<double> ones(n * n, 1.0);
   std::vector<double> out(n * n);
+  mgpu::started_copier(true);
   // The built-in kernels are far slower than a GPU that does nothing.
   for (int call = 0; call < 2000 && driver.launched.empty(); ++call)
     cblas_dsyrk(102, 121, 111, n, n, 1, ones.data(), n, 0, out.data(), n);

@@ -39,6 +39,9 @@ def main() -> int:
     if not options.stand_in and "stay on the CPU" in logs[0]:
         print("no GPU")
         return SKIPPED
+    if not any(re.search(r"DGEMM m=\d+ n=\d+ k=150 ", log) for log in logs):
+        print("pdgemm cut its products into shallow ones")
+        return 1
     place = r"on GPU (\d+)," if options.stand_in else r"GPU (\d+) \(\w+\) on copies"
     gpus = [sorted({int(gpu) for gpu in re.findall(rf"DGEMM[^:]*: {place}", log)}) for log in logs]
     print("GPUs by rank:", gpus)

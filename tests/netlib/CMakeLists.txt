@@ -31,7 +31,7 @@ foreach(precision IN ITEMS s d c z)
   foreach(suite IN LISTS fortran_suites)
     add_test(NAME netlib.copied.${precision}.${suite}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run_copied.py ${netlib}
-                     $<TARGET_FILE:mgpu_host> ${precision} ${suite} medium)
+                     $<TARGET_FILE:mgpu_host> ${precision} ${suite} quick --all)
     set_tests_properties(netlib.copied.${precision}.${suite} PROPERTIES SKIP_RETURN_CODE 77
                          TIMEOUT 1800)
   endforeach()
