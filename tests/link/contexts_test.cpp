@@ -105,7 +105,11 @@ TEST_P(Contexts, OfAnObjectOutsideLto) {
   const Outcome collective =
       shell(link_command("neighbours.c" + object_outside_lto("-DCOLLECTIVE")));
   EXPECT_NE(collective.status, 0);
-  EXPECT_THAT(collective.output, HasSubstr("compile every OpenMP object with -foffload-lto"));
+  EXPECT_THAT(collective.output, testing::ContainsRegex("ompile .* with -foffload-lto"));
+  if (build.has_pkg_config)
+    EXPECT_THAT(
+        shell(link_command("neighbours.c" + object_outside_lto("-DPARALLEL_REGION"))).output,
+        HasSubstr("outside_lto.o calls mgpu, and has a parallel construct"));
   // The plugin sees which objects make the collective calls.
   link_and_run("neighbours.c" + object_outside_lto("") +
                (build.has_pkg_config ? "" : "-DNO_COLLECTIVE"));

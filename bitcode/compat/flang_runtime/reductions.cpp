@@ -168,6 +168,15 @@ MGPU_ORDERED(double, Real8)
 MGPU_OF_KIND(float, 4)
 MGPU_OF_KIND(double, 8)
 
+// For hlfir/norms.py.
+#define MGPU_NORM_STEP extern "C" MGPU_WEAK MGPU_LINK_INLINE
+#define MGPU_NORM_STEPS(R, kind)                                                                   \
+  MGPU_NORM_STEP void mgpu_norm2_start_##kind(SumOfSquares<R> &sums) { sums = {}; }                \
+  MGPU_NORM_STEP void mgpu_norm2_add_##kind(SumOfSquares<R> &sums, R x) { sums = sums.with(x); }   \
+  MGPU_NORM_STEP R mgpu_norm2_end_##kind(const SumOfSquares<R> &sums) { return sums.root(); }
+MGPU_NORM_STEPS(float, 4)
+MGPU_NORM_STEPS(double, 8)
+
 #define MGPU_ALONG_DIM(name, with_type, reduction)                                                 \
   MGPU_FORTRAN(void, name##Dim)(MGPU_ALONG, const Descriptor *mask) {                              \
     same_type_along(dim, result, array, mask, [&](const Source &source, Offset place) {            \

@@ -6,6 +6,7 @@ from pathlib import Path
 from block_arguments import load_descriptors
 from extremes import mask_extremes
 from loop_barriers import add_loop_barriers
+from norms import fuse_norms
 from products import call_gemm_for_matmul
 from sections import pass_sections
 from text import Module
@@ -17,6 +18,7 @@ pass_sections(module)
 if side == "device":
     call_gemm_for_matmul(module)
     mask_extremes(module)
+    fuse_norms(module)
     add_loop_barriers(module)
 if module.text() != original:
     load_descriptors(module)

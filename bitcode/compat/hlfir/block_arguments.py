@@ -9,6 +9,14 @@ from text import Builder, Module, indentation, split
 BOXES = ("!fir.box<", "!fir.class<")
 
 
+def load_if_present(new: Builder, name: str, printed: str, box: str) -> None:
+    address = new.convert(f"{name}_address", printed, f"!fir.ref<{box}>")
+    is_present = new.value(f"fir.is_present {address} : (!fir.ref<{box}>) -> i1")
+    new.add(f"{name} = fir.if {is_present} -> ({box}) {{")
+    new.add(f"fir.result {new.value(f'fir.load {address} : !fir.ref<{box}>')} : {box}", "} else {")
+    new.add(f"fir.result {new.value(f'fir.absent {box}')} : {box}", "}")
+
+
 def load_descriptors(module: Module) -> None:
     for number, _ in module.find(r"omp\.target(_data)? .*-> %arg"):
         header = module.lines[number]
@@ -21,6 +29,5 @@ def load_descriptors(module: Module) -> None:
                 use = re.search(rf"hlfir\.declare {name}\b.* : \((.*)\) ->", region)
                 if use and (box := split(use[1])[0]) != printed and box.startswith(BOXES):
                     header = re.sub(rf"-> {name}\b", f"-> {name}_address", header)
-                    address = new.convert(f"{name}_address", printed, f"!fir.ref<{box}>")
-                    new.add(f"{name} = fir.load {address} : !fir.ref<{box}>")
+                    load_if_present(new, name, printed, box)
         module.lines[number:number + 1] = [header, *new.lines]

@@ -119,4 +119,4 @@ def pass_sections(module: Module) -> None:
         module.lines[number:number + 1] = [
             *new.lines, f"{indent}{call[1]}({', '.join(arguments)}){call[4]}"]
         for each in moved:
-            module.lines[each] = indent
+            module.erase(each)

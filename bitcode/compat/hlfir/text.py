@@ -130,6 +130,10 @@ class Module:
         ends = (n for n in range(first, len(self.lines)) if indentation(self.lines[n]) < depth)
         return range(first + 1, next(ends))
 
+    def erase(self, number: int) -> None:
+        """The other lines keep their numbers."""
+        self.lines[number] = " " * indentation(self.lines[number])
+
     def declare(self, symbol: str, declaration: str) -> None:
         self._declarations[symbol] = declaration
 

@@ -10,6 +10,7 @@ subroutine array_syntax(count, n, a, c, y)
   end do
   !$omp target teams distribute parallel do
   do i = 1, count
-    call dgemv('N', 3, 3, maxval(abs(y(:, i))), a(:3, :3, i), 3, a(4, :3, i), 1, 0d0, c(1, :3, i), 1)
+    call dgemv('N', 3, 3, maxval(abs(y(:, i))), a(:3, :3, i), 3, a(4, :3, i), 1, &
+               norm2(y(:, i) - 1), c(1, :3, i), 1)
   end do
 end subroutine

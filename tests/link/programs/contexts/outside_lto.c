@@ -16,6 +16,10 @@ static void teams_outside_lto(Row *x, Row *y, int size) {
 #else
     ADD(cblas_daxpy, p);
 #endif
+#ifdef PARALLEL_REGION
+#pragma omp parallel
+    y[p][0] = 0;
+#endif
   }
 }
 
