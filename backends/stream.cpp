@@ -76,6 +76,8 @@ Int Stream::read(const Int *word) {
 void Stream::finish() {
   if (!device_ || !may_wait_to("finish"))
     return;
+  if (workspace_.most_used > cached_workspace_bytes) // CUDA's pools shrink only in such a wait
+    return synchronize();
   for (const int64_t end = nanoseconds_now() + nanoseconds_of_polling; is_busy();)
     if (nanoseconds_now() >= end)
       return synchronize();

@@ -140,10 +140,10 @@ std::vector<Result> repeat_blocking(bool is_dot) {
 
 std::vector<Case> cg_cases() {
   std::vector<Case> cases = {{"cg/team/4096x256", [] { return solve_all(systems, true); }},
-                             {"daxpy/blocking/1000", [] { return repeat_blocking(false); }},
-                             {"ddot/blocking/1000", [] { return repeat_blocking(true); }}};
+                             {"daxpy/gpu/blocking-32768", [] { return repeat_blocking(false); }},
+                             {"ddot/gpu/blocking-32768", [] { return repeat_blocking(true); }}};
   for (const int count : {128, 4096, 32768})
     cases.push_back(
-        {"cg/blocking/" + std::to_string(count * n), [=] { return solve_all(count, false); }});
+        {"cg/gpu/blocking-" + std::to_string(count * n), [=] { return solve_all(count, false); }});
   return cases;
 }

@@ -53,7 +53,8 @@ Transfer::Transfer(Callback<void(Operands &)> describe) {
   independent_ = whole.independent;
   total_ = *independent_;
   const Offset most = min<Offset>(total_ / least_slice_width, most_slices);
-  width_ = Int(round_up(divide_up<Offset>(total_, most), tile_width));
+  width_ =
+      Int(max<Offset>(round_up(divide_up<Offset>(total_, most), tile_width), least_slice_width));
   slices_ = int(divide_up(total_, width_));
   for (int slice = 0; slice < slices_; ++slice) {
     *independent_ = start_of(slice + 1) - start_of(slice);
