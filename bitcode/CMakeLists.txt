@@ -24,7 +24,7 @@ execute_process(COMMAND ${Python3_EXECUTABLE} -B ${root}/frontends/generator/gen
                         ${root} ${generated} ${code_targets} --routines ${mgpu_routines}
                 COMMAND_ERROR_IS_FATAL ANY)
 
-include(Members.cmake)
+include(archive/Members.cmake)
 
 add_library(mgpu_headers INTERFACE)
 add_library(mgpu::mgpu_headers ALIAS mgpu_headers)
@@ -48,7 +48,7 @@ add_custom_target(mgpu-helpers)
 
 set(suffix "")
 set(definitions "")
-include(Archive.cmake)
+include(archive/Archive.cmake)
 set_target_properties(mgpu PROPERTIES mgpu_built_targets "${mgpu_targets}"
                       EXPORT_PROPERTIES mgpu_built_targets)
 if(MGPU_BUILD_ILP64)
@@ -59,7 +59,7 @@ function(mgpu_add_selector backend name)
   mgpu_add_archive(mgpu_${name})
   add_library(mgpu::${name} ALIAS mgpu_${name})
   set_target_properties(mgpu_${name} PROPERTIES EXPORT_NAME ${name})
-  mgpu_add_member(${name} ARCHIVE mgpu_${name} DEVICE ${root}/bitcode/selector.cpp TARGETS ${ARGN}
+  mgpu_add_member(${name} ARCHIVE mgpu_${name} DEVICE ${root}/bitcode/archive/selector.cpp TARGETS ${ARGN}
                   FLAGS -DMGPU_BACKEND=${backend})
   add_dependencies(mgpu-helpers mgpu_${name})
   install(TARGETS mgpu_${name} EXPORT mgpu ARCHIVE)

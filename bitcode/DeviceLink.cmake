@@ -25,24 +25,24 @@ target_include_directories(mgpu_headers INTERFACE $<BUILD_INTERFACE:${headers}>
 # With -B for this folder, the device link loads the plugin.
 set(link_folder ${PROJECT_BINARY_DIR}/lib/mgpu)
 set(installed_link_folder ${CMAKE_INSTALL_LIBDIR}/mgpu)
-configure_file(clang-linker-wrapper.in ${link_folder}/clang-linker-wrapper @ONLY)
+configure_file(driver/clang-linker-wrapper.in ${link_folder}/clang-linker-wrapper @ONLY)
 install(PROGRAMS ${link_folder}/clang-linker-wrapper DESTINATION ${installed_link_folder})
 foreach(name IN ITEMS ld.lld clang-nvlink-wrapper)
-  configure_file(device/linker ${link_folder}/device/${name} COPYONLY)
-  install(PROGRAMS device/linker DESTINATION ${installed_link_folder}/device RENAME ${name})
+  configure_file(driver/device-linker ${link_folder}/device/${name} COPYONLY)
+  install(PROGRAMS driver/device-linker DESTINATION ${installed_link_folder}/device RENAME ${name})
 endforeach()
 file(CONFIGURE OUTPUT ${link_folder}/device/libompdevice.a CONTENT "!<arch>\n")
 install(FILES ${link_folder}/device/libompdevice.a DESTINATION ${installed_link_folder}/device)
 
 mgpu_add_archive(mgpu_anchor)
-mgpu_add_member(libm_anchor ARCHIVE mgpu_anchor DEVICE ${root}/bitcode/libm_anchor.cpp KIND openmp
+mgpu_add_member(libm_anchor ARCHIVE mgpu_anchor DEVICE ${root}/bitcode/archive/libm_anchor.cpp KIND openmp
                 TARGETS ${vendors})
 
 mgpu_add_archive(mgpu_adapter)
-mgpu_add_member(llvm19_adapter ARCHIVE mgpu_adapter DEVICE ${root}/backends/openmp/llvm19_adapter.cpp
+mgpu_add_member(llvm19_adapter ARCHIVE mgpu_adapter DEVICE ${root}/bitcode/compat/llvm19_runtime/adapter.cpp
                 KIND openmp TARGETS ${vendors})
 if(mgpu_amd_targets)
-  mgpu_add_member(llvm19_heap ARCHIVE mgpu_adapter DEVICE ${root}/backends/openmp/llvm19_heap.cpp
+  mgpu_add_member(llvm19_heap ARCHIVE mgpu_adapter DEVICE ${root}/bitcode/compat/llvm19_runtime/heap.cpp
                   KIND openmp TARGETS amdgpu)
 endif()
 set(link_files mgpu_anchor mgpu_adapter)
@@ -71,14 +71,8 @@ if(MGPU_FLANG)
   list(APPEND link_files mgpu_flang_runtime)
 endif()
 
-set(plugin_sources arguments debug_info flang fold generic_addresses hide kernel_kinds kernels libdevice libm lower
-    plugin raise region_dispatch roles shared_locals simplify team_calls
-    team_state thread_limits)
-list(TRANSFORM plugin_sources REPLACE ".+" "plugin/\\0.cpp")
-foreach(name IN ITEMS broken_debug_info generic_mode missing_procedures stack_addresses
-                      teams_reduction temporaries use_device visibility)
-  list(APPEND plugin_sources compat/${name}.cpp)
-endforeach()
+file(GLOB plugin_sources CONFIGURE_DEPENDS plugin/*.cpp plugin/*/*.cpp compat/*.cpp)
+list(FILTER plugin_sources EXCLUDE REGEX "_host\\.cpp$")
 
 # A plugin for each LLVM. It takes that LLVM's symbols from the program that loads it.
 foreach(llvm IN LISTS mgpu_plugin_llvms)
@@ -93,7 +87,7 @@ foreach(llvm IN LISTS mgpu_plugin_llvms)
   target_include_directories(${plugin} SYSTEM PRIVATE ${llvm}/include)
   target_compile_options(${plugin} PRIVATE ${mgpu_language_flags} ${mgpu_warnings})
   target_compile_definitions(${plugin} PRIVATE MGPU_VERSION="${PROJECT_VERSION}"
-                             MGPU_TARGET_HEADER=<backends/host/target.hpp>)
+                             MGPU_TARGET_HEADER=<backends/host/device/target.hpp>)
   # In one piece, since LLVM's headers take nearly all the time.
   set_target_properties(${plugin} PROPERTIES PREFIX "" OUTPUT_NAME plugin-${release} UNITY_BUILD ON
                         UNITY_BUILD_BATCH_SIZE 0)
@@ -115,9 +109,11 @@ target_link_options(mgpu_link_flags INTERFACE "$<${by_llvm}:-B${folder}>")
 
 # With -B for this folder, flang leaves bitcode for NVIDIA too.
 if(MGPU_FLANG)
-  foreach(script IN ITEMS flang ptxas)
-    configure_file(flang/${script} ${link_folder}/flang/${script} COPYONLY)
-    install(PROGRAMS flang/${script} DESTINATION ${installed_link_folder}/flang)
+  set(sources compile ptxas)
+  set(scripts flang ptxas)
+  foreach(source script IN ZIP_LISTS sources scripts)
+    configure_file(driver/flang-${source} ${link_folder}/flang/${script} COPYONLY)
+    install(PROGRAMS driver/flang-${source} DESTINATION ${installed_link_folder}/flang RENAME ${script})
   endforeach()
   file(MAKE_DIRECTORY ${link_folder}/flang/hlfir)
   file(GLOB rewrites CONFIGURE_DEPENDS compat/hlfir/*.py)

@@ -19,17 +19,17 @@ function(mgpu_describe_target target)
   endif()
   if(target STREQUAL "host")
     set(triple ${mgpu_host_triple})
-    set(flags -fPIC -DMGPU_TARGET_HEADER=<backends/host/target.hpp>)
+    set(flags -fPIC -DMGPU_TARGET_HEADER=<backends/host/device/target.hpp>)
   elseif(target MATCHES "^(gfx|amdgpu)")
     set(triple amdgcn-amd-amdhsa)
-    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/amdgpu/target.hpp>
-        -DMGPU_MATH_HEADER=<backends/amdgpu/math.hpp>)
+    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/amdgpu/device/target.hpp>
+        -DMGPU_MATH_HEADER=<backends/amdgpu/device/math.hpp>)
   else()
     set(triple nvptx64-nvidia-cuda)
     string(REGEX REPLACE "^sm_" "" sm ${target})
     string(REPLACE nvptx 70 sm ${sm})
-    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/nvptx/target.hpp> -DMGPU_SM=${sm}
-        -DMGPU_MATH_HEADER=<backends/nvptx/math.hpp> --cuda-path=${MGPU_CUDA_PATH}
+    set(flags ${mgpu_gpu_flags} -DMGPU_TARGET_HEADER=<backends/nvptx/device/target.hpp> -DMGPU_SM=${sm}
+        -DMGPU_MATH_HEADER=<backends/nvptx/device/math.hpp> --cuda-path=${MGPU_CUDA_PATH}
         -Wno-unknown-cuda-version)
     set(image_sm ${sm} PARENT_SCOPE)
   endif()

@@ -1,4 +1,4 @@
-"""Writes a code object as backends/stream.cpp reads it: both sizes, then zlib's bytes."""
+"""Writes a code object as backends/runtime/stream.cpp reads it: both sizes, then zlib's bytes."""
 
 import struct
 import sys

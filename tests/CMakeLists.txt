@@ -52,12 +52,12 @@ target_link_libraries(catalogue PUBLIC test_headers)
 # Written once, and run at the sites of each library below.
 add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/full.cpp
             support/hard_matrices.cpp support/problem.cpp support/property.cpp
-            frontends/bad_arguments_test.cpp kernels/batch_test.cpp kernels/csrsv_test.cpp
-            kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/gemm_test.cpp
-            kernels/gemm_grid_test.cpp kernels/lanes_test.cpp kernels/lu_test.cpp
-            kernels/qr_property_test.cpp kernels/scalar_property_test.cpp
-            kernels/solver_property_test.cpp kernels/sparse_forms_test.cpp
-            kernels/spectral_property_test.cpp kernels/spectral_test.cpp kernels/spmv_test.cpp)
+            frontends/bad_arguments_test.cpp kernels/operation/batch_test.cpp kernels/sparse/csrsv_test.cpp
+            kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/blas/gemm_test.cpp
+            kernels/blas/gemm_grid_test.cpp kernels/groups/lanes_test.cpp kernels/lapack/lu_test.cpp
+            kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
+            kernels/lapack/solver_property_test.cpp kernels/sparse/sparse_forms_test.cpp
+            kernels/lapack/spectral_property_test.cpp kernels/lapack/spectral_test.cpp kernels/sparse/spmv_test.cpp)
 mgpu_compile_in_one_piece(suite)
 target_compile_options(suite PRIVATE -O1 -fcx-limited-range)
 target_link_libraries(suite PUBLIC test_settings catalogue)
@@ -134,7 +134,7 @@ foreach(device IN LISTS devices)
 endforeach()
 
 add_executable(frontends frontends/batch_call_test.cpp frontends/cpp_test.cpp
-               frontends/helpers_test.cpp frontends/sparse_blas_test.cpp kernels/tile_order_test.cpp)
+               frontends/helpers_test.cpp frontends/sparse_blas_test.cpp kernels/blas/tile_order_test.cpp)
 mgpu_compile_in_one_piece(frontends)
 # It has the system's cblas.h, where the others have mgpu_standard.h.
 set_property(SOURCE frontends/cpp_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,7 +1,7 @@
 // Random data, and its way to a GPU and back.
 #pragma once
 
-#include "backends/stream.hpp"
+#include "backends/runtime/stream.hpp"
 
 #include <complex>
 #include <random>

@@ -1,6 +1,6 @@
 #include "tools/gpus.hpp"
 
-#include "backends/runtimes.hpp"
+#include "backends/runtime/runtimes.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // Each starts a vendor's runtime, adds its GPUs, and returns what it found of the runtime.
 #pragma once
 
-#include "backends/stream.hpp"
+#include "backends/runtime/stream.hpp"
 
 #include <string>
 #include <vector>

@@ -2,7 +2,7 @@
 // cannot wait for each other.
 #pragma once
 
-#include "backends/language.hpp"
+#include "backends/core/language.hpp"
 
 namespace mgpu::openmp {
 

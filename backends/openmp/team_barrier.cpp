@@ -1,6 +1,6 @@
 // The barrier of a block's first threads. OpenMP's own waits for the whole block once the optimiser
 // has made a kernel SPMD, and on AMD it has its fences the wrong way round.
-#include "backends/target.hpp"
+#include "backends/device/target.hpp"
 
 namespace mgpu::target {
 namespace {

@@ -2,7 +2,7 @@
 //
 // A kernel that is not OpenMP's finds garbage in the team state, and often what an OpenMP kernel
 // left there. So the state is only a claim, which the lanes that arrive confirm or refute.
-#include "backends/target.hpp"
+#include "backends/device/target.hpp"
 
 namespace mgpu::target {
 namespace {

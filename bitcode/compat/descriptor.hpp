@@ -1,7 +1,7 @@
 // The descriptor by which flang passes an array: Fortran's CFI_cdesc_t, with flang's type codes.
 #pragma once
 
-#include "backends/language.hpp"
+#include "backends/core/language.hpp"
 
 namespace mgpu::flang {
 

@@ -4,7 +4,7 @@
 // Delete it when flang has llvm-project 150922 and 150926.
 #include "bitcode/compat/repairs.hpp"
 #include "bitcode/plugin/kernels.hpp"
-#include "bitcode/plugin/shared_locals.hpp"
+#include "bitcode/plugin/openmp/shared_locals.hpp"
 
 #include <llvm/Frontend/OpenMP/OMPDeviceConstants.h>
 #include <llvm/IR/IRBuilder.h>

@@ -2,7 +2,7 @@
 // space, at which each thread finds its own stack. This makes those addresses generic, so that
 // generic_mode.cpp can share the variables. Delete the two together.
 #include "bitcode/compat/repairs.hpp"
-#include "bitcode/plugin/generic_addresses.hpp"
+#include "bitcode/plugin/openmp/generic_addresses.hpp"
 #include "bitcode/plugin/passes.hpp"
 
 #include <llvm/IR/IRBuilder.h>

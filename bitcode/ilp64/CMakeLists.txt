@@ -2,4 +2,4 @@
 set(suffix _ilp64)
 set(definitions MGPU_ILP64)
 list(APPEND mgpu_language_flags -DMGPU_ILP64)
-include(../Archive.cmake)
+include(../archive/Archive.cmake)

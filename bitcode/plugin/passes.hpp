@@ -30,8 +30,8 @@ struct FitCalls : llvm::PassInfoMixin<FitCalls> {
 };
 
 // flang hands a loop's body to the runtime, with even its constants behind pointers, and makes its
-// character literals replaceable. This inlines the loops, from backends/openmp/llvm19_adapter.cpp
-// if that is in the link, and fixes the literals.
+// character literals replaceable. This inlines the loops, from
+// bitcode/compat/llvm19_runtime/adapter.cpp if that is in the link, and fixes the literals.
 struct ExposeConstants : llvm::PassInfoMixin<ExposeConstants> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };

@@ -69,7 +69,7 @@ def access_of(row: Row, array: Argument) -> str:
 
 
 def movable_struct(routine: Routine) -> str:
-    """See frontends/host/operands.hpp."""
+    """See frontends/host/copy/operands.hpp."""
     row = routine.row
     lines = [f"operands.independent = &({row.independent});"] if row.independent else []
     for array in (argument for argument in row.arguments if argument.shape):

@@ -1,4 +1,4 @@
-"""The struct of a routine's arguments. frontends/arguments.hpp lists its members."""
+"""The struct of a routine's arguments. frontends/call/arguments.hpp lists its members."""
 
 import re
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ def cost_of(row: Row) -> str:
 
 
 def batch_members(row: Row) -> list[str]:
-    """See frontends/batch_call.hpp."""
+    """See frontends/call/batch_call.hpp."""
     arrays = arrays_of(row)
     tests = {"batch_size": "batch_size >= 0"}
     for place, a in enumerate(arrays):
@@ -79,7 +79,7 @@ def batch_members(row: Row) -> list[str]:
 
 
 def pattern_members(row: Row) -> Iterator[str]:
-    """See frontends/index_check.hpp."""
+    """See frontends/errors/index_check.hpp."""
     yield f"constexpr Pattern pattern() const {{ return {{{row.pattern}}}; }}"
     if not row.checks_indices:
         rows = next(a for a in row.arguments if a.name in ("row_ptr", "row_ind"))
@@ -123,7 +123,7 @@ def call_struct(row: Row) -> str:
 
 
 def warnings_struct(row: Row, routine: str) -> str:
-    """See frontends/link_warnings.hpp."""
+    """See frontends/in_kernel/link_warnings.hpp."""
     checked = [argument for argument in row.arguments if check_of(row, argument)]
     functions = "".join(
         f'  MGPU_WARNING(bad_{a.name}, "argument {a.name} of {routine} has an illegal value")\n'

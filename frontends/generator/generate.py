@@ -21,7 +21,8 @@ from table import Routine, Row, read_table
 
 def host_names(routine: Routine, header: Header) -> str:
     caller = "batch" if routine.row.batches else "host"
-    includes = [f"frontends/{caller}_caller.hpp", f"calls/{routine.row.key}.hpp"]
+    includes = [f"frontends/host/{caller}_caller.hpp", "frontends/in_kernel/kernel_caller.hpp"]
+    includes += [f"calls/{routine.row.key}.hpp"]
     includes += [header.file("_vendor")] if header.vendor else []
     functions = functions_of(routine) + batch_functions(routine)
     definitions = [function.definition(on_host=True) for function in functions]
@@ -32,7 +33,7 @@ def device_names(routine: Routine) -> str:
     functions = [f for f in functions_of(routine) if f.scope is not Scope.STREAM]
     definitions = [function.definition(on_host=False) for function in functions]
     return source(
-        ["frontends/kernel_caller.hpp", f"calls/{routine.row.key}.hpp"],
+        ["frontends/in_kernel/kernel_caller.hpp", f"calls/{routine.row.key}.hpp"],
         "\n".join([warnings_struct(routine.row, routine.name), *definitions]),
     )
 
@@ -41,7 +42,7 @@ def inventory_source(routines: list[Routine], images: list[str]) -> str:
     built = " || ".join(f"gpu == Gpu::{gpu}" for gpu in images) or "false"
     names = "".join(f'{{"{routine.name}", "{routine.family}"}},\n' for routine in routines)
     return source(
-        ["backends/code.hpp", "frontends/settings.hpp"],
+        ["backends/launch/images.hpp", "frontends/host/settings.hpp"],
         f"bool is_built([[maybe_unused]] Gpu gpu) {{ return {built}; }}\n"
         f"const RoutineNames all_routines[] = {{\n{names}{{}}}};\n",
     )
@@ -56,8 +57,8 @@ def anchor_source(routines: list[Routine]) -> str:
 def call_files(rows: list[Row], headers: list[Header]) -> Iterator[tuple[str, str]]:
     for row in rows:
         own = header_of(row, headers).file()
-        includes = ["frontends/arguments.hpp", "frontends/workspace.hpp", own]
-        includes += ["frontends/batch_call.hpp"] if row.batches else []
+        includes = ["frontends/call/arguments.hpp", "frontends/call/lwork.hpp", own]
+        includes += ["frontends/call/batch_call.hpp"] if row.batches else []
         yield f"calls/{row.key}.hpp", source(includes, call_struct(row), "#pragma once\n")
 
 

@@ -1,4 +1,4 @@
-"""The public functions of gemm's grid form. See frontends/grid_caller.hpp."""
+"""The public functions of gemm's grid form. See frontends/in_kernel/grid_caller.hpp."""
 
 from dataclasses import dataclass
 
@@ -27,4 +27,4 @@ def grid_functions(routines: list[Routine]) -> list[Function]:
 
 def grid_source(routines: list[Routine]) -> str:
     definitions = [function.definition(on_host=False) for function in grid_functions(routines)]
-    return source(["frontends/grid_caller.hpp", "calls/gemm.hpp"], "\n".join(definitions))
+    return source(["frontends/in_kernel/grid_caller.hpp", "calls/gemm.hpp"], "\n".join(definitions))

@@ -27,7 +27,7 @@ SAME_FOR_REALS = {"dotc": "dot", "gerc": "ger", "hemm": "symm", "herk": "syrk", 
 
 
 def helper_prototypes() -> Iterator[str]:
-    """Of frontends/helpers.cpp. xerbla_ is left to the program, which may define it."""
+    """Of frontends/call/helpers.cpp. xerbla_ is left to the program, which may define it."""
     for name in ("lsame_", "lsame"):
         yield f"mgpu_int {name}(const char *a, const char *b)"
     yield "mgpu_int LAPACKE_lsame(char a, char b)"

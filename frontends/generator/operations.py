@@ -31,7 +31,7 @@ class Header:
 
     @property
     def name(self) -> str:
-        return self.path.split("/")[1]
+        return self.path.split("/")[-1]
 
     def file(self, suffix: str = "") -> str:
         return f"kernels/{self.path}{suffix}.hpp"
@@ -43,19 +43,19 @@ class Header:
     @property
     def group_files(self) -> list[str]:
         own = self.file("_group" if self.bodies else "")
-        return [own, *(["kernels/steps.hpp"] if self.steps else [])]
+        return [own, *(["kernels/operation/steps.hpp"] if self.steps else [])]
 
     @property
     def gpu_files(self) -> list[str]:
         if self.kernels:
             return [self.file("_gpu")]
-        return [*self.group_files, *(["kernels/grid_kernel.hpp"] if self.bodies else [])]
+        return [*self.group_files, *(["kernels/operation/grid_kernel.hpp"] if self.bodies else [])]
 
     @property
     def batch_files(self) -> list[str]:
         if self.batch_kernels:
             return [self.file("_batch")]
-        return [*self.group_files, "kernels/crew_kernel.hpp"] if self.batches else []
+        return [*self.group_files, "kernels/operation/batch_kernel.hpp"] if self.batches else []
 
     @property
     def files(self) -> list[str]:
@@ -71,7 +71,7 @@ class Header:
     def batch_plans(self, precisions: tuple[Precision, ...]) -> "Plans":
         operations = [f"Batch<{o}>" for p in precisions for o in self.instances(self.batches, p)]
         bodies = tuple(name for name in self.batches if name in self.bodies)
-        kernels = [f"CrewKernel<{o}>" for p in precisions for o in self.instances(bodies, p)]
+        kernels = [f"ProblemGroupKernel<{o}>" for p in precisions for o in self.instances(bodies, p)]
         return Plans(self.batch_files, operations, None if self.batch_kernels else kernels)
 
 
@@ -129,7 +129,7 @@ def embedding(images: list[str]) -> str:
     embedded = "".join(f"MGPU_EMBED({gpu})\n" for gpu in images)
     listed = ", ".join(f"MGPU_IMAGE({gpu})" for gpu in images)
     return (
-        f'#include "backends/code.hpp"\n{embedded}'
+        f'#include "backends/launch/images.hpp"\n{embedded}'
         f"static constinit mgpu::RoutineCode routine_code = mgpu::RoutineCode::of({listed});\n"
     )
 
@@ -137,7 +137,7 @@ def embedding(images: list[str]) -> str:
 def plan_sources(
     plans: Plans, name: str, precision: Precision, images: list[str]
 ) -> Iterator[tuple[str, str]]:
-    preamble = f'#include "backends/scalar.hpp"\n#define MGPU_ROUTINE mgpu_{name}\n'
+    preamble = f'#include "backends/core/scalar.hpp"\n#define MGPU_ROUTINE mgpu_{name}\n'
     if plans.kernels is None:
         preamble += f"namespace mgpu {{\nusing Scalar = {precision.element};\n}}\n"
     kernels = "".join(

@@ -14,7 +14,7 @@ class Scope(Enum):
 
 
 class Form(Enum):
-    """As in frontends/arguments.hpp."""
+    """As in frontends/call/arguments.hpp."""
 
     FORTRAN = "fortran"
     C = "c"

@@ -1,12 +1,13 @@
 // What libm's public names share.
 #pragma once
 
-#include "backends/scalar.hpp"
+#include "backends/core/scalar.hpp"
 
 // By the assumption, the plugin tells mgpu's definitions from the user's own.
 #define MGPU_LIBM extern "C" [[omp::assume("ompx_mgpu_libm")]] MGPU_WEAK
 
-// 0, unless a selector archive has the definition for this target. See bitcode/selector.cpp.
+// 0, unless a selector archive has the definition for this target. See
+// bitcode/archive/selector.cpp.
 extern "C" const int mgpu_use_fast;
 
 namespace mgpu {

@@ -7,7 +7,7 @@ namespace mgpu {
 
 #include "libm_real.inc"
 
-// Whoever refers to this brings the member into the link. See bitcode/libm_anchor.cpp.
+// Whoever refers to this brings the member into the link. See bitcode/archive/libm_anchor.cpp.
 extern "C" MGPU_WEAK void mgpu_libm() {}
 
 MGPU_LIBM double nexttoward(double x, long double y) { return libm::nexttoward(x, y); }

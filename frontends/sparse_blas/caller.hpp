@@ -7,7 +7,7 @@
 #include "calls/csrmv.hpp"
 #include "calls/csrsv.hpp"
 #include "calls/scal.hpp"
-#include "frontends/host_caller.hpp"
+#include "frontends/host/host_caller.hpp"
 #include "frontends/sparse_blas/matrix.hpp"
 
 namespace mgpu {

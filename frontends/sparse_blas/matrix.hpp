@@ -1,7 +1,7 @@
 // What a Sparse BLAS handle stands for: a list of entries, and after their end a CSR matrix.
 #pragma once
 
-#include "backends/runtimes.hpp"
+#include "backends/runtime/runtimes.hpp"
 
 #include <mgpu_sparse_blas.h>
 

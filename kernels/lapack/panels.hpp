@@ -1,7 +1,7 @@
 // The order in which a factorisation on a whole GPU takes its columns.
 #pragma once
 
-#include "backends/queue.hpp"
+#include "backends/launch/queue.hpp"
 
 namespace mgpu {
 

@@ -1,7 +1,7 @@
 // math.h: the vendor's functions, and those that are an instruction or follow from others.
 #pragma once
 
-#include "backends/math.hpp"
+#include "backends/device/math.hpp"
 
 #include <limits.h>
 

@@ -1,12 +1,12 @@
-add_library(stand_in_driver SHARED stand_in_cuda.cpp)
+add_library(stand_in_driver SHARED nvptx/stand_in_cuda.cpp)
 target_link_libraries(stand_in_driver PUBLIC test_headers)
 set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY stand_in)
 
-add_executable(cuda_failures cuda_failures_test.cpp copy_timings_test.cpp)
+add_executable(cuda_failures nvptx/cuda_failures_test.cpp runtime/copy_timings_test.cpp)
 if(mgpu_nvidia_targets)
-  target_sources(cuda_failures PRIVATE cuda_capture_test.cpp cuda_copy_test.cpp
-                 cuda_lists_test.cpp cuda_waits_test.cpp)
+  target_sources(cuda_failures PRIVATE nvptx/cuda_capture_test.cpp nvptx/cuda_copy_test.cpp
+                 nvptx/cuda_lists_test.cpp nvptx/cuda_waits_test.cpp)
 endif()
 mgpu_compile_in_one_piece(cuda_failures)
 target_compile_definitions(cuda_failures PRIVATE HAS_NVIDIA_IMAGES=$<BOOL:${mgpu_nvidia_targets}>)
@@ -15,27 +15,27 @@ target_link_libraries(cuda_failures PRIVATE test_settings stand_in_driver mgpu::
 target_link_options(cuda_failures PRIVATE LINKER:--disable-new-dtags LINKER:--wrap=dlopen)
 mgpu_register_tests(cuda_failures)
 
-add_executable(heap heap_test.cpp)
+add_executable(heap openmp/heap_test.cpp)
 target_link_libraries(heap PRIVATE test_settings)
 mgpu_register_tests(heap)
 
-add_executable(gpu_memory gpu_memory_test.cpp)
+add_executable(gpu_memory runtime/gpu_memory_test.cpp)
 target_compile_options(gpu_memory PRIVATE -O1)
 target_link_libraries(gpu_memory PRIVATE test_settings mgpu::mgpu)
 mgpu_register_tests(gpu_memory)
 mgpu_register_variant(gpu_memory vendor "*" MGPU_BACKEND=vendor)
 
-add_executable(gpu_copy gpu_copy_test.cpp)
+add_executable(gpu_copy runtime/gpu_copy_test.cpp)
 target_compile_options(gpu_copy PRIVATE -O0)
 target_link_libraries(gpu_copy PRIVATE test_settings mgpu::mgpu)
 mgpu_register_tests(gpu_copy)
 
 find_program(mpirun mpirun.openmpi REQUIRED)
 find_library(scalapack_library scalapack-openmpi REQUIRED)
-add_executable(scalapack scalapack.c)
+add_executable(scalapack runtime/scalapack.c)
 target_compile_options(scalapack PRIVATE ${mgpu_warnings})
 target_link_libraries(scalapack PRIVATE ${scalapack_library})
-set(run_scalapack Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/scalapack_test.py ${mpirun}
+set(run_scalapack Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/runtime/scalapack_test.py ${mpirun}
     $<TARGET_FILE:scalapack> $<TARGET_FILE:mgpu_host>)
 add_test(NAME scalapack.gpu COMMAND ${run_scalapack})
 set_tests_properties(scalapack.gpu PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
@@ -45,19 +45,19 @@ if(mgpu_nvidia_targets)
   set_tests_properties(scalapack.stand_in PROPERTIES TIMEOUT 300)
 endif()
 
-add_executable(gpu_capture gpu_capture_test.cpp)
+add_executable(gpu_capture runtime/gpu_capture_test.cpp)
 target_compile_options(gpu_capture PRIVATE -O0)
 target_link_libraries(gpu_capture PRIVATE test_settings mgpu::mgpu)
 mgpu_register_tests(gpu_capture)
 
 # The whole suite, with each call captured in a graph.
-add_library(graph_sites SHARED graph_sites.cpp)
+add_library(graph_sites SHARED runtime/graph_sites.cpp)
 target_compile_options(graph_sites PRIVATE -O0)
 target_link_libraries(graph_sites PRIVATE test_headers mgpu::mgpu)
 mgpu_add_suite(graph)
 mgpu_register_variant(graph vendor "*" MGPU_BACKEND=vendor)
 
-add_executable(gpu_stress gpu_stress_test.cpp)
+add_executable(gpu_stress runtime/gpu_stress_test.cpp)
 target_compile_options(gpu_stress PRIVATE -O1)
 target_link_libraries(gpu_stress PRIVATE test_settings mgpu::mgpu)
 gtest_discover_tests(gpu_stress TEST_PREFIX gpu_stress. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
@@ -68,11 +68,11 @@ if(mgpu_nvidia_targets AND MGPU_BUILD_INFO)
            $<TARGET_FILE:mgpu-tune> $<TARGET_FILE:mgpu-info> $<TARGET_FILE_DIR:stand_in_driver>)
 endif()
 if(mgpu_nvidia_targets)
-  add_executable(cuda_abi cuda_abi_test.cpp)
+  add_executable(cuda_abi nvptx/cuda_abi_test.cpp)
   target_include_directories(cuda_abi SYSTEM PRIVATE ${MGPU_CUDA_PATH}/include)
   target_link_libraries(cuda_abi PRIVATE test_settings)
   mgpu_register_tests(cuda_abi)
 endif()
 if(mgpu_amd_targets)
-  add_subdirectory(rocm)
+  add_subdirectory(amdgpu)
 endif()

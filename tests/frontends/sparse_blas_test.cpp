@@ -1,5 +1,5 @@
 // The Sparse BLAS standard's names, on matrices small enough to work by hand.
-#include "tests/backends/real_gpu.hpp"
+#include "tests/backends/runtime/real_gpu.hpp"
 
 #include <mgpu_sparse_blas.h>
 

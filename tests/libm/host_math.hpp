@@ -1,4 +1,4 @@
-// The host's libm as the vendor's library, for backends/math.hpp.
+// The host's libm as the vendor's library, for backends/device/math.hpp.
 #pragma once
 
 #define MGPU_DOUBLE_SYMBOL(name) #name

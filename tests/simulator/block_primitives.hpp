@@ -1,7 +1,7 @@
-// backends/block_primitives.hpp by the standard library.
+// backends/device/block_primitives.hpp by the standard library.
 #pragma once
 
-#include "backends/block_primitives.hpp"
+#include "backends/device/block_primitives.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The real kernel sources and launch plans, on the lane simulator.
 #include "all_kernels.hpp"
-#include "frontends/grid_caller.hpp"
+#include "frontends/in_kernel/grid_caller.hpp"
 #include "tests/simulator/block_primitives.hpp"
 #include "tests/sites/xerbla.hpp"
 #include "tests/support/netlib_libraries.hpp"
@@ -182,7 +182,7 @@ Site gpu_site(const std::string &name, int largest_size, int processors, Order o
     if (!has_work(any))
       return by_thread(any);
     SimulatedQueue queue(order, processors);
-    queue.plain = backend == Backend::reference;
+    queue.reference = backend == Backend::reference;
     return with_call(any, [&]<class Call>(const Call &call) {
       ResultOfCall<Call> result = 0, *word = Call::yields == Yields::nothing ? nullptr : &result;
       NetlibLibraries vendor;

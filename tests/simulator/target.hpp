@@ -2,10 +2,10 @@
 // ones; the instructions under them are written here from the vendors' documents.
 #pragma once
 
-#include "backends/amdgpu/atoms.hpp"
-#include "backends/amdgpu/lanes.hpp"
-#include "backends/nvptx/atoms.hpp"
-#include "backends/tiles.hpp"
+#include "backends/amdgpu/device/atoms.hpp"
+#include "backends/amdgpu/device/lanes.hpp"
+#include "backends/core/tiles.hpp"
+#include "backends/nvptx/device/atoms.hpp"
 #include "tests/simulator/machine.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The archive's public names. The generated invoke<Name>(call) makes a call through one.
 #pragma once
 
-#include "frontends/entry.hpp"
+#include "frontends/call/entry.hpp"
 #include "tests/support/site.hpp"
 
 #include <mgpu.h>

@@ -2,7 +2,7 @@
 // tests/generate.py fills it in.
 #pragma once
 
-#include "frontends/entry.hpp"
+#include "frontends/call/entry.hpp"
 #include "tests/support/any_call.hpp"
 
 #include <algorithm>

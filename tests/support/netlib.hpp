@@ -1,7 +1,7 @@
 // The oracle: Netlib's reference BLAS and LAPACK, opened apart from mgpu's names.
 #pragma once
 
-#include "backends/scalar.hpp"
+#include "backends/core/scalar.hpp"
 
 #include <dlfcn.h>
 

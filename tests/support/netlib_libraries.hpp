@@ -1,7 +1,7 @@
 // A vendor's libraries, played by Netlib on host memory.
 #pragma once
 
-#include "backends/vendor_libraries.hpp"
+#include "backends/launch/vendor_libraries.hpp"
 #include "tests/support/netlib.hpp"
 
 #include <algorithm>

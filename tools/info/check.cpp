@@ -1,5 +1,5 @@
 // Host calls through the public names on random data, with each result checked on the CPU.
-#include "backends/runtimes.hpp"
+#include "backends/runtime/runtimes.hpp"
 #include "tools/arrays.hpp"
 #include "tools/info/report.hpp"
 

@@ -1,6 +1,6 @@
-#include "backends/tuning_table.hpp"
+#include "backends/runtime/tuning_table.hpp"
 #include "commit.hpp"
-#include "frontends/settings.hpp"
+#include "frontends/host/settings.hpp"
 #include "tools/gpus.hpp"
 #include "tools/info/report.hpp"
 

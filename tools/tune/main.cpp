@@ -1,4 +1,4 @@
-#include "backends/tuning_table.hpp"
+#include "backends/runtime/tuning_table.hpp"
 #include "tools/gpus.hpp"
 #include "tools/tune/tune.hpp"
 

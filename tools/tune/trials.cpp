@@ -1,11 +1,11 @@
 // Times each value of each knob on problems that it decides, and compares the results with those of
 // the built-in value.
-#include "backends/runtimes.hpp"
-#include "backends/tuning_table.hpp"
-#include "kernels/batch.hpp"
-#include "kernels/lapack/cholesky.hpp"
-#include "kernels/lapack/getrf.hpp"
-#include "kernels/lapack/qr.hpp"
+#include "backends/runtime/runtimes.hpp"
+#include "backends/runtime/tuning_table.hpp"
+#include "kernels/lapack/cholesky/cholesky.hpp"
+#include "kernels/lapack/lu/getrf.hpp"
+#include "kernels/lapack/qr/qr.hpp"
+#include "kernels/operation/batch.hpp"
 #include "tools/arrays.hpp"
 #include "tools/tune/tune.hpp"
 
@@ -114,7 +114,7 @@ private:
     return {size, largest_order, [=, this] { enqueue(stream_, op, infos_.data()); }, largest_order};
   }
 
-  static Matrix<T> stand_in(int array, Int n) { return matrix(StandIn{array}.as<T>(), n, n); }
+  static Matrix<T> stand_in(int array, Int n) { return matrix(ArrayTag{array}.as<T>(), n, n); }
   static BatchArray parts_of(T *data, Offset stride) {
     return {uintptr_t(data), stride * Offset(sizeof(T)), nullptr};
   }

@@ -1,6 +1,6 @@
 // sum, maxval, maxloc and their kin, with masks and dim.
 #include "bitcode/compat/flang_runtime/runtime.hpp"
-#include "kernels/lengths.hpp"
+#include "kernels/numerics/lengths.hpp"
 
 namespace mgpu::flang {
 namespace {

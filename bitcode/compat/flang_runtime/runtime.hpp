@@ -3,7 +3,7 @@
 // these.
 #pragma once
 
-#include "backends/target.hpp"
+#include "backends/device/target.hpp"
 #include "bitcode/compat/descriptor.hpp"
 
 // Most entry points also get the file and line of the call.

@@ -1,0 +1,43 @@
+// A queue on a HIP stream. While it lives, its GPU is current and the capture mode relaxed.
+#pragma once
+
+#include "backends/amdgpu/runtime/hip.hpp"
+#include "backends/amdgpu/runtime/libraries.hpp"
+#include "backends/amdgpu/runtime/workspace_cache.hpp"
+
+namespace mgpu::hip {
+
+class Stream final : public mgpu::Stream {
+public:
+  Stream(const hsa::Runtime &hsa, Handle stream, Location memory, Failure &failure);
+  ~Stream();
+
+  void *allocate_lasting(size_t bytes) override;
+  void free_lasting(void *memory) override;
+  void *allocate_pinned(size_t bytes) override;
+  Handle create_stream() override;
+  void start_copy(void *to, const void *from, size_t bytes) override;
+  void copy(void *to, const void *from, size_t bytes) override;
+  VendorLibraries &vendor_libraries() override;
+
+private:
+  bool is_busy() override;
+  void synchronize() override;
+  uint64_t context_id() override { return 0; }
+  void *take_memory(size_t bytes) override;
+  void return_memory(void *memory) override;
+  void clear(void *memory, size_t bytes) override;
+  void capture_upload(void *to, void *snapshot, size_t bytes) override;
+  Handle load_image(const void *image) override;
+  Handle find_kernel(Handle image, const char *name, BlockShape shape) override;
+  void start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) override;
+  bool check(Result result, const char *action);
+  int choose_gpu(Location memory, int current_ordinal);
+
+  const hsa::Runtime &hsa_;
+  const Runtime *hip_;
+  int ordinal_to_restore_ = -1, mode_to_restore_ = relaxed_capture_mode;
+  Libraries libraries_;
+};
+
+} // namespace mgpu::hip

@@ -1,0 +1,60 @@
+// Arithmetic that is written alike for real and complex elements.
+#pragma once
+
+#include "backends/core/precision.hpp"
+
+namespace mgpu {
+
+template <class R> constexpr R conjugate(R x) { return x; }
+template <class R> constexpr Complex<R> conjugate(Complex<R> x) { return {x.re, -x.im}; }
+
+template <class R> constexpr R real_part(R x) { return x; }
+template <class R> constexpr R real_part(Complex<R> x) { return x.re; }
+template <class R> constexpr R imaginary_part(R /*x*/) { return 0; }
+template <class R> constexpr R imaginary_part(Complex<R> x) { return x.im; }
+
+// Division by a real number.
+template <class R> constexpr R over(R x, R divisor) { return x / divisor; }
+template <class R> constexpr Complex<R> over(Complex<R> x, R divisor) {
+  return {x.re / divisor, x.im / divisor};
+}
+
+// An instruction on every target, and so no call to libm.
+template <class R> __device__ R square_root(R x) { return __builtin_elementwise_sqrt(x); }
+template <class R> constexpr bool is_finite(R x) { return __builtin_isfinite(x); }
+
+// The magnitude by which BLAS chooses pivots: |re| + |im|.
+template <class R> __device__ R abs1(R x) { return __builtin_elementwise_abs(x); }
+template <class R> __device__ R abs1(Complex<R> x) { return abs1(x.re) + abs1(x.im); }
+
+template <class R> constexpr R multiply_add(R a, R b, R c) { return a * b + c; }
+template <class R> constexpr Complex<R> multiply_add(Complex<R> a, Complex<R> b, Complex<R> c) {
+  return {multiply_add(-a.im, b.im, multiply_add(a.re, b.re, c.re)),
+          multiply_add(a.im, b.re, multiply_add(a.re, b.im, c.im))};
+}
+
+// Unlike ?: on complex variables, this never chooses between addresses, so they stay in registers.
+template <class R> constexpr R select(bool condition, R a, R b) { return condition ? a : b; }
+template <class R> constexpr Complex<R> select(bool condition, Complex<R> a, Complex<R> b) {
+  return {select(condition, a.re, b.re), select(condition, a.im, b.im)};
+}
+
+// A complex number that is copied whole keeps the array that gets it in AMD's scratch memory.
+template <class R> constexpr R by_parts(R x) { return x; }
+template <class R> constexpr Complex<R> by_parts(const Complex<R> &x) { return {x.re, x.im}; }
+
+template <class T> constexpr void swap_if(bool condition, T &a, T &b) {
+  const T old_a = a;
+  a = select(condition, b, a);
+  b = select(condition, old_a, b);
+}
+template <class T> constexpr void swap(T &a, T &b) noexcept { swap_if(true, a, b); }
+
+// beta * y + update, which keeps a complex infinity in y where beta is 1.
+template <class T> __device__ T scale_and_add(T beta, T y, T update) {
+  if (is_complex<T> && beta == T(1))
+    return y + update;
+  return multiply_add(beta, y, update);
+}
+
+} // namespace mgpu

@@ -1,0 +1,63 @@
+// The tile sizes of whole-GPU kernels. Device code reads its own row at compile time; launch plans
+// read the row of the GPU at hand.
+#pragma once
+
+#include "backends/core/gpus.hpp"
+
+namespace mgpu {
+
+// One block computes rows x cols of C, from slabs `depth` deep, `stages` of them in flight.
+struct GemmTiles {
+  int rows, cols, depth, stages, waves_down, waves_across;
+  bool has_wide_reads = false; // by WideFmaAtom, for waves of 32
+};
+struct TileChoice {
+  GemmTiles large, small;
+};
+
+struct GpuTraits {
+  int wave_size;
+  TileChoice real_single, real_double, complex;
+};
+
+// The AMD rows fit 64 KiB of LDS, spill nothing, and give each SIMD two waves or more.
+constexpr GpuTraits traits_of(Gpu gpu) {
+  switch (gpu) {
+  case Gpu::gfx908: // no matrix instruction for double, whose sums then need ordinary registers
+    return {64,
+            {{128, 64, 8, 2, 2, 2}, {64, 64, 16, 2, 2, 2}},
+            {{64, 64, 8, 2, 2, 2}, {32, 32, 8, 2, 2, 2}},
+            {{64, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
+  case Gpu::gfx90a:
+  case Gpu::gfx942:
+    return {64,
+            {{128, 128, 8, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},
+            {{128, 128, 8, 2, 4, 2}, {64, 64, 8, 2, 2, 2}},
+            {{64, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
+  case Gpu::gfx1030:
+  case Gpu::gfx1100:
+  case Gpu::gfx1200:
+    return {32,
+            {{128, 128, 8, 2, 2, 4}, {64, 32, 8, 2, 2, 2}},
+            {{64, 64, 8, 2, 2, 4}, {32, 32, 8, 2, 2, 2}},
+            {{64, 32, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
+  case Gpu::nvptx: // 48 KiB of shared memory
+    return {32,
+            {{128, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}},
+            {{128, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}},
+            {{64, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
+  case Gpu::sm_80: // also runs on sm_86 and sm_89, which have 99 KiB
+    return {32,
+            {{128, 64, 16, 3, 2, 2}, {64, 64, 16, 3, 2, 2}},
+            {{128, 64, 16, 3, 2, 2}, {64, 64, 16, 3, 2, 2}},
+            {{64, 64, 8, 3, 2, 2}, {32, 32, 8, 3, 2, 2}}};
+  case Gpu::sm_90:
+    return {32,
+            {{256, 128, 16, 4, 4, 2, true}, {64, 64, 16, 3, 2, 2}},
+            {{128, 128, 16, 4, 2, 4}, {64, 64, 16, 3, 2, 2}},
+            {{128, 64, 16, 4, 4, 2}, {32, 32, 8, 4, 2, 2}}};
+  }
+  __builtin_unreachable();
+}
+
+} // namespace mgpu

@@ -1,0 +1,51 @@
+// What the targets of both GPU vendors define alike.
+#pragma once
+
+namespace mgpu::target {
+
+// One for all routines, since static shared memory adds up across a kernel's callees.
+struct alignas(16) Arena {
+  unsigned char scratch[team_scratch_bytes];
+  unsigned char work[256];
+  // A vector, so that AMD's back end rounds the size of shared memory up to 16 bytes. It can
+  // otherwise fail with "Absolute address LDS variable inconsistent with variable alignment".
+  unsigned char result __attribute__((vector_size(16)));
+  uint64_t arrivals[32]; // of each wave at a barrier
+  uint64_t findings[2];
+};
+
+} // namespace mgpu::target
+
+extern "C" {
+// NOLINTNEXTLINE(misc-definitions-in-headers): the link keeps one
+MGPU_UNINITIALIZED MGPU_WEAK __shared__ mgpu::target::Arena mgpu_arena;
+
+__device__ __attribute__((const)) bool mgpu_is_known_array(const void *address);
+__device__ __attribute__((const)) bool mgpu_is_known_size(mgpu::Int size);
+}
+
+namespace mgpu::target {
+
+constexpr int register_order = 8;
+
+__device__ inline Arena &arena() { return *(Arena *)&mgpu_arena; }
+__device__ inline void *team_scratch() { return arena().scratch; }
+
+__device__ inline bool is_known_array(const void *address) { return mgpu_is_known_array(address); }
+__device__ inline bool is_known_size(Int size) { return mgpu_is_known_size(size); }
+
+template <int Bytes> __device__ void *team_memory() {
+  MGPU_UNINITIALIZED alignas(16) static __shared__ unsigned char memory[Bytes];
+  return (void *)memory;
+}
+
+template <class T> __device__ T *in_global_memory(uintptr_t address) {
+  return (T *)(__attribute__((address_space(1))) T *)address;
+}
+
+} // namespace mgpu::target
+
+// Whole-GPU kernels have blocks, and no OpenMP teams.
+#ifndef MGPU_KERNEL_LANGUAGE
+#include "backends/openmp/team.hpp"
+#endif

@@ -1,0 +1,40 @@
+// Builds a kernel into its routine's code object, and lets the host name it.
+#pragma once
+
+#include "backends/launch/images.hpp"
+
+namespace mgpu {
+
+// Of a block, on any GPU that runs this image. That of sm_80 also serves sm_86 and sm_89.
+constexpr int most_shared_bytes(Gpu gpu) {
+  return (gpu == Gpu::sm_90 ? 227 : gpu == Gpu::sm_80 ? 99 : 64) << 10;
+}
+
+} // namespace mgpu
+
+// Exports a kernel of the routine being compiled, for example as mgpu_dgemm_large_nn. The source
+// that includes it defines MGPU_ROUTINE, MGPU_GPU, Scalar and, on the host, routine_code.
+#ifndef MGPU_ROUTINE // a source that wants the templates alone
+#define MGPU_KERNEL(name, ...)
+#elif defined(MGPU_KERNEL_LANGUAGE)
+#define MGPU_KERNEL(name, ...)                                                                     \
+  static_assert(__VA_ARGS__::shape(MGPU_GPU).shared_bytes <= most_shared_bytes(MGPU_GPU));         \
+  extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void     \
+  MGPU_PASTE(MGPU_ROUTINE, _##name)(const __VA_ARGS__ kernel, const Int *skip_if) {                \
+    if (!skip_if || *skip_if == 0)                                                                 \
+      kernel.run<MGPU_GPU>();                                                                      \
+  }
+#else
+#define MGPU_KERNEL(name, ...)                                                                     \
+  template <> inline KernelCode &code_of<__VA_ARGS__>() {                                          \
+    static KernelCode code{routine_code, MGPU_STRING(MGPU_ROUTINE) "_" #name, {}};                 \
+    return code;                                                                                   \
+  }
+#endif
+
+#ifdef __HIP__
+#define MGPU_LAUNCH_BOUNDS(...)                                                                    \
+  amdgpu_flat_work_group_size((__VA_ARGS__).threads, (__VA_ARGS__).threads)
+#else
+#define MGPU_LAUNCH_BOUNDS(...) launch_bounds((__VA_ARGS__).threads, (__VA_ARGS__).least_blocks)
+#endif

@@ -1,0 +1,70 @@
+// Where launch plans send their work: a stream of one GPU. After the first failure it does nothing.
+#pragma once
+
+#include "backends/core/gpus.hpp"
+#include "backends/core/tuning.hpp"
+
+namespace mgpu {
+
+// A kernel is a struct of its arguments, with `static constexpr BlockShape shape(Gpu)` and
+// `template <Gpu> __device__ void run() const`. MGPU_KERNEL in backends/launch/kernel_export.hpp
+// builds it into the routine's code.
+struct BlockShape {
+  int threads, shared_bytes;
+  bool all_resident = false; // blocks wait for each other
+  int least_blocks = 1;      // on one of NVIDIA's processors, which limits the registers
+};
+
+struct KernelCode;
+template <class Kernel> KernelCode &code_of();
+
+class Queue {
+public:
+  Gpu gpu = {};
+  int processors = 1;
+  int resident_blocks = 1; // the most that a launch may have if they wait for each other
+
+  bool reference = false; // for the reference backend
+
+  const Tuning *tuning = &untuned;
+  template <class T> int tuned(Knob knob, int built_in) const {
+    const int value = tuning->values[precision_index<T>][int(knob)];
+    return value != 0 ? value : built_in;
+  }
+
+  // While set, kernels do nothing unless this word of device memory is 0 when their turn comes.
+  const Int *skip_if = nullptr;
+
+  template <class Kernel> void launch(const Kernel &kernel, Offset blocks) {
+    if (blocks > 0)
+      submit(code_of<Kernel>(), Kernel::shape(gpu), blocks, &kernel);
+  }
+
+  // Zeroed device memory, in stream order. The last to be allocated is the first to be released.
+  virtual void *allocate(size_t bytes) = 0;
+  virtual void release(void *memory) = 0;
+  // A word of such memory, once the queued work is done.
+  virtual Int read(const Int *word) = 0;
+
+protected:
+  ~Queue() = default;
+  virtual void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) = 0;
+};
+
+template <class T> class Workspace {
+public:
+  Workspace(Queue &queue, size_t count)
+      : queue_(queue),
+        data_(count > 0 ? static_cast<T *>(queue.allocate(count * sizeof(T))) : nullptr) {}
+  Workspace(const Workspace &) = delete;
+  Workspace &operator=(const Workspace &) = delete;
+  ~Workspace() { queue_.release(data_); }
+
+  T *data() const { return data_; }
+
+private:
+  Queue &queue_;
+  T *data_;
+};
+
+} // namespace mgpu

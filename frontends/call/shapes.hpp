@@ -1,0 +1,162 @@
+// How BLAS and LAPACK store arrays. Each shape makes a view of one, and has its length() in
+// elements, gaps included. A shape with a leading dimension has line_length(), the least that this
+// may be. A negative size counts as 0.
+#pragma once
+
+#include "frontends/call/options.hpp"
+
+namespace mgpu {
+
+constexpr Offset length_of_lines(Offset lines, Offset line_length, Offset spacing) {
+  return lines > 0 && line_length > 0 ? (lines - 1) * spacing + line_length : 0;
+}
+
+struct List {
+  Int size;
+
+  constexpr Offset length() const { return max(size, 0); }
+  template <class T> constexpr Vector<T> view(T *data) const { return {data, max(size, 0), 1}; }
+};
+
+// A negative increment starts at the far end.
+struct Strided {
+  Int increment, size;
+
+  constexpr Offset length() const {
+    return length_of_lines(size, 1, max(Offset(increment), -Offset(increment)));
+  }
+  template <class T> constexpr Vector<T> view(T *data) const {
+    const Int count = max(size, 0);
+    return {data + Offset(max(count - 1, 0)) * max<Offset>(-Offset(increment), 0), count,
+            increment};
+  }
+};
+
+// Empty unless the increment is positive.
+struct Ascending {
+  Int increment, size;
+
+  constexpr Offset length() const { return length_of_lines(size, increment > 0, increment); }
+  template <class T> constexpr Vector<T> view(T *data) const {
+    return {data, increment > 0 ? max(size, 0) : 0, increment};
+  }
+};
+
+// Its rows and columns are those after the transposition.
+struct General {
+  Layout layout;
+  Int ld, rows, cols;
+  Transpose transpose = Transpose::none;
+
+  constexpr bool is_by_columns() const {
+    return (layout == Layout::col_major) == is_plain(transpose);
+  }
+  constexpr Offset line_length() const { return is_by_columns() ? rows : cols; }
+  constexpr Offset length() const {
+    return length_of_lines(is_by_columns() ? cols : rows, line_length(), ld);
+  }
+
+  template <class T> constexpr Matrix<T> view(T *data) const {
+    return {data,
+            max(rows, 0),
+            max(cols, 0),
+            is_by_columns() ? 1 : ld,
+            is_by_columns() ? ld : 1,
+            is_complex<__remove_const(T)> && transpose == Transpose::conjugate};
+  }
+};
+
+struct Trapezoid {
+  Layout layout;
+  Int ld;
+  Part part;
+  Int rows, cols;
+
+  constexpr Offset line_length() const { return General{layout, ld, rows, cols}.line_length(); }
+  constexpr Offset length() const { return General{layout, ld, rows, cols}.length(); }
+
+  template <class T> constexpr Band<T> view(T *data) const {
+    return {General{layout, ld, rows, cols}.view(data), part == Part::upper ? 0 : unbounded,
+            part == Part::lower ? 0 : unbounded};
+  }
+};
+
+struct Triangular {
+  Layout layout;
+  Int ld;
+  Triangle half;
+  Int order;
+  Diagonal diagonal = Diagonal::non_unit;
+
+  constexpr Offset line_length() const { return order; }
+  constexpr Offset length() const { return length_of_lines(order, order, ld); }
+
+  template <class T> constexpr Band<T> view(T *data) const {
+    const bool is_upper = half == Triangle::upper;
+    return {General{layout, ld, order, order}.view(data), is_upper ? 0 : unbounded,
+            is_upper ? unbounded : 0, diagonal == Diagonal::unit};
+  }
+};
+
+// The lines of a triangle, one after the other.
+struct Packed {
+  Layout layout;
+  Triangle half;
+  Int order;
+  Diagonal diagonal = Diagonal::non_unit;
+
+  constexpr Offset length() const { return max(order, 0) * (Offset(order) + 1) / 2; }
+  template <class T> constexpr Band<T> view(T *data) const {
+    const bool by_columns = layout == Layout::col_major;
+    const bool grows = by_columns == (half == Triangle::upper);
+    const int8_t growth = grows ? 1 : -1;
+    Band<T> band = Triangular{layout, grows ? 0 : order, half, order, diagonal}.view(data);
+    band.row_growth = by_columns ? int8_t(0) : growth;
+    band.col_growth = by_columns ? growth : int8_t(0);
+    return band;
+  }
+};
+
+// By columns, each diagonal is a row of the array. By rows, CBLAS makes each a column of the array,
+// and LAPACKE keeps it a row.
+template <bool IsLapack> struct BandStorage {
+  Layout layout;
+  Int ld, rows, cols;
+  Offset below, above;
+  Diagonal diagonal = Diagonal::non_unit;
+
+  constexpr Offset line_length() const {
+    return IsLapack && layout == Layout::row_major ? cols : below + above + 1;
+  }
+  constexpr Offset length() const {
+    const Offset lines = layout == Layout::col_major ? cols : IsLapack ? below + above + 1 : rows;
+    return length_of_lines(rows > 0 ? lines : 0, line_length(), ld);
+  }
+
+  template <class T> constexpr Band<T> view(T *data) const {
+    const Matrix<T> matrix = layout == Layout::col_major
+                                 ? Matrix<T>{data + above, rows, cols, 1, ld - 1}
+                             : IsLapack ? Matrix<T>{data + above * ld, rows, cols, ld, 1 - ld}
+                                        : Matrix<T>{data + below, rows, cols, ld - 1, 1};
+    return {matrix, Int(min<Offset>(below, unbounded - 1)), Int(min<Offset>(above, unbounded - 1)),
+            diagonal == Diagonal::unit};
+  }
+};
+using Banded = BandStorage<false>;
+using LapackBanded = BandStorage<true>;
+
+template <bool IsLapack> struct HalfBandStorage : BandStorage<IsLapack> {
+  constexpr HalfBandStorage(Layout layout, Int ld, Triangle half, Int order, Int width,
+                            Diagonal diagonal = Diagonal::non_unit)
+      : BandStorage<IsLapack>{layout,
+                              ld,
+                              order,
+                              order,
+                              half == Triangle::upper ? 0 : width,
+                              half == Triangle::upper ? width : 0,
+                              diagonal} {}
+};
+using HalfBanded = HalfBandStorage<false>;
+using LapackHalfBanded = HalfBandStorage<true>;
+
+} // namespace mgpu

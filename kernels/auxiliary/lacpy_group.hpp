@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernels/auxiliary/lacpy.hpp"
+#include "kernels/groups/loops.hpp"
+
+namespace mgpu {
+
+template <class Group, class Operation>
+  requires requires(const Operation &op) { op.at(0, 0); }
+__device__ Int compute(const Group &group, const Operation &op) {
+  for_each_element(group, op.a, [&](Offset i, Offset j) { op.at(i, j); });
+  group.sync();
+  return 0;
+}
+
+} // namespace mgpu

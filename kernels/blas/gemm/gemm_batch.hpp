@@ -1,0 +1,61 @@
+// Batches of small products, straight from global memory. Larger ones go to gemm_gpu.hpp.
+#pragma once
+
+#include "kernels/blas/gemm/gemm_group.hpp"
+#include "kernels/blas/gemm/gemm_trapezoid.hpp"
+#include "kernels/operation/batch_launch.hpp"
+
+namespace mgpu {
+
+// A thread for each 2 x 2 piece of C.
+template <class T> struct GemmPiecesKernel : BatchKernel<Gemm<T>> {
+  template <Gpu> __device__ void run() const {
+    if (!this->share.has(this->problem()))
+      return;
+    const Gemm<T> op = this->share.of(this->model, this->problem());
+    const unsigned down = divide_up(op.c.rows, 2), piece = this->rank();
+    const Int row = Int(2 * (piece % down)), col = Int(2 * (piece / down));
+    if (!is_complex<T> && has_pairs(op.a) && has_pairs(op.b) && has_pairs<T>(op.c))
+      Piece<T, !is_complex<T>>(op, op.depth(), row, col).write(op.alpha, op.beta, op.c, row, col);
+    else
+      Piece<T, false>(op, op.depth(), row, col).write(op.alpha, op.beta, op.c, row, col);
+  }
+};
+
+// A wave for each tile of C.
+template <class T> struct GemmWavesKernel : BatchKernel<Gemm<T>> {
+  static constexpr int rows = is_complex<T> ? 16 : 32, cols = 16;
+
+  template <Gpu On> __device__ void run() const {
+    if (!this->share.has(this->problem()))
+      return;
+    using Atom = AtomFor<T, traits_of(On).wave_size>;
+    const Gemm<T> op = this->share.of(this->model, this->problem());
+    const unsigned down = divide_up(op.c.rows, rows), tile = unsigned(this->rank()) / Atom::lanes;
+    multiply_tile<Tile<Atom, rows, cols>, steps_ahead<Atom>>(
+        op, int(this->thread() % Atom::lanes), Int(tile % down * rows), Int(tile / down * cols));
+  }
+};
+
+template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *infos) {
+  if (given.model.changes_nothing())
+    return;
+  const auto batch = given.model.c.row_stride == 1 ? given : given.with(given.model.transposed());
+  using ByWaves = GemmWavesKernel<T>;
+  const Matrix<T> c = batch.model.c;
+  const auto tiles = [&](Int rows, Int cols) {
+    return Offset(divide_up(c.rows, rows)) * divide_up(c.cols, cols);
+  };
+  if (max(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_thread_order, 8) || min(c.rows, c.cols) <= 2)
+    launch_batch<GemmPiecesKernel<T>>(queue, batch, infos, tiles(2, 2));
+  else if (min(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_wave_order, 32))
+    launch_batch<ByWaves>(queue, batch, infos,
+                          tiles(ByWaves::rows, ByWaves::cols) * traits_of(queue.gpu).wave_size);
+  else
+    enqueue(queue, batch.with(TrapezoidGemm<T>{batch.model, Half::both}));
+}
+
+MGPU_KERNEL(pieces, GemmPiecesKernel<Scalar>)
+MGPU_KERNEL(waves, GemmWavesKernel<Scalar>)
+
+} // namespace mgpu

@@ -1,0 +1,131 @@
+// The main loop of whole-GPU gemm: one block multiplies one tile, through shared memory.
+#pragma once
+
+#include "kernels/blas/gemm/block_atoms.hpp"
+
+namespace mgpu {
+
+// By the sign bit, which leaves the floating-point units to the product.
+template <class R> __device__ R conjugate_if(bool /*condition*/, R x) { return x; }
+template <class R> __device__ Complex<R> conjugate_if(bool condition, Complex<R> x) {
+  struct Words {
+    uint32_t each[sizeof(R) / 4];
+  } words = __builtin_bit_cast(Words, x.im);
+  words.each[sizeof(R) / 4 - 1] ^= uint32_t(condition) << 31;
+  return {x.re, __builtin_bit_cast(R, words)};
+}
+
+// The bytes of shared memory that a block needs.
+template <class T> constexpr int slab_bytes(GemmTiles tiles, Adjacent along_a, Adjacent along_b) {
+  const int stage = SlabLayout::of<T>(along_a, tiles.rows, tiles.depth).elements() +
+                    SlabLayout::of<T>(along_b, tiles.cols, tiles.depth).elements();
+  return tiles.stages * stage * int(sizeof(T));
+}
+
+// Multiplies the first rows of `left` by the first columns of `right`. Each wave then calls
+// finish(tile, lane, corner) with its part, which may lie beyond them.
+template <class Atom, GemmTiles Tiles, Adjacent AlongA, Adjacent AlongB, class Group, class T,
+          class Finish>
+__device__ void multiply_block(const Group &block, T *memory, Matrix<const T> left,
+                               Matrix<const T> right, Finish finish) {
+  constexpr int threads = Tiles.waves_down * Tiles.waves_across * Atom::lanes;
+  constexpr int steps = Tiles.depth / Atom::depth;
+  // A wave reads the next step's operands while it multiplies its own, if it has room for both.
+  constexpr bool reads_ahead = !Tiles.has_wide_reads;
+  static_assert(!reads_ahead || steps % 2 == 0, "the two sets of operands take turns");
+  static_assert(target::async_copies || Tiles.stages == 2, "registers hold one slab");
+  using WaveTile = Tile<Atom, Tiles.rows / Tiles.waves_down, Tiles.cols / Tiles.waves_across>;
+  using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads>;
+  using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads>;
+  constexpr int stage_size = ReaderA::elements + ReaderB::elements;
+
+  const unsigned thread = block.rank();
+  const int lane = int(thread % Atom::lanes), wave = int(thread / Atom::lanes);
+  const int wave_row = wave % Tiles.waves_down * WaveTile::rows;
+  const int wave_col = wave / Tiles.waves_down * WaveTile::cols;
+
+  ReaderA a(left, thread);
+  ReaderB b(right.transposed(), thread);
+  Int unfetched = left.cols;
+  const bool regular = a.is_regular() && b.is_regular();
+  const auto commit = [] {
+    if constexpr (target::async_copies)
+      target::copy_commit();
+  };
+  const auto fetch_regular = [&](int stage) {
+    a.fetch_regular(memory + stage * stage_size);
+    b.fetch_regular(memory + stage * stage_size + ReaderA::elements);
+    unfetched -= Tiles.depth;
+    commit();
+  };
+  const auto fetch = [&](int stage) {
+    if (regular && unfetched >= Tiles.depth)
+      return fetch_regular(stage);
+    if (unfetched > 0) {
+      a.fetch(memory + stage * stage_size, unfetched);
+      b.fetch(memory + stage * stage_size + ReaderA::elements, unfetched);
+      unfetched -= Tiles.depth;
+    }
+    commit();
+  };
+  typename WaveTile::Operands operands[2];
+  const auto gather = [&](int stage, int step) {
+    const T *slab_a = memory + stage * stage_size + ReaderA::index(wave_row, step * Atom::depth);
+    const T *slab_b = memory + stage * stage_size + ReaderA::elements +
+                      ReaderB::index(wave_col, step * Atom::depth);
+    operands[step % 2].gather(
+        lane,
+        [&](int i, int p) { return conjugate_if(left.conjugated, slab_a[ReaderA::index(i, p)]); },
+        [&](int p, int j) { return conjugate_if(right.conjugated, slab_b[ReaderB::index(j, p)]); });
+  };
+  const auto await_slab = [&](int stage) {
+    if constexpr (target::async_copies) {
+      target::copy_wait<Tiles.stages - 2>();
+    } else {
+      a.land(memory + stage * stage_size);
+      b.land(memory + stage * stage_size + ReaderA::elements);
+    }
+    block.wait();
+  };
+
+#pragma nounroll
+  for (int stage = 0; stage < Tiles.stages - 1; ++stage)
+    fetch(stage);
+  if constexpr (reads_ahead) {
+    await_slab(0);
+    gather(0, 0);
+  }
+
+  // The barrier that publishes a slab also frees the one before, which the next fetch overwrites.
+  WaveTile tile;
+  constexpr int ahead = reads_ahead ? 1 : 0;
+  int reading = reads_ahead ? 0 : Tiles.stages - 1, vacant = Tiles.stages - 1;
+  const auto multiply_slab = [&](auto fetch_later_slab) {
+#pragma unroll
+    for (int step = 0; step < steps; ++step) {
+      const int next = (step + ahead) % steps;
+      if (next == 0) {
+        vacant = reading;
+        reading = reading == Tiles.stages - 1 ? 0 : reading + 1;
+        await_slab(reading);
+      }
+      gather(reading, next);
+      tile.accumulate(operands[step % 2]);
+      if (step == 0)
+        fetch_later_slab(vacant);
+    }
+  };
+  Int depth = left.cols;
+  // Without a branch in the loop, the copies issue between the matrix instructions.
+  if constexpr (Atom::collective || !reads_ahead) {
+#pragma nounroll
+    for (; regular && unfetched >= Tiles.depth; depth -= Tiles.depth)
+      multiply_slab(fetch_regular);
+  }
+#pragma nounroll
+  for (; depth > 0; depth -= Tiles.depth)
+    multiply_slab(fetch);
+  finish(tile, lane, Position{wave_row, wave_col});
+}
+
+} // namespace mgpu

@@ -1,0 +1,175 @@
+// gemm on a whole GPU: a block for each tile of C, or for a part of a tile's depth.
+#pragma once
+
+#include "kernels/blas/gemm/gemm_block.hpp"
+#include "kernels/blas/gemm/gemm_reference.hpp"
+#include "kernels/blas/gemm/gemm_schedule.hpp"
+#include "kernels/operation/batch_launch.hpp"
+#include "kernels/operation/grid_kernel.hpp"
+
+namespace mgpu {
+
+template <class T> struct GemmLaunch {
+  TrapezoidGemm<T> product;
+  GemmSchedule schedule;
+  T *partial_sums;       // a tile by columns for each block after the whole tiles
+  BatchSlice batch = {}; // for small tiles, none of which are split
+};
+
+template <class T, TileSize Size, Adjacent AlongA, Adjacent AlongB>
+struct GemmKernel : GemmLaunch<T> {
+  // A slab that lies along the depth has more padding, which can cost a stage.
+  static constexpr GemmTiles fitting_tiles(Gpu gpu) {
+    GemmTiles tiles = tiles_of<T>(gpu, Size);
+    if (slab_bytes<T>(tiles, AlongA, AlongB) > most_shared_bytes(gpu))
+      --tiles.stages;
+    return tiles;
+  }
+
+  static constexpr BlockShape shape(Gpu gpu) {
+    const GemmTiles tiles = fitting_tiles(gpu);
+    return {tiles.waves_down * tiles.waves_across * traits_of(gpu).wave_size,
+            slab_bytes<T>(tiles, AlongA, AlongB)};
+  }
+
+  template <Gpu On> __device__ void run() const {
+    constexpr GemmTiles tiles = fitting_tiles(On);
+    using Atom = BlockAtom<T, traits_of(On).wave_size, tiles, AlongA, AlongB>;
+    const GemmSchedule &schedule = this->schedule;
+    Gemm<T> op = this->product.op;
+    unsigned block = target::block_index();
+    if (Size == TileSize::small && this->batch.problems.count > 0) {
+      const unsigned problem = block / unsigned(schedule.whole_tiles);
+      if (!this->batch.has(problem))
+        return;
+      op = this->batch.of(op, problem);
+      block %= unsigned(schedule.whole_tiles);
+    }
+    const int later = int(block) - int(schedule.whole_tiles);
+    const bool is_part = later >= 0;
+    const int part = is_part ? later / int(schedule.split_tiles) : 0;
+    const Corner at = TileOrder(this->product, tiles)[block - part * int(schedule.split_tiles)];
+    if (!this->product.changes(Offset(at.row) + tiles.rows - 1, at.col) &&
+        !this->product.changes(at.row, Offset(at.col) + tiles.cols - 1))
+      return;
+
+    const Int rows = op.c.rows - at.row, cols = op.c.cols - at.col,
+              first = part * schedule.part_depth;
+    const Int depth = is_part ? min(schedule.part_depth, op.depth() - first) : op.depth();
+    const auto finish = [&](const auto &tile, int lane, Position within) {
+      if (within.row >= rows || within.col >= cols)
+        return;
+      const Matrix<T> to =
+          is_part ? Matrix<T>{this->partial_sums + Offset(later) * tiles.rows * tiles.cols, rows,
+                              cols, 1, tiles.rows}
+                  : Matrix<T>{op.c.address(at.row, at.col), rows, cols, 1, op.c.col_stride};
+      // The values of i - j at which the wave writes.
+      const auto diagonal =
+          int(max<Offset>(-tiles.cols, min<Offset>(tiles.rows, Offset(at.col) - at.row))) +
+          within.col - within.row;
+      const int most = this->product.half == Half::upper ? diagonal : tiles.rows;
+      const int least = this->product.half == Half::lower ? diagonal : -tiles.cols;
+      tile.write(lane, select(is_part, T(1), op.alpha), select(is_part, T(0), op.beta),
+                 to.block(within.row, within.col, rows - within.row, cols - within.col),
+                 [&](int i, int j) { return least <= i - j && i - j <= most; });
+    };
+    constexpr BlockShape own = shape(On);
+    multiply_block<Atom, tiles, AlongA, AlongB>(
+        Block<own.threads>(), static_cast<T *>(target::block_memory<own.shared_bytes>()),
+        op.a.block(at.row, first, rows, depth), op.b.block(first, at.col, depth, cols), finish);
+  }
+};
+
+// A thread for each element of the split tiles.
+template <class T> struct AddPartsKernel : GemmLaunch<T> {
+  static constexpr int threads = 256;
+
+  static constexpr BlockShape shape(Gpu) { return {threads, 0}; }
+
+  template <Gpu On> __device__ void run() const {
+    const Gemm<T> &op = this->product.op;
+    const GemmSchedule &schedule = this->schedule;
+    const GemmTiles tiles = tiles_of<T>(On, schedule.size);
+    const int area = tiles.rows * tiles.cols,
+              own = target::block_index() * threads + target::block_rank();
+    const Corner at = TileOrder(this->product, tiles)[unsigned(schedule.whole_tiles) + own / area];
+    const Offset i = Offset(at.row) + own % tiles.rows,
+                 j = Offset(at.col) + own % area / tiles.rows;
+    if (i >= op.c.rows || j >= op.c.cols || !this->product.changes(i, j))
+      return;
+    const T sum = walk_range<8>({0, 1}, 0, schedule.parts, T(0), [&](T total, Offset part) {
+      return total + this->partial_sums[part * schedule.split_tiles * area + own];
+    });
+    op.c(i, j) =
+        scale_and_add(op.beta, op.beta == T(0) ? T(0) : by_parts(op.c(i, j)), op.alpha * sum);
+  }
+};
+
+template <TileSize Size, class T> void launch_gemm(Queue &queue, const GemmLaunch<T> &launch) {
+  using enum Adjacent;
+  const Offset blocks = launch.schedule.blocks() * max<Offset>(1, launch.batch.problems.count);
+  const bool a_by_span = launch.product.op.a.row_stride == 1,
+             b_by_span = launch.product.op.b.col_stride == 1;
+  if (a_by_span && b_by_span)
+    queue.launch(GemmKernel<T, Size, span, span>{launch}, blocks);
+  else if (a_by_span)
+    queue.launch(GemmKernel<T, Size, span, depth>{launch}, blocks);
+  else if (b_by_span)
+    queue.launch(GemmKernel<T, Size, depth, span>{launch}, blocks);
+  else
+    queue.launch(GemmKernel<T, Size, depth, depth>{launch}, blocks);
+}
+
+// One stride of each view must be 1.
+template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * /*info*/) {
+  if (given.op.changes_nothing())
+    return;
+  const auto product =
+      given.op.c.row_stride == 1 ? given : given.transposed(); // for coalesced stores
+  const GemmSchedule schedule = GemmSchedule::best(queue, product);
+  const GemmTiles tiles = tiles_of<T>(queue.gpu, schedule.size);
+  const Offset split_elements = schedule.split_tiles * tiles.rows * tiles.cols;
+  const Workspace<T> partial_sums(queue, split_elements * schedule.parts);
+  const GemmLaunch<T> launch{product, schedule, partial_sums.data()};
+  if (schedule.size == TileSize::large)
+    launch_gemm<TileSize::large>(queue, launch);
+  else
+    launch_gemm<TileSize::small>(queue, launch);
+  queue.launch(AddPartsKernel<T>{launch}, split_elements / AddPartsKernel<T>::threads);
+}
+
+template <class T> using TrapezoidGemmBatch = Batch<TrapezoidGemm<T>>;
+
+template <class T> void plan(Queue &queue, const TrapezoidGemmBatch<T> &given, Int *infos) {
+  if (given.model.op.changes_nothing())
+    return;
+  const auto batch =
+      given.model.op.c.row_stride == 1 ? given : given.with(given.model.transposed());
+  constexpr TileSize size = TileSize::small;
+  const Offset tiles = TileOrder(batch.model, tiles_of<T>(queue.gpu, size)).count();
+  const int threads = GemmKernel<T, size, Adjacent::span, Adjacent::span>::shape(queue.gpu).threads;
+  const GemmSchedule schedule{size, tiles, 0, 1, batch.model.op.depth()};
+  for_each_slice(batch, infos, tiles * threads, [&](const BatchSlice &share) {
+    launch_gemm<size>(queue, GemmLaunch<T>{batch.model, schedule, nullptr, share});
+  });
+}
+
+template <class T> void plan(Queue &queue, const Gemm<T> &op, Int *info) {
+  if (!queue.reference)
+    plan(queue, TrapezoidGemm<T>{op, Half::both}, info);
+  else if (!op.changes_nothing())
+    launch_as_grid(queue, Reference<Gemm<T>>{op, Offset(op.c.rows) * op.c.cols}, info);
+}
+
+MGPU_KERNEL(reference, GridKernel<Reference<Gemm<Scalar>>>)
+MGPU_KERNEL(add_parts, AddPartsKernel<Scalar>)
+MGPU_KERNEL(large_nn, GemmKernel<Scalar, TileSize::large, Adjacent::span, Adjacent::depth>)
+MGPU_KERNEL(large_nt, GemmKernel<Scalar, TileSize::large, Adjacent::span, Adjacent::span>)
+MGPU_KERNEL(large_tn, GemmKernel<Scalar, TileSize::large, Adjacent::depth, Adjacent::depth>)
+MGPU_KERNEL(large_tt, GemmKernel<Scalar, TileSize::large, Adjacent::depth, Adjacent::span>)
+MGPU_KERNEL(small_nn, GemmKernel<Scalar, TileSize::small, Adjacent::span, Adjacent::depth>)
+MGPU_KERNEL(small_nt, GemmKernel<Scalar, TileSize::small, Adjacent::span, Adjacent::span>)
+MGPU_KERNEL(small_tn, GemmKernel<Scalar, TileSize::small, Adjacent::depth, Adjacent::depth>)
+MGPU_KERNEL(small_tt, GemmKernel<Scalar, TileSize::small, Adjacent::depth, Adjacent::span>)
+
+} // namespace mgpu

@@ -1,0 +1,108 @@
+// gemm by all teams of the user's kernel, with the user's epilogue. No team waits for another.
+#pragma once
+
+#include "kernels/blas/gemm/gemm_block.hpp"
+#include "kernels/blas/gemm/gemm_group.hpp"
+
+namespace mgpu {
+
+// The user's link knows the function, and so inlines it.
+template <class T, class Element> struct Epilogue {
+  void (*function)(Element *value, Int row, Int col, void *context);
+  void *context;
+
+  MGPU_EARLY_INLINE T operator()(T value, Int row, Int col) const {
+    if (function)
+      function(reinterpret_cast<Element *>(&value), row, col, context);
+    return value;
+  }
+};
+
+template <class T, class Finish> class GridProduct {
+public:
+  // Where c has no data, the results go to `finish` alone.
+  GridProduct(const Team &team, const Gemm<T> &op, Finish finish)
+      : team_(team), op_(op), finish_(finish) {}
+
+  // The flags are apart from the strides, so that the link knows them.
+  MGPU_EARLY_INLINE void multiply(bool a_by_columns, bool b_by_columns) const {
+    using enum Adjacent;
+    if constexpr (target::register_order > 0)
+      if (!team_.reference && team_.size() == staging_threads) {
+        if (a_by_columns)
+          return b_by_columns ? by_teams<span, depth>() : by_teams<span, span>();
+        return b_by_columns ? by_teams<depth, depth>() : by_teams<depth, span>();
+      }
+    if (team_.reference || team_.size() < Atom::lanes)
+      by_lanes<Tile<FmaAtom<T, 1, 1>, 1, 1>>();
+    else
+      by_lanes<Tile<Atom, 16, 16>>();
+  }
+
+private:
+  using Atom = AtomFor<T, 32>;
+  static constexpr int staging_threads = 128, side = is_complex<T> ? 32 : 64;
+
+  // One array serves all precisions and options, since a kernel's arrays add up. NVIDIA allows 48
+  // KiB.
+  static constexpr int shared_bytes = (target::async_copies ? 42 : 24) << 10;
+
+  // Through shared memory, a tile at a time.
+  template <Adjacent AlongA, Adjacent AlongB> MGPU_EARLY_INLINE void by_teams() const {
+    constexpr int fitting = shared_bytes / slab_bytes<T>({side, side, 8, 1, 0, 0}, AlongA, AlongB);
+    static constexpr GemmTiles staged = {side, side,
+                                         8,    target::async_copies ? min(fitting, 4) : 2,
+                                         2,    staging_threads / Atom::lanes / 2};
+    static_assert(slab_bytes<T>(staged, AlongA, AlongB) <= shared_bytes);
+    T *const memory = static_cast<T *>(target::team_memory<shared_bytes>());
+    for_each_tile(staged.rows, staged.cols, 0, 1, [&](Int row, Int col) {
+      const Int depth = op_.depth();
+      multiply_block<Atom, staged, AlongA, AlongB>(
+          team_, memory, op_.a.block(row, 0, op_.c.rows - row, depth),
+          op_.b.block(0, col, depth, op_.c.cols - col), [&](auto &tile, int lane, Position within) {
+            conclude(tile, lane, row + Offset(within.row), col + Offset(within.col));
+          });
+      team_.wait();
+    });
+  }
+
+  template <class Tile> MGPU_EARLY_INLINE void by_lanes() const {
+    constexpr int lanes = Tile::Atom::lanes;
+    const int own = team_.rank() / lanes, lane = team_.rank() % lanes, crews = team_.size() / lanes;
+    if (own < crews) // a short wave stands by
+      for_each_tile(Tile::rows, Tile::cols, own, crews, [&](Int row, Int col) {
+        multiply_tile<Tile, 2>(op_, lane, row, col,
+                               [&](Tile &tile, Matrix<T>) { conclude(tile, lane, row, col); });
+      });
+  }
+
+  // For one of a team's crews. The tiles go along the shorter side first, so that neighbours share
+  // their part of the larger factor.
+  template <class Visit>
+  MGPU_EARLY_INLINE void for_each_tile(Int rows, Int cols, int crew, int crews, Visit visit) const {
+    const Offset down = divide_up(op_.c.rows, rows), across = divide_up(op_.c.cols, cols);
+    const Offset shorter = min(down, across), step = target::team_count() * crews;
+    for (Offset turn = target::team_index() * crews + crew; turn < down * across; turn += step)
+      visit(Int(down >= across ? turn / shorter : turn % shorter) * rows,
+            Int(down >= across ? turn % shorter : turn / shorter) * cols);
+  }
+
+  // All loads, the epilogue's too, come before the stores that might overlap them.
+  template <class Tile>
+  MGPU_EARLY_INLINE void conclude(Tile &tile, int lane, Offset row, Offset col) const {
+    const Matrix<T> c =
+        op_.c.block(Int(row), Int(col), Int(op_.c.rows - row), Int(op_.c.cols - col));
+    tile.for_each(lane, c, [&](int i, int j, T &sum) {
+      const T old = op_.beta == T(0) ? T(0) : by_parts(c(i, j));
+      sum = finish_(scale_and_add(op_.beta, old, op_.alpha * sum), Int(row + i), Int(col + j));
+    });
+    if (op_.c.data)
+      tile.for_each(lane, c, [&](int i, int j, const T &sum) { c(i, j) = by_parts(sum); });
+  }
+
+  const Team &team_;
+  const Gemm<T> &op_;
+  Finish finish_;
+};
+
+} // namespace mgpu

@@ -1,0 +1,123 @@
+// gemm by a thread, wave or team, straight from the caller's memory.
+#pragma once
+
+#include "kernels/blas/gemm/gemm_reference.hpp"
+#include "kernels/blas/gemm/gemm_thread.hpp"
+#include "kernels/blas/gemm/tile.hpp"
+
+namespace mgpu {
+
+// Loads `Steps` slices ahead of the arithmetic. Rows and columns beyond C repeat its edge. It ends
+// with finish(tile, c), where c starts at the tile's corner.
+template <class Tile, int Steps, class T, class Finish>
+__device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col, Finish finish) {
+  constexpr int step = Tile::Atom::depth;
+  const Matrix<T> c = op.c.block(row, col, op.c.rows - row, op.c.cols - col);
+  const auto a = [&](int i, Offset p) { return op.a.value(row + min(i, c.rows - 1), p); };
+  const auto b = [&](Offset p, int j) { return op.b.value(p, col + min(j, c.cols - 1)); };
+  Tile tile;
+  Offset done = 0;
+  // A pass already loads `Steps` slices ahead.
+#pragma nounroll
+  for (; done + Steps * step <= op.depth(); done += Steps * step) {
+    typename Tile::Operands operands[Steps];
+#pragma unroll
+    for (int s = 0; s < Steps; ++s)
+      operands[s].gather(
+          lane, [&](int i, int p) { return a(i, done + s * step + p); },
+          [&](int p, int j) { return b(done + s * step + p, j); });
+#pragma unroll
+    for (int s = 0; s < Steps; ++s)
+      tile.accumulate(operands[s]);
+  }
+  if constexpr (Steps * step > 1) {
+#pragma nounroll
+    for (; done < op.depth(); done += step) {
+      const auto inside = [&](int p) { return step == 1 || done + p < op.depth(); };
+      typename Tile::Operands operands;
+      operands.gather(
+          lane, [&](int i, int p) { return inside(p) ? a(i, done + p) : T(0); },
+          [&](int p, int j) { return inside(p) ? b(done + p, j) : T(0); });
+      tile.accumulate(operands);
+    }
+  }
+  finish(tile, c);
+}
+
+template <class Tile, int Steps, class T>
+__device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col) {
+  multiply_tile<Tile, Steps>(op, lane, row, col, [&](const Tile &tile, Matrix<T> c) {
+    tile.write(lane, op.alpha, op.beta, c);
+  });
+}
+
+// The slices that a wave loads ahead.
+template <class Atom>
+constexpr int steps_ahead =
+    Atom::collective ? (is_complex<typename Atom::Scalar> ? 8 : 16) / Atom::depth : 2;
+
+// Deals the lanes of all tiles out to `workers` threads.
+template <class Tile, int Steps, class T>
+__device__ void multiply_tiles(const Gemm<T> &op, unsigned rank, unsigned workers) {
+  constexpr unsigned lanes = Tile::Atom::lanes;
+  const Unsigned down = divide_up(op.c.rows, Tile::rows), across = divide_up(op.c.cols, Tile::cols);
+  unsigned lane = rank;
+  Unsigned i = 0, j = 0;
+  for (;; lane += workers) {
+    i += lane / lanes;
+    lane %= lanes;
+    j += i / down;
+    i %= down;
+    if (j >= across)
+      break;
+    multiply_tile<Tile, Steps>(op, int(lane), Int(i * Tile::rows), Int(j * Tile::cols));
+  }
+}
+
+template <class T> void multiply_on_cpu_thread(const Gemm<T> &op) {
+  using ThreadTile = Tile<FmaAtom<T, 1, 1>, 4, is_complex<T> ? 2 : 4>;
+  for (Offset col = 0; col < op.c.cols; col += ThreadTile::cols)
+    for (Offset row = 0; row < op.c.rows; row += ThreadTile::rows)
+      multiply_tile<ThreadTile, 1>(op, 0, Int(row), Int(col));
+}
+
+template <class Atom, int Steps, class T>
+__device__ void multiply_by_waves(const Gemm<T> &op, unsigned rank, unsigned workers) {
+  // Taller tiles read B half as often. With sizes left to the run, all callers would pay their
+  // registers.
+  if constexpr (!is_complex<T>)
+    if (const Int side = min(op.c.rows, op.c.cols); target::is_known_size(side) && side >= 64)
+      return multiply_tiles<Tile<Atom, 32, 16>, Steps>(op, rank, workers);
+  multiply_tiles<Tile<Atom, 16, 16>, Steps>(op, rank, workers);
+}
+
+template <class Group, class T>
+__device__ void multiply_together(const Group &group, const Gemm<T> &op) {
+  using Atom = AtomFor<T, 32>;
+  if constexpr (Atom::collective) {
+    const int workers = group.size() / Atom::lanes * Atom::lanes; // a short wave stands by
+    if (workers == 0)
+      multiply_tiles<Tile<FmaAtom<T, 1, 1>, 1, 1>, 1>(op, group.rank(), group.size());
+    else if (group.rank() < workers)
+      multiply_by_waves<Atom, steps_ahead<Atom>>(op, group.rank(), workers);
+  } else {
+    multiply_tiles<Tile<Atom, 16, 16>, steps_ahead<Atom>>(op, group.rank(), group.size());
+  }
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Gemm<T> &op) {
+  if (op.changes_nothing())
+    return 0;
+  if (group.reference)
+    return compute_reference(group, op);
+  if constexpr (!is_thread<Group>)
+    multiply_together(group, op);
+  else if constexpr (register_order<T> > 0)
+    multiply_with_fellows(op);
+  else
+    multiply_on_cpu_thread(op);
+  group.sync();
+  return 0;
+}
+
+} // namespace mgpu

@@ -1,0 +1,131 @@
+// Which block of a whole-GPU gemm computes what.
+#pragma once
+
+#include "backends/core/tiles.hpp"
+#include "backends/launch/queue.hpp"
+#include "kernels/blas/gemm/gemm_trapezoid.hpp"
+
+namespace mgpu {
+
+enum class TileSize : uint8_t { small, large };
+
+template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
+  const GpuTraits traits = traits_of(gpu);
+  const TileChoice choice = is_complex<T>    ? traits.complex
+                            : sizeof(T) == 8 ? traits.real_double
+                                             : traits.real_single;
+  return size == TileSize::large ? choice.large : choice.small;
+}
+
+struct Corner {
+  Int row, col;
+};
+
+// Numbers the tiles of C down one band after another, so that those that run together share A and B
+// in L2. A band of a trapezoid has only the columns that it needs.
+class TileOrder {
+public:
+  template <class T>
+  constexpr TileOrder(const TrapezoidGemm<T> &product, GemmTiles tiles)
+      : rows_(tiles.rows), cols_(tiles.cols), down_(unsigned(divide_up(product.op.c.rows, rows_))),
+        across_(unsigned(divide_up(product.op.c.cols, cols_))), half_(product.half) {}
+
+  constexpr Offset count() const {
+    if (half_ == Half::both)
+      return Offset(down_) * across_;
+    Offset total = 0;
+    for (unsigned top = 0; top < down_; top += band_height)
+      total += tiles_in_band(top);
+    return total;
+  }
+
+  constexpr Corner operator[](unsigned tile) const {
+    unsigned top = 0;
+    if (half_ == Half::both) {
+      top = tile / across_ / band_height * band_height;
+      tile -= top * across_;
+    } else {
+      for (; tile >= tiles_in_band(top); top += band_height)
+        tile -= tiles_in_band(top);
+    }
+    return {Int(top + tile % height(top)) * rows_, Int(first(top) + tile / height(top)) * cols_};
+  }
+
+private:
+  static constexpr unsigned band_height = 12;
+
+  constexpr unsigned height(unsigned top) const { return min(band_height, down_ - top); }
+  constexpr unsigned first(unsigned top) const {
+    return half_ == Half::upper ? min<unsigned>(across_, top * rows_ / cols_) : 0;
+  }
+  constexpr unsigned end(unsigned top) const {
+    return half_ == Half::lower
+               ? min(across_, divide_up<unsigned>((top + height(top)) * rows_, cols_))
+               : across_;
+  }
+  constexpr unsigned tiles_in_band(unsigned top) const {
+    return height(top) * (end(top) - first(top));
+  }
+
+  int rows_, cols_;
+  unsigned down_, across_;
+  Half half_;
+};
+
+// The first tiles have a block each. Those that would leave processors idle at the end are split
+// along the depth, and a second kernel adds their parts in order.
+struct GemmSchedule {
+  TileSize size;
+  Offset whole_tiles, split_tiles;
+  int parts;
+  Int part_depth;
+
+  constexpr Offset blocks() const { return whole_tiles + split_tiles * parts; }
+
+  template <class T> static GemmSchedule best(const Queue &queue, const TrapezoidGemm<T> &product) {
+    const Int depth = product.op.depth();
+    GemmSchedule best = {};
+    double least_time = __builtin_inf();
+    const auto consider = [&](const GemmSchedule &schedule) {
+      if (const double time = schedule.time<T>(queue, depth); time < least_time) {
+        least_time = time;
+        best = schedule;
+      }
+    };
+    const auto consider_tiles = [&](TileSize size, int blocks_per_processor) {
+      const int least_part_depth = queue.tuned<T>(Knob::split_depth, 512);
+      const GemmTiles tiles = tiles_of<T>(queue.gpu, size);
+      const Offset count = TileOrder(product, tiles).count();
+      consider({size, count, 0, 1, depth});
+      const Offset at_once = queue.processors * blocks_per_processor, rest = count % at_once;
+      if (const Offset parts =
+              min<Offset>(at_once / max<Offset>(rest, 1), depth / least_part_depth);
+          parts > 1) {
+        const Int part_depth = divide_up(divide_up(depth, Int(parts)), tiles.depth) * tiles.depth;
+        consider({size, count - rest, rest, int(divide_up(depth, part_depth)), part_depth});
+      }
+    };
+    consider_tiles(TileSize::small, 3);
+    consider_tiles(TileSize::large, 1);
+    return best;
+  }
+
+  // In multiply-adds of one processor. Large tiles load less, but hide nothing behind their first
+  // loads and last stores. One small tile does not keep a processor busy.
+  template <class T> double time(const Queue &queue, Int depth) const {
+    const bool is_large = size == TileSize::large;
+    const double efficiency = is_large ? 1 : queue.tuned<T>(Knob::small_tile_speed, 80) / 100.0;
+    const double overhead_depth = is_large ? 96 : 16;
+    const double adding_parts = parts > 1 ? 5e6 : 0;
+    const auto depth_of = [&](Offset blocks, Int each) {
+      const auto rounds = double(divide_up<Offset>(blocks, queue.processors));
+      return (rounds == 1 && !is_large ? 1.5 : rounds) * (double(each) + overhead_depth);
+    };
+    const GemmTiles tiles = tiles_of<T>(queue.gpu, size);
+    const double total_depth =
+        depth_of(whole_tiles, depth) + depth_of(split_tiles * parts, part_depth);
+    return total_depth * tiles.rows * tiles.cols / efficiency + adding_parts;
+  }
+};
+
+} // namespace mgpu

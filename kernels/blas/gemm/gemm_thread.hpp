@@ -1,0 +1,173 @@
+// gemm by one thread of a GPU. Every form adds in the same order, and so gives the same bits.
+#pragma once
+
+#include "kernels/blas/gemm/gemm.hpp"
+#include "kernels/groups/converged_lanes.hpp"
+#include "kernels/numerics/register_matrix.hpp"
+
+namespace mgpu {
+
+// For a product that fits. A, B and the old C pass through in slices.
+template <class T> __device__ void multiply_in_registers(const Gemm<T> &op) {
+  constexpr int order = register_order<T>, slice = max<int>(2, 16 / sizeof(T));
+  using Columns = RegisterMatrix<T, order, slice>;
+  RegisterMatrix<T, order, order> sum = {};
+#pragma unroll
+  for (int first = 0; first < order; first += slice) {
+    const Int depth = min(slice, op.a.cols - first);
+    if (depth <= 0 || op.alpha == T(0))
+      break;
+    Columns a;
+    RegisterMatrix<T, slice, order> b;
+    a.load(op.a.block(0, first, op.a.rows, depth));
+    b.load(op.b.block(first, 0, depth, op.b.cols));
+#pragma unroll
+    for (int p = 0; p < slice; ++p)
+      if (p < depth)
+        sum.for_each([&](int i, int j) {
+          sum.at[i][j] = multiply_add(a.at[i][p], b.at[p][j], sum.at[i][j]);
+        });
+  }
+#pragma unroll
+  for (int first = 0; first < order; first += slice) {
+    if (first >= op.c.cols)
+      break;
+    const Matrix<T> columns = op.c.block(0, first, op.c.rows, min(slice, op.c.cols - first));
+    Columns c = {};
+    if (op.beta != T(0))
+      c.load(columns);
+    c.for_each([&](int i, int j) {
+      c.at[i][j] = scale_and_add(op.beta, c.at[i][j], op.alpha * sum.at[i][first + j]);
+    });
+    c.store(columns);
+  }
+}
+
+// Two rows and columns of a product. Those beyond C repeat its edge. If it is Paired, two elements
+// of a column move as one.
+template <class T, bool Paired> class Piece {
+public:
+  __device__ Piece(const Gemm<T> &op, Int depth, Int row, Int col) : sum_{} {
+    const Int cols[] = {col, min(col + 1, op.c.cols - 1)};
+#pragma unroll 2
+    for (Int p = 0; p + 1 < depth; p += 2) {
+      const Two a[] = {load(op.a, row, p), load(op.a, row, p + 1)};
+      const Two b[] = {load(op.b, p, cols[0]), load(op.b, p, cols[1])};
+      add(a[0], b[0].top, b[1].top);
+      add(a[1], b[0].bottom, b[1].bottom);
+    }
+    if (!Paired && depth % 2 != 0)
+      add(load(op.a, row, depth - 1), op.b.value(depth - 1, cols[0]),
+          op.b.value(depth - 1, cols[1]));
+  }
+
+  __device__ void write(T alpha, T beta, Matrix<T> c, Int row, Int col) const {
+    Two old[2] = {};
+    if (beta != T(0)) {
+      old[0] = load(c, row, col);
+      old[1] = load(c, row, min(col + 1, c.cols - 1));
+    }
+#pragma unroll
+    for (int j = 0; j < 2; ++j)
+      if (col + j < c.cols)
+        store(c, row, col + j,
+              {scale_and_add(beta, old[j].top, alpha * sum_[j].top),
+               scale_and_add(beta, old[j].bottom, alpha * sum_[j].bottom)});
+  }
+
+private:
+  struct Two {
+    T top, bottom;
+  };
+  using Chunk = Real<T> __attribute__((ext_vector_type(2), may_alias));
+
+  __device__ static Two load(Matrix<const T> a, Int i, Int j) {
+    if constexpr (Paired) {
+      const Chunk chunk = *reinterpret_cast<const Chunk *>(a.data + i + j * a.col_stride);
+      return {chunk[0], chunk[1]};
+    } else {
+      return {a.value(i, j), a.value(min(i + 1, a.rows - 1), j)};
+    }
+  }
+
+  __device__ static void store(Matrix<T> c, Int i, Int j, Two two) {
+    if constexpr (Paired) {
+      *reinterpret_cast<Chunk *>(c.data + i + j * c.col_stride) = Chunk{two.top, two.bottom};
+    } else {
+      c(i, j) = by_parts(two.top);
+      if (i + 1 < c.rows)
+        c(i + 1, j) = by_parts(two.bottom);
+    }
+  }
+
+  __device__ void add(Two a, T left, T right) {
+    sum_[0] = {multiply_add(a.top, left, sum_[0].top),
+               multiply_add(a.bottom, left, sum_[0].bottom)};
+    sum_[1] = {multiply_add(a.top, right, sum_[1].top),
+               multiply_add(a.bottom, right, sum_[1].bottom)};
+  }
+
+  Two sum_[2];
+};
+
+// Deals the pieces of all the converged' products out in order, so that neighbours get neighbours.
+template <bool Paired, class T>
+__device__ void multiply_pieces(const ConvergedLanes &converged, Gemm<T> op) {
+  const Unsigned down = divide_up(op.c.rows, 2), across = divide_up(op.c.cols, 2);
+  const auto place_of = [&](unsigned turn) {
+    struct {
+      Unsigned down, across;
+      int owner;
+    } const place{turn % down, turn / down % across, int(turn / down / across)};
+    return place;
+  };
+  const auto step = place_of(converged.size());
+  const Int depth = op.depth();
+#pragma nounroll
+  for (auto at = place_of(converged.rank()); at.owner < converged.size();) {
+    Gemm<T> theirs = op;
+    theirs.a.data = converged.address_of(at.owner, op.a.data);
+    theirs.b.data = converged.address_of(at.owner, op.b.data);
+    theirs.c.data = converged.address_of(at.owner, op.c.data);
+    const T alpha = converged.value_of(at.owner, op.alpha),
+            beta = converged.value_of(at.owner, op.beta);
+    const Int row = Int(2 * at.down), col = Int(2 * at.across);
+    Piece<T, Paired>(theirs, depth, row, col).write(alpha, beta, theirs.c, row, col);
+
+    at.down += step.down;
+    at.across += step.across + (at.down >= down ? 1 : 0);
+    at.owner += step.owner + (at.across >= across ? 1 : 0);
+    at.down -= at.down >= down ? down : 0;
+    at.across -= at.across >= across ? across : 0;
+  }
+}
+
+template <class T> __device__ bool has_pairs(Matrix<const T> a) {
+  return a.row_stride == 1 && a.rows % 2 == 0 && a.col_stride % 2 == 0 &&
+         uintptr_t(a.data) % (2 * sizeof(T)) == 0;
+}
+
+template <class T> __device__ void multiply_with_fellows(const Gemm<T> &given) {
+  const Gemm<T> op = is_complex<T> || given.c.row_stride == 1 ? given : given.transposed();
+  const bool is_private = target::is_private(op.a.data) || target::is_private(op.b.data) ||
+                          target::is_private(op.c.data);
+  const bool is_paired = !is_complex<T> && has_pairs(op.a) && has_pairs(op.b) && has_pairs<T>(op.c);
+  const ConvergedLanes converged(!is_private, op.c.rows, op.c.cols, op.depth(),
+                                 Int(op.a.conjugated), Int(op.b.conjugated), op.a.row_stride,
+                                 op.a.col_stride, op.b.row_stride, op.b.col_stride, op.c.row_stride,
+                                 op.c.col_stride);
+  if (!is_complex<T> && (converged.are_together() ? target::holds_for_all(is_paired) : is_paired))
+    multiply_pieces<!is_complex<T>>(converged, op);
+  else
+    multiply_pieces<false>(converged, op);
+  converged.sync();
+}
+
+template <class T> __device__ Int compute(const Thread & /*thread*/, const RegisterGemm<T> &small) {
+  if constexpr (register_order<T> > 0)
+    if (!small.op.changes_nothing())
+      multiply_in_registers(small.op);
+  return 0;
+}
+
+} // namespace mgpu

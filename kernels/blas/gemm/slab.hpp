@@ -1,0 +1,111 @@
+// A slice of A, or of B transposed, on its way through shared memory: Span x Depth elements, laid
+// out along the same side as in global memory, so that copies are 16 bytes wide.
+#pragma once
+
+#include "backends/device/target.hpp"
+#include "kernels/views/matrix.hpp"
+
+namespace mgpu {
+
+// The side of an operand along which its elements are adjacent in memory.
+enum class Adjacent : uint8_t { span, depth };
+
+struct SlabLayout {
+  int length, lines, pitch;
+
+  // The padding spreads the lanes of each atom over all banks.
+  template <class T> static constexpr SlabLayout of(Adjacent adjacent, int span, int depth) {
+    if (adjacent == Adjacent::span)
+      return {span, depth, span + (sizeof(T) == 16 ? 2 : 4)};
+    return {depth, span, depth + 4};
+  }
+  constexpr int elements() const { return lines * pitch; }
+};
+
+template <class T, Adjacent Along, int Span, int Depth, int Threads> class SlabReader {
+  static constexpr SlabLayout layout = SlabLayout::of<T>(Along, Span, Depth);
+  static constexpr int width = 16 / sizeof(T), vectors_per_line = layout.length / width;
+  static constexpr int lines_per_pass = Threads / vectors_per_line;
+  static constexpr int passes = divide_up(layout.lines, lines_per_pass);
+  static_assert(Threads % vectors_per_line == 0);
+
+public:
+  static constexpr int elements = layout.elements();
+
+  static constexpr int index(int i, int p) {
+    return Along == Adjacent::span ? p * layout.pitch + i : i * layout.pitch + p;
+  }
+
+  // `source` starts at the block's first row and has the whole depth as its columns.
+  __device__ SlabReader(Matrix<const T> source, unsigned thread)
+      : stride_(Along == Adjacent::span ? source.col_stride : source.row_stride),
+        start_(int(thread % vectors_per_line) * width), line_(int(thread / vectors_per_line)),
+        span_(min(source.rows, Span)), next_(source.data + (line_ * stride_ + start_)),
+        aligned_(uintptr_t(source.data) % 16 == 0 && stride_ % width == 0) {}
+
+  // Whether a slab of full depth lies inside the matrix, and can go by 16 bytes.
+  __device__ bool is_regular() const { return aligned_ && span_ == Span; }
+
+  // Starts to copy such a slab.
+  __device__ void fetch_regular(T *slab) {
+    copy<16>(slab, layout.lines, 16);
+    advance();
+  }
+
+  // Starts to copy any slab, with zeros beyond the matrix.
+  __device__ void fetch(T *slab, Int depth_left) {
+    const int depth = min(depth_left, Depth);
+    const int length = (Along == Adjacent::span ? span_ : depth) - start_;
+    const int lines = (Along == Adjacent::span ? depth : span_) - line_;
+    const int bytes = max(0, min(length, width)) * int(sizeof(T));
+    copy<sizeof(Real<T>)>(slab, lines, bytes);
+    advance();
+  }
+
+  // Without asynchronous copies, a fetch waits in registers until this stores it.
+  __device__ void land(T *slab) const {
+    for_each_pass(slab, [&](int pass, char *to, const char *) {
+      __builtin_memcpy(__builtin_assume_aligned(to, 16), held_[pass], 16);
+    });
+  }
+
+private:
+  __device__ void advance() { next_ += Along == Adjacent::span ? Depth * stride_ : Depth; }
+
+  template <class Visit> __device__ void for_each_pass(T *slab, Visit visit) const {
+    if (layout.lines < lines_per_pass && line_ >= layout.lines)
+      return;
+    slab += line_ * layout.pitch + start_;
+#pragma unroll
+    for (int pass = 0; pass < passes; ++pass) {
+      const int line = pass * lines_per_pass;
+      visit(pass, reinterpret_cast<char *>(slab + line * layout.pitch),
+            reinterpret_cast<const char *>(next_ + line * stride_));
+    }
+  }
+
+  template <int Piece> __device__ void copy(T *slab, int lines, int bytes) {
+    for_each_pass(slab, [&](int pass, char *to, const char *from) {
+#pragma unroll
+      for (int byte = 0; byte < 16; byte += Piece) {
+        const bool valid = pass * lines_per_pass < lines && byte < bytes;
+        if constexpr (target::async_copies) {
+          target::copy_async<Piece>(to + byte, from + byte, valid);
+        } else {
+          uint32_t words[Piece / 4] = {};
+          if (valid)
+            __builtin_memcpy(words, __builtin_assume_aligned(from + byte, Piece), Piece);
+          __builtin_memcpy(&held_[pass][byte / 4], words, Piece);
+        }
+      }
+    });
+  }
+
+  Offset stride_;
+  int start_, line_, span_;
+  const T *next_;
+  bool aligned_;
+  uint32_t held_[passes][4] = {};
+};
+
+} // namespace mgpu

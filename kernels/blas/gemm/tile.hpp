@@ -1,0 +1,99 @@
+// A tile of a product, in the registers of an atom's lanes: Down x Across atoms.
+#pragma once
+
+#include "backends/device/target.hpp"
+#include "kernels/views/matrix.hpp"
+
+namespace mgpu {
+
+template <class T, int Lanes>
+using AtomFor = decltype(choose_atom<T, target::SingleAtom, target::DoubleAtom, Lanes>());
+
+template <class TileAtom, int Rows, int Cols> struct Tile {
+  using Atom = TileAtom;
+  using T = typename Atom::Scalar;
+  static constexpr int rows = Rows, cols = Cols;
+  static constexpr int down = Rows / Atom::rows, across = Cols / Atom::cols;
+  static_assert(Rows % Atom::rows == 0 && Cols % Atom::cols == 0);
+
+  // A lane's share of a slice of A and B that is one atom deep.
+  struct Operands {
+    T a[down][Atom::a_count], b[across][Atom::b_count];
+
+    // a_element(row, p) and b_element(p, col) count from the slice's corner.
+    template <class A, class B>
+    MGPU_EARLY_INLINE __device__ void gather(int lane, A a_element, B b_element) {
+#pragma unroll
+      for (int i = 0; i < down; ++i)
+#pragma unroll
+        for (int e = 0; e < Atom::a_count; ++e) {
+          const Position at = Atom::a_at(lane, e);
+          a[i][e] = a_element(i * Atom::rows + at.row, at.col);
+        }
+#pragma unroll
+      for (int j = 0; j < across; ++j)
+#pragma unroll
+        for (int e = 0; e < Atom::b_count; ++e) {
+          const Position at = Atom::b_at(lane, e);
+          b[j][e] = b_element(at.row, j * Atom::cols + at.col);
+        }
+    }
+  };
+
+  T sum[across][down][Atom::c_count] = {};
+
+  MGPU_EARLY_INLINE __device__ void accumulate(const Operands &operands) {
+#pragma unroll
+    for (int j = 0; j < across; ++j)
+#pragma unroll
+      for (int i = 0; i < down; ++i)
+        Atom::multiply(operands.a[i], operands.b[j], sum[j][i]);
+  }
+
+  // The epilogue: c = alpha * sum + beta * c, for the part of the tile that lies inside c.
+  __device__ void write(int lane, T alpha, T beta, Matrix<T> c) const {
+    write(lane, alpha, beta, c, [](int, int) { return true; });
+  }
+
+  template <class Where>
+  __device__ void write(int lane, T alpha, T beta, Matrix<T> c, Where where) const {
+#pragma unroll
+    for (int j = 0; j < across; ++j) {
+      // All loads come before the stores, which the compiler must assume to overlap them.
+      T old[down][Atom::c_count] = {};
+      if (beta != T(0))
+        for_column(lane, j, [&](int i, int e, int row, int col) {
+          old[i][e] = c(min(row, c.rows - 1), min(col, c.cols - 1));
+        });
+      for_column(lane, j, [&](int i, int e, int row, int col) {
+        if (row < c.rows && col < c.cols && where(row, col))
+          c(row, col) = scale_and_add(beta, old[i][e], alpha * sum[j][i][e]);
+      });
+    }
+  }
+
+  // Calls visit(row, col, sum) for the part of the tile that lies inside c.
+  template <class Visit>
+  MGPU_EARLY_INLINE __device__ void for_each(int lane, Matrix<T> c, Visit visit) {
+#pragma unroll
+    for (int j = 0; j < across; ++j)
+      for_column(lane, j, [&](int i, int e, int row, int col) {
+        if (row < c.rows && col < c.cols)
+          visit(row, col, sum[j][i][e]);
+      });
+  }
+
+private:
+  template <class Visit>
+  MGPU_EARLY_INLINE __device__ static void for_column(int lane, int j, Visit visit) {
+#pragma unroll
+    for (int i = 0; i < down; ++i)
+#pragma unroll
+      for (int e = 0; e < Atom::c_count; ++e) {
+        const Position at = Atom::c_at(lane, e);
+        visit(i, e, i * Atom::rows + at.row, j * Atom::cols + at.col);
+      }
+  }
+};
+
+} // namespace mgpu

@@ -1,0 +1,46 @@
+// BLAS's operations that reduce vectors to a number.
+#pragma once
+
+#include "kernels/operation/operation.hpp"
+
+namespace mgpu {
+
+template <class T> struct Dot {
+  using Result = T;
+  Vector<const T> x, y;
+
+  constexpr Offset breadth() const { return x.size / 8; }
+};
+
+// start + x . y, added up in double precision.
+template <class R> struct WideDot {
+  using Result = R;
+  R start;
+  Vector<const float> x, y;
+
+  constexpr Offset breadth() const { return x.size / 8; }
+};
+
+template <class T> struct Nrm2 {
+  using Result = Real<T>;
+  Vector<const T> x;
+
+  constexpr Offset breadth() const { return x.size / 8; }
+};
+
+// The sum of all |re| + |im|.
+template <class T> struct Asum {
+  using Result = Real<T>;
+  Vector<const T> x;
+
+  constexpr Offset breadth() const { return x.size / 8; }
+};
+
+// The index of the first NaN, or else of the first largest |re| + |im|. 0 for an empty vector.
+template <class T> struct Iamax {
+  Vector<const T> x;
+
+  constexpr Offset breadth() const { return x.size / 8; }
+};
+
+} // namespace mgpu

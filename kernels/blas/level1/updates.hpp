@@ -1,0 +1,61 @@
+// BLAS's operations that update vectors element by element.
+#pragma once
+
+#include "kernels/operation/operation.hpp"
+
+namespace mgpu {
+
+// y += alpha * x. Where alpha is 0, neither is touched.
+template <class T> struct Axpy {
+  T alpha;
+  Vector<const T> x;
+  Vector<T> y;
+
+  constexpr Offset breadth() const { return y.size; }
+};
+
+// x *= alpha, which keeps a NaN even where alpha is 0. A real alpha scales each part alone.
+template <class T> struct Scal {
+  T alpha;
+  bool is_real;
+  Vector<T> x;
+
+  constexpr Offset breadth() const { return x.size; }
+};
+
+template <class T> struct Copy {
+  Vector<const T> x;
+  Vector<T> y;
+
+  constexpr Offset breadth() const { return y.size; }
+};
+
+template <class T> struct Swap {
+  Vector<T> x, y;
+
+  constexpr Offset breadth() const { return y.size; }
+};
+
+// As rotm takes it and rotmg writes it. The flag tells which entries are implied, and not stored.
+template <class R> struct ModifiedRotation {
+  static constexpr R identity = -2, full = -1, unit_diagonal = 0, unit_off_diagonal = 1;
+  R flag, h11, h21, h12, h22;
+};
+
+// (x, y) = (h11 x + h12 y, h21 x + h22 y)
+template <class T> struct Rot {
+  Vector<T> x, y;
+  Real<T> h11, h12, h21, h22;
+
+  static constexpr Rot modified(Vector<T> x, Vector<T> y, ModifiedRotation<T> h) {
+    if (h.flag == h.identity)
+      return {x.part(0, 0), y.part(0, 0), 1, 0, 0, 1};
+    if (h.flag == h.unit_diagonal)
+      return {x, y, 1, h.h12, h.h21, 1};
+    return {x, y, h.h11, h.flag < 0 ? h.h12 : 1, h.flag < 0 ? h.h21 : -1, h.h22};
+  }
+
+  constexpr Offset breadth() const { return y.size; }
+};
+
+} // namespace mgpu

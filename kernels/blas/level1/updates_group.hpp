@@ -1,0 +1,83 @@
+#pragma once
+
+#include "kernels/blas/level1/updates.hpp"
+#include "kernels/groups/loops.hpp"
+
+namespace mgpu {
+
+template <class T> struct Pair {
+  T x, y;
+};
+
+// Calls write(i, read(i)) for each index. An output whose increment is 0 needs them `in_order`.
+template <class Group, class Read, class Write>
+__device__ Int update_each(const Group &group, Int size, bool in_order, Read read, Write write) {
+  const Offset step = in_order ? 1 : group.size();
+  Offset i = in_order && group.rank() > 0 ? size : group.rank();
+  if constexpr (!is_thread<Group>) {
+    // The compiler must assume that a store overlaps the next load, so a batch loads first.
+    constexpr int batch = 4;
+#pragma nounroll
+    for (; !in_order && i + (batch - 1) * step < size; i += batch * step) {
+      decltype(read(i)) values[batch];
+#pragma unroll
+      for (int next = 0; next < batch; ++next)
+        values[next] = read(i + next * step);
+#pragma unroll
+      for (int next = 0; next < batch; ++next)
+        write(i + next * step, values[next]);
+    }
+  }
+  for (; i < size; i += step)
+    write(i, read(i));
+  group.sync();
+  return 0;
+}
+
+template <class Group, class T, class Read>
+__device__ Int assign_each(const Group &group, Vector<T> y, Read read) {
+  return update_each(group, y.size, y.stride == 0, read,
+                     [&](Offset i, T value) { y[i] = by_parts(value); });
+}
+
+template <class Group, class T, class Map>
+__device__ Int map_pairs(const Group &group, Vector<T> x, Vector<T> y, Map map) {
+  return update_each(
+      group, x.size, x.stride == 0 || y.stride == 0,
+      [&](Offset i) { return map(by_parts(x[i]), by_parts(y[i])); },
+      [&](Offset i, const Pair<T> &pair) {
+        y[i] = by_parts(pair.y);
+        x[i] = by_parts(pair.x);
+      });
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Axpy<T> &op) {
+  if (op.alpha == T(0))
+    return 0;
+  return assign_each(group, op.y,
+                     [&](Offset i) { return multiply_add(op.alpha, op.x[i], op.y[i]); });
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Scal<T> &op) {
+  if (op.alpha == T(1))
+    return 0;
+  return assign_each(group, op.x, [&](Offset i) {
+    return select(op.is_real, op.x[i] * real_part(op.alpha), op.x[i] * op.alpha);
+  });
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Copy<T> &op) {
+  return assign_each(group, op.y, [&](Offset i) { return by_parts(op.x[i]); });
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Swap<T> &op) {
+  return map_pairs(group, op.x, op.y, [](T x, T y) { return Pair<T>{y, x}; });
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Rot<T> &op) {
+  return map_pairs(group, op.x, op.y, [&](T x, T y) {
+    return Pair<T>{x * op.h11 + y * op.h12, x * op.h21 + y * op.h22};
+  });
+}
+
+} // namespace mgpu

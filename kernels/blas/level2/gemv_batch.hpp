@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernels/blas/level2/gemv_group.hpp"
+#include "kernels/groups/segment.hpp"
+#include "kernels/operation/batch_launch.hpp"
+
+namespace mgpu {
+
+// A segment for each row of a whole matrix.
+template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
+  int width;
+
+  template <Gpu> __device__ void run() const {
+    const Segment segment(width);
+    const bool has_problem = this->share.has(this->problem());
+    const Gemv<T> op = this->share.of(this->model, this->problem());
+    const int i = this->rank() / width;
+    const Vector<const T> row = op.a.matrix.row(i);
+    const T own = walk_range<64 / sizeof(T)>(
+        {segment.rank(), width}, 0, has_problem && op.alpha != T(0) ? row.size : 0, T(0),
+        [&](T sum, Offset j) { return multiply_add(row.value(j), op.x[j], sum); });
+    const T sum = segment.reduce(own, plus);
+    if (has_problem && segment.rank() == 0)
+      finish_row(op, i, sum);
+  }
+};
+
+template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *infos) {
+  const Gemv<T> &op = batch.model;
+  if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
+    return;
+  // Neighbouring lanes read neighbouring addresses, unless they are too few to fill the GPU.
+  const Matrix<const T> a = op.a.matrix;
+  const Offset spare = Offset(queue.processors) * 1024 / batch.problems.count / a.rows;
+  const int width = Segment::width_for(a.col_stride == 1 ? max(min(a.cols, 4), a.cols / 8)
+                                                         : min<Offset>(spare, a.cols / 8));
+  launch_batch<GemvRowsKernel<T>>(queue, batch, infos, Offset(a.rows) * width, width);
+}
+
+MGPU_KERNEL(rows, GemvRowsKernel<Scalar>)
+
+} // namespace mgpu

@@ -1,0 +1,57 @@
+// A matrix times a vector on a whole GPU.
+#pragma once
+
+#include "kernels/blas/level2/gemv_group.hpp"
+#include "kernels/operation/grid_kernel.hpp"
+
+namespace mgpu {
+
+// For a full matrix. A block takes a few rows, and its threads lie along the side on which the
+// elements are adjacent.
+template <class T> struct GemvKernel {
+  static constexpr int threads = 256;
+  Gemv<T> op;
+  int rows; // of a block, a power of two
+
+  static constexpr BlockShape shape(Gpu) { return {threads, threads * sizeof(T)}; }
+
+  template <Gpu> __device__ void run() const {
+    T *sums = static_cast<T *>(target::block_memory<threads * sizeof(T)>());
+    const Matrix<const T> a = op.a.matrix;
+    const int thread = target::block_rank(), summers = threads / rows;
+    const bool lies_down = a.row_stride == 1;
+    const int row = lies_down ? thread % rows : thread / summers,
+              summer = lies_down ? thread / rows : thread % summers;
+    const Offset i = Offset(target::block_index()) * rows + row;
+    const auto add = [&](T sum, Offset j) { return multiply_add(a.value(i, j), op.x[j], sum); };
+    T sum = walk_range<128 / sizeof(T)>({summer, summers}, 0, i < a.rows ? a.cols : 0, T(0), add);
+    for (int left = summers / 2; left > 0; left /= 2) {
+      if (left <= summer && summer < 2 * left)
+        sums[summer * rows + row] = by_parts(sum);
+      target::block_barrier();
+      if (summer < left)
+        sum = sum + sums[(summer + left) * rows + row];
+    }
+    if (summer == 0 && i < a.rows)
+      finish_row(op, i, sum);
+  }
+};
+
+template <class T> void plan(Queue &queue, const Gemv<T> &op, Int *info) {
+  const Matrix<const T> a = op.a.matrix;
+  if (queue.reference || a.empty() || op.alpha == T(0) || min(op.a.below, op.a.above) != unbounded)
+    return launch_as_grid(queue, op, info);
+  // Blocks take more rows, for longer runs in memory or more terms for a thread, as long as every
+  // processor keeps a few of them.
+  int rows = a.row_stride == 1 ? 4 : 1;
+  const Offset enough_terms = a.row_stride == 1 ? 2048 : 16;
+  while (rows < GemvKernel<T>::threads && a.rows / (2 * rows) >= 3 * queue.processors &&
+         Offset(a.cols) * rows / GemvKernel<T>::threads < enough_terms)
+    rows *= 2;
+  queue.launch(GemvKernel<T>{op, rows}, divide_up(a.rows, rows));
+}
+
+MGPU_KERNEL(any, GridKernel<Gemv<Scalar>>)
+MGPU_KERNEL(full, GemvKernel<Scalar>)
+
+} // namespace mgpu

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kernels/operation/operation.hpp"
+
+namespace mgpu {
+
+// a += alpha * x * transpose(y), and with `twice` the adjoint of that term as well. A Hermitian
+// diagonal comes out real. Where alpha is 0, nothing is touched.
+template <class T> struct Ger {
+  T alpha;
+  Vector<const T> x, y;
+  Band<T> a;
+  Symmetry symmetry = Symmetry::none;
+  bool twice = false;
+
+  constexpr Offset breadth() const { return Offset(x.size) * y.size; }
+};
+
+} // namespace mgpu

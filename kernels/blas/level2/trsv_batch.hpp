@@ -1,0 +1,70 @@
+// Substitution in a batch of full triangles, none with more rows than a segment has lanes.
+#pragma once
+
+#include "kernels/blas/level2/trsv.hpp"
+#include "kernels/groups/segment.hpp"
+#include "kernels/operation/batch_launch.hpp"
+
+namespace mgpu {
+
+// For lower triangles. A segment takes a run of b's columns, and a lane a row.
+template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
+  static constexpr int run_length = 32, at_once = sizeof(T) == 16 ? 1 : 2;
+  int width;
+
+  template <Gpu> __device__ void run() const {
+    const Segment segment(width);
+    const Trsv<T> op = this->share.of(this->model, this->problem());
+    const int n = int(op.b.rows), i = segment.rank();
+    const bool has_row = this->share.has(this->problem()) && i < n, unit = op.a.unit;
+    T row[Segment::widest] = {};
+#pragma unroll
+    for (int k = 0; k < Segment::widest - 1; ++k)
+      if (has_row && k < i)
+        row[k] = op.a.matrix.value(i, k);
+    // Scaled, so that the reciprocal of a tiny number does not overflow.
+    const T diagonal = has_row && !unit ? op.a.matrix.value(i, i) : T(1);
+    const Real<T> scale = safe_scale(diagonal);
+    const T reciprocal = divide(T(1), diagonal * scale);
+
+    const Offset first = Offset(this->rank() / width) * run_length;
+#pragma nounroll
+    for (Offset j = first; j < first + min(op.b.cols, run_length); j += at_once) {
+      const int place = segment.value_of(i, i); // anew, or AMD keeps a mask for each k throughout
+      T x[at_once];
+#pragma unroll
+      for (int e = 0; e < at_once; ++e)
+        x[e] = has_row && j + e < op.b.cols ? by_parts(op.b(i, j + e)) : T(0);
+#pragma unroll
+      for (int k = 0; k < Segment::widest - 1; ++k) {
+        if (k + 1 >= n)
+          break;
+#pragma unroll
+        for (T &own : x) {
+          const T solved = segment.value_of(k, own * scale * reciprocal);
+          own = select(place > k, multiply_add(-row[k], solved, own), own);
+        }
+      }
+#pragma unroll
+      for (int e = 0; e < at_once; ++e)
+        if (has_row && j + e < op.b.cols)
+          op.b(i, j + e) = select(unit, x[e], x[e] * scale * reciprocal);
+    }
+  }
+};
+
+template <class T> void plan(Queue &queue, const Batch<Trsv<T>> &batch, Int *infos) {
+  const Trsv<T> &op = batch.model;
+  if (op.b.empty())
+    return;
+  // Read backwards, an upper triangle is a lower one.
+  const Trsv<T> lower =
+      op.a.is_lower() ? op : Trsv<T>{op.a.with(op.a.matrix.reversed()), op.b.reversed()};
+  const int width = Segment::width_for(op.b.rows);
+  const Offset runs = divide_up(op.b.cols, TrsvRowsKernel<T>::run_length);
+  launch_batch<TrsvRowsKernel<T>>(queue, batch.with(lower), infos, runs * width, width);
+}
+
+MGPU_KERNEL(rows, TrsvRowsKernel<Scalar>)
+
+} // namespace mgpu

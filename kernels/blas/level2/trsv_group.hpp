@@ -1,0 +1,85 @@
+// Substitution. All three forms subtract in the same order, and so give the same bits.
+#pragma once
+
+#include "kernels/blas/level2/trsv.hpp"
+#include "kernels/groups/loops.hpp"
+#include "kernels/numerics/register_matrix.hpp"
+
+namespace mgpu {
+
+// A triangle with its rows and columns in the order of substitution, which makes it a lower one.
+template <class T> struct Substitution {
+  const Band<const T> &a;
+
+  __device__ Offset row(Offset turn) const { return a.is_lower() ? turn : a.rows() - 1 - turn; }
+  __device__ Int reach() const { return max(a.below, a.above); }
+
+  __device__ T subtract(T sum, Offset turn, Offset earlier, T solved) const {
+    return multiply_add(-a.value(row(turn), row(earlier)), solved, sum);
+  }
+  __device__ T finish(T sum, Offset turn) const {
+    return a.unit ? sum : divide(sum, a.value(row(turn), row(turn)));
+  }
+
+  template <int Order> __device__ void solve_in_registers(Vector<T> x) const {
+    T solved[Order];
+#pragma unroll
+    for (int i = 0; i < Order; ++i) {
+      if (i >= x.size)
+        break;
+      T sum = by_parts(x[row(i)]);
+#pragma unroll
+      for (int k = 0; k < i; ++k)
+        sum = subtract(sum, i, k, solved[k]);
+      solved[i] = finish(sum, i);
+      x[row(i)] = by_parts(solved[i]);
+    }
+  }
+
+  __device__ void solve_alone(Vector<T> x) const {
+    for (Int i = 0; i < x.size; ++i) {
+      T sum = by_parts(x[row(i)]);
+      for (Int k = reach() == unbounded ? 0 : max(0, i - reach()); k < i; ++k)
+        sum = subtract(sum, i, k, x[row(k)]);
+      x[row(i)] = finish(sum, i);
+    }
+  }
+
+  template <class Group> __device__ void solve_together(const Group &group, Matrix<T> b) const {
+    for (Int k = 0; k < b.rows; ++k) {
+      if (!a.unit) {
+        for_each_index(group, 0, b.cols, [&](Offset j) { b(row(k), j) = finish(b(row(k), j), k); });
+        group.sync();
+      }
+      for_each_element(group, min(b.rows - k - 1, reach()), b.cols, [&](Offset later, Offset j) {
+        T &element = b(row(k + 1 + later), j);
+        element = subtract(element, k + 1 + later, k, b(row(k), j));
+      });
+      group.sync();
+    }
+  }
+};
+
+template <class Group, class T> __device__ Int substitute(const Group &group, const Trsv<T> &op) {
+  const Substitution<T> substitution{op.a};
+  if (!is_thread<Group> && op.b.cols < group.size() / 2 && substitution.reach() > 2) {
+    substitution.solve_together(group, op.b);
+  } else {
+    for_each_index(group, 0, op.b.cols,
+                   [&](Offset j) { substitution.solve_alone(op.b.column(j)); });
+    group.sync();
+  }
+  return 0;
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Trsv<T> &op) {
+  if constexpr (is_thread<Group> && register_order<T> > 0)
+    if (is_known_to_fit_registers<T>(op.b.rows) && op.a.is_full_triangle()) {
+      for (Int j = 0; j < op.b.cols; ++j)
+        Substitution<T>{op.a}.template solve_in_registers<register_order<T>>(op.b.column(j));
+      return 0;
+    }
+  return substitute(group, op);
+}
+
+} // namespace mgpu

@@ -1,0 +1,127 @@
+// Loops that a group shares out. In a plain group, no result depends on the number of threads.
+#pragma once
+
+#include "kernels/groups/groups.hpp"
+#include "kernels/views/band.hpp"
+
+namespace mgpu {
+
+constexpr auto plus = [](auto a, auto b) { return a + b; };
+// Keeps a NaN.
+constexpr auto larger = [](auto a, auto b) {
+  return a < b || b != b ? b : a; // NOLINT(misc-redundant-expression)
+};
+
+template <class Group, class Visit>
+__device__ void for_each_index(const Group &group, Offset first, Offset end, Visit visit) {
+  for (Offset i = first + group.rank(); i < end; i += group.size())
+    visit(i);
+}
+
+// Calls visit(i, j) once for each element, with neighbouring threads on neighbouring rows.
+template <class Group, class Visit>
+__device__ void for_each_element(const Group &group, Int rows, Int cols, Visit visit) {
+  if (rows <= 0)
+    return;
+  const Int down = min(rows, group.size()), across = group.size() / down;
+  if (group.rank() >= down * across)
+    return;
+  for (Offset j = group.rank() / down; j < cols; j += across)
+    for (Offset i = group.rank() % down; i < rows; i += down)
+      visit(i, j);
+}
+
+// The same for a band, with neighbouring threads on neighbouring addresses.
+template <class Group, class T, class Visit>
+__device__ void for_each_element(const Group &group, const Band<T> &given, Visit visit) {
+  if (given.empty())
+    return;
+  const bool flips = given.matrix.row_stride != 1;
+  const Band<T> a = given.transposed_if(flips);
+  const Int longest = Int(min<Offset>(a.rows(), Offset(a.below) + a.above + 1));
+  const Int down = is_thread<Group> ? 1 : min(longest, group.size()), across = group.size() / down;
+  if (group.rank() >= down * across)
+    return;
+  for (Offset j = group.rank() / down; j < a.cols(); j += across)
+    for (Offset i = Offset(a.first_row(j)) + group.rank() % down; i < a.end_row(j); i += down)
+      visit(flips ? j : i, flips ? i : j);
+}
+
+// The threads among which a sum is split.
+struct Summers {
+  int own, count;
+
+  constexpr int rank() const { return own; }
+  constexpr int size() const { return count; }
+};
+
+// Each thread gets the combination of all that walk(summers) returns. Ends with a barrier.
+template <class Group, class Walk, class Combine>
+__device__ auto combine_all(const Group &group, Walk walk, Combine combine) {
+  auto total = walk(group.reference ? Summers{0, 1} : Summers{group.rank(), group.size()});
+  if (!group.reference)
+    total = group.reduce(total, combine);
+  group.sync();
+  return total;
+}
+
+// Runs total = add(total, i) over one summer's share of a range, with the loads of `Ahead` terms in
+// flight at a time.
+template <int Ahead, class Value, class Add>
+__device__ Value walk_range(Summers summers, Offset first, Offset end, Value total, Add add) {
+  const Offset step = summers.size();
+  Offset i = first + summers.rank();
+  if constexpr (Ahead > 1) {
+#pragma nounroll
+    for (; i + (Ahead - 1) * step < end; i += Ahead * step)
+#pragma unroll
+      for (int next = 0; next < Ahead; ++next)
+        total = add(total, i + next * step);
+  }
+  for (; i < end; i += step)
+    total = add(total, i);
+  return total;
+}
+
+// The same over all of the range, by a group. Ends with a barrier.
+template <int Ahead = 1, class Group, class Value, class Add, class Combine>
+__device__ Value fold(const Group &group, Offset first, Offset end, Value total, Add add,
+                      Combine combine) {
+  constexpr int ahead = is_thread<Group> ? 1 : Ahead;
+  const auto walk = [&](Summers summers) {
+    return walk_range<ahead>(summers, first, end, total, add);
+  };
+  return combine_all(group, walk, combine);
+}
+
+// Whether lines of `length` elements are better taken by a wave each than by a thread each.
+template <class Group>
+__device__ bool suits_waves(const Group &group, Int lines, Int length, Offset stride) {
+  return length >= 16 && (stride == 1 || lines <= group.size() / 8);
+}
+
+// Calls visit(part, j) for each line, where the part is one wave or one thread of the group. Ends
+// with a barrier.
+template <class Group, class Visit>
+__device__ void for_each_line(const Group &group, Int lines, bool by_waves, Visit visit) {
+  if constexpr (is_thread<Group>) {
+    for (Int j = 0; j < lines; ++j)
+      visit(group, j);
+  } else {
+    by_waves = by_waves && !group.reference;
+    const int width = by_waves ? target::wave_size() : 1, parts = divide_up(group.size(), width);
+    const Wave part = by_waves ? group.wave() : Wave(0, 1);
+    for (Offset j = group.rank() / width; j < lines; j += parts)
+      visit(part, Int(j));
+  }
+  group.sync();
+}
+
+// For a recurrence: one thread works, and all get its info.
+template <class Group, class Work> __device__ Int by_first_thread(const Group &group, Work work) {
+  const Int info = group.reduce(group.rank() == 0 ? work() : 0, larger);
+  group.sync();
+  return info;
+}
+
+} // namespace mgpu

@@ -1,0 +1,177 @@
+#pragma once
+
+#include "kernels/groups/loops.hpp"
+#include "kernels/lapack/banded/tridiagonal.hpp"
+
+namespace mgpu {
+
+// Row k of U, and what its elimination does to the next row.
+template <class T> struct PivotRow {
+  T pivot, next, second, multiplier;
+  bool is_swapped;
+
+  __device__ void apply(Vector<T> x, Int k) const {
+    T top = by_parts(x[k]), bottom = by_parts(x[k + 1]);
+    swap_if(is_swapped, top, bottom);
+    x[k] = by_parts(top);
+    x[k + 1] = multiply_add(-multiplier, top, bottom);
+  }
+};
+
+// Calls visit(k, row) until it returns false. It may overwrite elements k of the three diagonals.
+template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visit visit) {
+  const Int n = a.order;
+  T first = by_parts(a.diagonal[0]), second = n > 1 ? by_parts(a.above[0]) : T(0);
+  for (Int k = 0; k < n; ++k) {
+    const bool is_last = k == n - 1;
+    T under = is_last ? T(0) : by_parts(a.below[k]);
+    T diagonal = is_last ? T(0) : by_parts(a.diagonal[k + 1]);
+    T third = T(0), beyond = k + 2 < n ? by_parts(a.above[k + 1]) : T(0);
+    const bool swaps = !is_last && !(abs1(first) >= abs1(under));
+    swap_if(swaps, first, under);
+    swap_if(swaps, second, diagonal);
+    swap_if(swaps, third, beyond);
+    const T multiplier = first == T(0) ? under : divide(under, first);
+    if (!visit(k, PivotRow<T>{first, second, third, multiplier, swaps}))
+      return;
+    first = multiply_add(-multiplier, second, diagonal);
+    second = select(swaps, -multiplier * third, beyond);
+  }
+}
+
+// x = inverse(U) * x, or for a lower triangle the same from the top.
+template <class T>
+__device__ void substitute(Vector<const T> diagonal, Vector<const T> near, Vector<const T> far,
+                           Vector<T> x) {
+  T previous = T(0), older = T(0);
+  for (Int i = 0; i < x.size; ++i) {
+    T sum = by_parts(x[i]);
+    if (i > 0)
+      sum = multiply_add(-near.value(i - 1), previous, sum);
+    if (i > 1)
+      sum = multiply_add(-far.value(i - 2), older, sum);
+    older = previous;
+    previous = divide(sum, diagonal.value(i));
+    x[i] = by_parts(previous);
+  }
+}
+
+template <class T>
+__device__ void solve_upper(Transpose transpose, Tridiagonal<const T> u, const T *second_above,
+                            Vector<T> x) {
+  const auto in_order = [&](const T *data, Int size) {
+    const Vector<const T> view{data, size, 1, transpose == Transpose::conjugate};
+    return transpose == Transpose::none ? view.reversed() : view;
+  };
+  substitute(in_order(u.diagonal, x.size), in_order(u.above, x.size - 1),
+             in_order(second_above, x.size - 2), transpose == Transpose::none ? x.reversed() : x);
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Gttrf<T> &op) {
+  const Int n = op.a.order;
+  if (n == 0)
+    return 0;
+  return by_first_thread(group, [&] {
+    Int info = 0;
+    eliminate(op.a, [&](Int k, const PivotRow<T> &row) {
+      info = info == 0 && row.pivot == T(0) ? k + 1 : info;
+      op.pivots[k] = k + (row.is_swapped ? 2 : 1);
+      op.a.diagonal[k] = by_parts(row.pivot);
+      if (k + 1 < n) {
+        op.a.above[k] = by_parts(row.next);
+        op.a.below[k] = by_parts(row.multiplier);
+      }
+      if (k + 2 < n)
+        op.second_above[k] = by_parts(row.second);
+      return true;
+    });
+    return info;
+  });
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Gttrs<T> &op) {
+  const Int n = op.b.rows;
+  const Vector<const T> multipliers{op.lu.below, n - 1, 1, op.transpose == Transpose::conjugate};
+  for_each_index(group, 0, op.b.cols, [&](Offset j) {
+    const Vector<T> x = op.b.column(j);
+    if (op.transpose == Transpose::none)
+      for (Int k = 0; k + 1 < n; ++k)
+        PivotRow<T>{{}, {}, {}, multipliers[k], op.pivots[k] != k + 1}.apply(x, k);
+    solve_upper(op.transpose, op.lu, op.second_above, x);
+    if (op.transpose != Transpose::none)
+      for (Int k = n - 2; k >= 0; --k) {
+        x[k] = multiply_add(-multipliers.value(k), x[k + 1], x[k]);
+        swap_if(op.pivots[k] != k + 1, x[k], x[k + 1]);
+      }
+  });
+  group.sync();
+  return 0;
+}
+
+// Each thread with columns repeats the elimination. The first goes last, since it also stores U.
+template <class Group, class T> __device__ Int compute(const Group &group, const Gtsv<T> &op) {
+  const Int n = op.a.order;
+  if (n == 0)
+    return 0;
+  Int info = 0;
+  const auto visit = [&](Int k, const PivotRow<T> &row) {
+    if (group.rank() == 0) {
+      op.a.diagonal[k] = by_parts(row.pivot);
+      if (k + 1 < n)
+        op.a.above[k] = by_parts(row.next);
+      if (k + 2 < n)
+        op.a.below[k] = by_parts(row.second);
+    }
+    info = row.pivot == T(0) ? k + 1 : 0;
+    if (info == 0 && k + 1 < n)
+      for_each_index(group, 0, op.b.cols, [&](Offset j) { row.apply(op.b.column(j), k); });
+    return info == 0;
+  };
+#pragma nounroll
+  for (int turn = is_thread<Group> ? 1 : 0; turn < 2; ++turn) {
+    if (group.rank() == 0 ? turn == 1 : turn == 0 && group.rank() < op.b.cols)
+      eliminate(op.a, visit);
+    group.sync();
+  }
+  info = group.reduce(info, larger);
+  if (info == 0)
+    for_each_index(group, 0, op.b.cols, [&](Offset j) {
+      solve_upper<T>(Transpose::none, op.a, op.a.below, op.b.column(j));
+    });
+  group.sync();
+  return info;
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Pttrf<T> &op) {
+  if (op.diagonal.empty())
+    return 0;
+  return by_first_thread(group, [&] {
+    Real<T> pivot = op.diagonal[0];
+    Int k = 0;
+    for (; pivot > 0 && k + 1 < op.diagonal.size; ++k) {
+      const T under = by_parts(op.below[k]), multiplier = over(under, pivot);
+      op.below[k] = by_parts(multiplier);
+      op.diagonal[k + 1] = pivot = op.diagonal[k + 1] - real_part(multiplier * conjugate(under));
+    }
+    return pivot > 0 ? 0 : k + 1;
+  });
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Pttrs<T> &op) {
+  const Int n = op.b.rows;
+  if (n == 0)
+    return 0;
+  for_each_index(group, 0, op.b.cols, [&](Offset j) {
+    const Vector<T> x = op.b.column(j);
+    T last = by_parts(x[0]);
+    for (Int i = 1; i < n; ++i)
+      x[i] = last = multiply_add(-op.below.value(i - 1), last, x[i]);
+    x[n - 1] = last = over(last, op.diagonal[n - 1]);
+    for (Int i = n - 2; i >= 0; --i)
+      x[i] = last = multiply_add(-conjugate(op.below.value(i)), last, over(x[i], op.diagonal[i]));
+  });
+  group.sync();
+  return 0;
+}
+
+} // namespace mgpu

@@ -1,0 +1,75 @@
+// Cholesky's factorisation of a batch of full matrices.
+#pragma once
+
+#include "kernels/blas/gemm/gemm_trapezoid.hpp"
+#include "kernels/groups/segment.hpp"
+#include "kernels/lapack/cholesky/cholesky.hpp"
+#include "kernels/lapack/panels.hpp"
+#include "kernels/operation/batch_launch.hpp"
+
+namespace mgpu {
+
+// A segment for each lower triangle, with a row in each lane's registers.
+template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T>> {
+  template <Gpu> __device__ void run() const {
+    const Segment segment(Order);
+    const unsigned problem = this->thread() / Order;
+    const Matrix<T> a = this->share.of(this->model, problem).a.matrix;
+    const int i = segment.rank(), n = int(a.rows);
+    const bool has_row = this->share.has(problem) && i < n;
+    T row[Order] = {};
+#pragma unroll
+    for (int j = 0; j < Order; ++j)
+      if (has_row && j <= i)
+        row[j] = by_parts(a(i, j));
+
+    int good = n; // the pivots before the first that is not positive
+#pragma unroll
+    for (int k = 0; k < Order; ++k) {
+      if (k >= n) // with a break, the loop would not unroll
+        continue;
+      const Real<T> pivot = segment.value_of(k, real_part(row[k])), root = square_root(pivot);
+      good = pivot > 0 ? good : min(good, k);
+      row[k] = select(i == k, T(pivot > 0 ? root : pivot), row[k] * (1 / root));
+#pragma unroll
+      for (int j = k + 1; j < Order; ++j)
+        row[j] = multiply_add(-row[k], conjugate(segment.value_of(j, by_parts(row[k]))), row[j]);
+    }
+
+    const int last = !has_row ? -1 : i <= good ? i : good - 1;
+#pragma unroll
+    for (int j = 0; j < Order; ++j)
+      if (j <= last)
+        a(i, j) = by_parts(row[j]);
+    if (has_row && i == good)
+      this->share.report(problem, this->model.info_offset + good + 1);
+  }
+};
+
+template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *infos) {
+  const Band<T> l = given.model.a.as_lower();
+  Batch<Potrf<T>> batch = given;
+  for (Int first = 0, count = 0; first < l.rows(); first += count) {
+    count = min(panel_width<T>, l.rows() - first);
+    const Matrix<T> left = l.matrix.block(first, 0, l.rows() - first, first);
+    const Matrix<T> panel = l.matrix.block(first, first, left.rows, count);
+    const Band<T> corner = l.square(first, count);
+    const Gemm<T> update =
+        subtract_product<T>(left, left.block(0, 0, count, first).adjoint(), panel);
+    enqueue(queue, batch.with(TrapezoidGemm<T>{update, Half::lower}));
+    with_segment_width<panel_width<T>>(count, [&]<int Order>() {
+      launch_batch<CholeskySegmentKernel<T, Order>>(
+          queue, batch.with(Potf2<T>{corner, batch.model.info_offset + first}), infos, Order);
+    });
+    batch.problems.skip_if = infos;
+    const Matrix<T> below = panel.block(count, 0, panel.rows - count, count);
+    enqueue(queue, batch.with(Trsv<T>{corner.conjugates(), below.transposed()}));
+  }
+}
+
+MGPU_KERNEL(eighth_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 8>)
+MGPU_KERNEL(quarter_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 4>)
+MGPU_KERNEL(half_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 2>)
+MGPU_KERNEL(whole_width, CholeskySegmentKernel<Scalar, panel_width<Scalar>>)
+
+} // namespace mgpu

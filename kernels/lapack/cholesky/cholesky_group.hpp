@@ -1,0 +1,75 @@
+// Cholesky's factorisation, a column at a time from the columns to its left.
+#pragma once
+
+#include "kernels/groups/loops.hpp"
+#include "kernels/lapack/cholesky/cholesky.hpp"
+#include "kernels/numerics/register_matrix.hpp"
+
+namespace mgpu {
+
+template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> view) {
+  constexpr auto is_lower = [](int i, int j) { return i >= j; };
+  RegisterMatrix<T, Order, Order> a;
+  a.load(view, is_lower);
+  Int info = 0;
+#pragma unroll
+  for (int k = 0; k < Order; ++k) {
+    if (k >= view.rows)
+      break;
+    T column[Order];
+#pragma unroll
+    for (int i = k; i < Order; ++i) {
+      column[i] = by_parts(a.at[i][k]);
+#pragma unroll
+      for (int p = 0; p < k; ++p)
+        column[i] = multiply_add(-a.at[i][p], conjugate(a.at[k][p]), column[i]);
+    }
+    const Real<T> pivot = real_part(column[k]), root = square_root(pivot), inverse = 1 / root;
+    a.at[k][k] = select(info == 0, T(pivot > 0 ? root : pivot), a.at[k][k]);
+    info = info == 0 && !(pivot > 0) ? k + 1 : info;
+#pragma unroll
+    for (int i = k + 1; i < Order; ++i)
+      a.at[i][k] = select(info == 0, column[i] * inverse, a.at[i][k]);
+  }
+  a.store(view, is_lower);
+  return info;
+}
+
+// Every thread works out the pivot, so a column takes one barrier.
+template <class Group, class T> __device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
+  for (Int k = 0; k < a.rows(); ++k) {
+    const auto updated = [&](Offset i) {
+      T sum = by_parts(a.matrix(i, k));
+      for (Int p = a.first_col(i); p < k; ++p)
+        sum = multiply_add(-a.matrix(i, p), conjugate(a.matrix(k, p)), sum);
+      return sum;
+    };
+    const Real<T> pivot = real_part(updated(k)), root = square_root(pivot), inverse = 1 / root;
+    if (pivot > 0)
+      for_each_index(group, k + 1, a.end_row(k),
+                     [&](Offset i) { a.matrix(i, k) = updated(i) * inverse; });
+    group.sync();
+    if (group.rank() == 0)
+      a.matrix(k, k) = T(pivot > 0 ? root : pivot);
+    if (!(pivot > 0))
+      return k + 1;
+  }
+  return 0;
+}
+
+template <class Group, class T> __device__ Int cholesky(const Group &group, Band<T> a) {
+  if constexpr (is_thread<Group> && register_order<T> > 0)
+    if (!group.reference && a.is_full_triangle() && fits_registers<T>(a.rows()))
+      return cholesky_in_registers<register_order<T>>(a.matrix);
+  return cholesky_by_columns(group, a);
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Potf2<T> &op) {
+  if (op.a.empty())
+    return 0;
+  const Int info = cholesky(group, op.a);
+  group.sync();
+  return info == 0 ? 0 : op.info_offset + info;
+}
+
+} // namespace mgpu

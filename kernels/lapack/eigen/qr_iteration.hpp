@@ -1,0 +1,153 @@
+// The implicit QR iteration, on a real symmetric tridiagonal or upper bidiagonal matrix.
+//
+// All threads follow the scalar recurrence. The first stores it, behind a barrier that the others
+// pass once they have read what it replaces. Each thread rotates its own rows of the vectors.
+#pragma once
+
+#include "kernels/numerics/scaling.hpp"
+
+namespace mgpu {
+
+// c f + s g = r, and c g - s f = 0.
+template <class R> struct Rotation {
+  R c, s, r;
+
+  __device__ Rotation(R f, R g) {
+    const Scale<R> scale = Scale<R>::for_squares(max(abs1(f), abs1(g)));
+    const R x = f * scale.in, y = g * scale.in, size = square_root(x * x + y * y);
+    r = g == 0 ? f : size * scale.out;
+    // Scaled down, the smaller may have underflowed. Scaled up, the length has all its digits.
+    const bool is_large = scale.in < 1;
+    const R divisor = is_large ? size * scale.out : size;
+    c = g == 0 ? 1 : (is_large ? f : x) / divisor;
+    s = g == 0 ? 0 : (is_large ? g : y) / divisor;
+  }
+
+  template <class Group, class T>
+  __device__ void turn_columns(const Group &group, Matrix<T> z, Int k) const {
+    for_each_index(group, 0, z.rows, [&](Offset i) {
+      const T x = by_parts(z(i, k)), y = by_parts(z(i, k + 1));
+      z(i, k) = x * c + y * s;
+      z(i, k + 1) = y * c - x * s;
+    });
+  }
+};
+
+// Wilkinson's shift is the eigenvalue of a symmetric 2 x 2 matrix that is nearer to its last
+// diagonal element. This is that element minus the shift, which keeps its digits in a cluster.
+template <class R> __device__ R wilkinson_offset(R first_minus_last, R coupling) {
+  const R half_gap = first_minus_last / 2;
+  return coupling * (coupling / (half_gap + direction(half_gap) * length(half_gap, coupling)));
+}
+
+// The matrix, and the vectors on its two sides. Those that nobody wants have no rows.
+template <class T> struct TwoDiagonals {
+  using R = Real<T>;
+  Vector<R> d, e;
+  Matrix<T> left, right;
+
+  __device__ TwoDiagonals part(Int first, Int order) const {
+    return {d.part(first, order), e.part(first, order - 1), left.block(0, first, left.rows, order),
+            right.block(0, first, right.rows, order)};
+  }
+  __device__ TwoDiagonals reversed() const {
+    return {d.reversed(), e.reversed(), left.backwards(), right.backwards()};
+  }
+
+  __device__ R largest() const {
+    R size = abs1(d[0]);
+    for (Int k = 1; k < d.size; ++k)
+      size = larger(size, larger(abs1(d[k]), abs1(e[k - 1])));
+    return size;
+  }
+
+  // Once all threads have read the matrix. Ends with a barrier.
+  template <class Group> __device__ void multiply(const Group &group, R factor) const {
+    group.sync();
+    for_each_index(group, 0, d.size, [&](Offset k) {
+      d[k] *= factor;
+      if (k > 0)
+        e[k - 1] *= factor;
+    });
+    group.sync();
+  }
+};
+
+// The row after the last e that is negligible whatever its neighbours, or 0. `stalls` sweeps have
+// split nothing.
+template <class T> __device__ Int find_last_tiny(const TwoDiagonals<T> &block, Offset stalls) {
+  using R = Real<T>;
+  R floor = Limits<R>::smallest_normal;
+  // The last resort gives up the small values of this block, and of no other.
+  if (stalls > 30 + Offset(4) * block.d.size)
+    floor = max(floor, 8 * Limits<R>::epsilon * block.largest());
+  Int k = block.d.size - 1;
+  while (k > 0 && abs1(block.e[k - 1]) > floor)
+    --k;
+  return k;
+}
+
+// Sweeps unreduced blocks until e is 0, and returns how many of its elements are not. If the matrix
+// is not finite, d becomes NaN. A Method has
+//   find_split(a)  the row after the last e that is negligible beside its neighbours, or 0
+//   sweep(group, block, upwards)
+template <class Group, class T, class Method>
+__device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method method) {
+  using R = Real<T>;
+  const Int n = a.d.size;
+  const R size = a.largest();
+  const bool is_hopeless = n > 1 && !is_finite(size);
+  // Scaling up is exact, and leaves the smallest blocks room to converge before they underflow.
+  const Scale<R> lift = scale_into_range(min(size, SafeRange<R>::high), SafeRange<R>::high);
+  a.multiply(group, is_hopeless ? R(__builtin_nanf("")) : lift.in);
+  Int end = n, last_begin = n, last_end = n;
+  bool upwards = false;
+  for (Offset sweeps = 0, stalls = 0; !is_hopeless && end > 1;) {
+    const Int split = method.find_split(a.part(0, end));
+    const Int begin = split + find_last_tiny(a.part(split, end - split), stalls);
+    stalls = begin == last_begin && end == last_end ? stalls + 1 : 0;
+    if (begin == end - 1) {
+      --end;
+      continue;
+    }
+    if (++sweeps > Offset(30) * n)
+      break;
+    if (end <= last_begin) // a new block converges at its smaller end
+      upwards = abs1(a.d[begin]) < abs1(a.d[end - 1]);
+    last_begin = begin;
+    last_end = end;
+    method.sweep(group, a.part(begin, end - begin), upwards);
+    if (group.rank() == 0 && begin > 0)
+      a.e[begin - 1] = 0;
+    group.sync();
+  }
+  Int unconverged = 0;
+  for (Int k = 0; k + 1 < end; ++k)
+    unconverged += a.e[k] == 0 ? 0 : 1;
+  a.multiply(group, lift.out);
+  for_each_index(group, end - 1, n - 1, [&](Offset k) { a.e[k] = 0; });
+  group.sync();
+  return unconverged;
+}
+
+// Orders d so that no later value comes `before` an earlier one, and the vectors with it.
+template <class Group, class T, class Before>
+__device__ void sort(const Group &group, const TwoDiagonals<T> &a, Before before) {
+  for (Int k = 0; k + 1 < a.d.size; ++k) {
+    Int best = k;
+    for (Int other = k + 1; other < a.d.size; ++other)
+      best = before(a.d[other], a.d[best]) ? other : best;
+    if (best == k)
+      continue;
+    group.sync();
+    if (group.rank() == 0)
+      swap(a.d[k], a.d[best]);
+    for_each_index(group, 0, a.left.rows, [&](Offset i) { swap(a.left(i, k), a.left(i, best)); });
+    for_each_index(group, 0, a.right.rows,
+                   [&](Offset i) { swap(a.right(i, k), a.right(i, best)); });
+    group.sync();
+  }
+  group.sync();
+}
+
+} // namespace mgpu

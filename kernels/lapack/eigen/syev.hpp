@@ -1,0 +1,53 @@
+// Eigenvalues of Hermitian matrices, in ascending order. The info of an iteration that fails is the
+// number of off-diagonal elements that it leaves.
+#pragma once
+
+#include "kernels/lapack/cholesky/cholesky.hpp"
+
+namespace mgpu {
+
+// Destroys the stored half of a, or with `wants_vectors` replaces all of a by the eigenvectors.
+template <class T> struct Syev {
+  Band<T> a;
+  bool wants_vectors;
+  Vector<Real<T>> values;
+  Vector<T> workspace; // order - 1 elements or more, or none
+
+  constexpr Offset breadth() const { return a.rows(); }
+  constexpr void arrays(auto visit) { visit(a.matrix.data, values.data); }
+  constexpr Int order() const { return a.rows(); }
+};
+
+// The three generalised problems, by LAPACK's numbers.
+enum class Pencil : int { a_x_is_lambda_b_x = 1, a_b_x_is_lambda_x, b_a_x_is_lambda_x };
+
+// With b = L adjoint(L): a = inverse(L) a inverse(adjoint(L)) for the first problem, and
+// adjoint(L) a L for the others.
+template <class T> struct Sygst {
+  Pencil pencil;
+  Band<T> a;
+  Band<const T> factor;
+
+  constexpr Offset breadth() const { return Offset(a.rows()) * a.cols() / 16; }
+};
+
+// For a b that is not positive definite, the info is the order plus Potrf's.
+template <class T> struct Sygv {
+  Pencil pencil;
+  Syev<T> standard;
+  Band<T> b;
+
+  template <class Then> constexpr void steps(Then &then) const {
+    then(Potrf<T>{b, b.rows()});
+    then(Sygst<T>{pencil, standard.a, b});
+    then(standard);
+    if (!standard.wants_vectors)
+      return;
+    if (pencil == Pencil::b_a_x_is_lambda_x)
+      then(Trmv<T>{lower_factor(b), standard.a.matrix});
+    else
+      then(Trsv<T>{lower_factor(b).adjoint(), standard.a.matrix});
+  }
+};
+
+} // namespace mgpu

@@ -1,0 +1,118 @@
+// LU by a wave or team that has a thread for each row. A thread holds a few columns of its row in
+// registers, and touches no other row until the end: a swap only changes the threads' positions.
+#pragma once
+
+#include "kernels/lapack/lu/pivoting.hpp"
+
+namespace mgpu {
+
+template <class Group, class T> class RowFactoriser {
+public:
+  // Above this order, products by the matrix instruction do the updates with less traffic.
+  static constexpr Int largest_order = 128;
+
+  __device__ static bool suits(const Group &group, Matrix<T> a) {
+    // In a team of one, the threads of a nested region would share its scratch memory.
+    return group.size() > 1 && a.rows <= min(group.size(), largest_order) &&
+           a.cols <= largest_order;
+  }
+
+  __device__ RowFactoriser(const Group &group, const Getrf<T> &op)
+      : group_(group), op_(op), has_row_(group.rank() < op.a.rows),
+        row_(op.a.block(has_row_ ? group.rank() : 0, 0, 1, op.a.cols)),
+        position_(has_row_ ? group.rank() : -1) {}
+
+  __device__ Int factor() {
+    for (Int first = 0; first < row_.cols; first += width) {
+      load(first);
+      catch_up(min(first, op_.pivot_count()));
+#pragma nounroll
+      for (Int k = first; k < min(first + width, row_.cols); ++k)
+        finish_column(k);
+    }
+    move_rows();
+    return info_;
+  }
+
+private:
+  static constexpr int width = 128 / sizeof(T);
+  using Candidate = PivotCandidate<Real<T>>;
+
+  __device__ void load(Int first) {
+    const T *next = row_.address(0, first);
+#pragma unroll
+    for (int j = 0; j < width; ++j, next += row_.col_stride)
+      part_[j] = has_row_ && first + j < row_.cols ? by_parts(*next) : T(0);
+  }
+
+  // Applies the steps of the columns to the left.
+  __device__ void catch_up(Int steps) {
+#pragma nounroll
+    for (Int k = 0; k < steps; ++k) {
+      const T multiplier = position_ > k ? by_parts(row_(0, k)) : T(0);
+      T pivot_row[width];
+      group_.share(part_, position_ == k, pivot_row);
+      if (position_ > k)
+        subtract(multiplier, pivot_row);
+    }
+  }
+
+  __device__ void subtract(T multiplier, const T (&pivot_row)[width]) {
+#pragma unroll
+    for (int j = 0; j < width; ++j)
+      part_[j] = multiply_add(-multiplier, pivot_row[j], part_[j]);
+  }
+
+  // The column is first in the registers. They then move up, so that no index depends on k.
+  __device__ void finish_column(Int k) {
+    T finished = by_parts(part_[0]);
+    if (k < op_.pivot_count()) {
+      choose_pivot(k);
+      T pivot_row[width];
+      group_.share(part_, position_ == k, pivot_row);
+      if (position_ > k) {
+        finished = PivotDivisor<T>(pivot_row[0])(finished);
+        subtract(finished, pivot_row);
+      }
+    }
+    if (has_row_)
+      row_(0, k) = finished;
+#pragma unroll
+    for (int j = 1; j < width; ++j)
+      part_[j - 1] = by_parts(part_[j]);
+  }
+
+  __device__ void choose_pivot(Int k) {
+    const Candidate own = position_ >= k ? Candidate{abs1(part_[0]), position_} : Candidate{};
+    const Candidate best = group_.reduce(own, typename Candidate::Better{});
+    if (best.size == 0 && info_ == 0)
+      info_ = k + 1;
+    if (group_.rank() == 0)
+      op_.pivots[k] = best.row + 1;
+    position_ = position_ == best.row ? k : position_ == k ? best.row : position_;
+  }
+
+  // With an even step, LLVM would keep each multiple of an unknown stride in registers throughout.
+  __device__ void move_rows() {
+    for (Int first = 0; first < row_.cols; first += min(width, row_.cols - first)) {
+      load(first);
+      group_.sync();
+      T *next = op_.a.address(position_, first);
+#pragma unroll
+      for (int j = 0; j < width; ++j, next += row_.col_stride)
+        if (has_row_ && first + j < row_.cols)
+          *next = by_parts(part_[j]);
+    }
+    group_.sync();
+  }
+
+  const Group &group_;
+  const Getrf<T> &op_;
+  bool has_row_;
+  Matrix<T> row_; // where the thread's row was at the start
+  Int position_;  // where the swaps so far have put it
+  Int info_ = 0;
+  T part_[width];
+};
+
+} // namespace mgpu

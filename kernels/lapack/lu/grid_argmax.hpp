@@ -1,0 +1,177 @@
+// How the threads of a whole GPU, each with a row in its registers, agree on a pivot's row.
+#pragma once
+
+#include "kernels/groups/grid.hpp"
+#include "kernels/lapack/panels.hpp"
+
+namespace mgpu {
+
+constexpr int panel_threads = 256;
+
+// What a row offers. Sizes compare as integers, which is quicker, with all NaNs equal and largest.
+template <class R> struct PivotKey {
+  using Bits = __type_pack_element<sizeof(R) == 8, int32_t, int64_t>;
+  Bits size = -1; // no row
+  int place = INT32_MAX;
+
+  __device__ static PivotKey of(R size, int place) {
+    constexpr Bits nan = __builtin_bit_cast(Bits, R(__builtin_inf())) + 1;
+    return {__builtin_isnan(size) ? nan : __builtin_bit_cast(Bits, size), place};
+  }
+
+  // The first of equals wins.
+  constexpr bool beats(PivotKey other) const {
+    return size > other.size || (size == other.size && place < other.place);
+  }
+
+  // Each run of so many lanes gets its own.
+  __device__ PivotKey best_among(int lanes) const {
+    PivotKey best = *this;
+#pragma unroll
+    for (int distance = 1; distance < 64; distance *= 2)
+      if (distance < lanes) {
+        const auto exchange = [&](uint32_t word) {
+          return target::exchange(word, distance, target::wave_size());
+        };
+        const PivotKey other{by_words(best.size, exchange), by_words(best.place, exchange)};
+        const bool takes_other = other.beats(best);
+        best = {takes_other ? other.size : best.size, takes_other ? other.place : best.place};
+      }
+    return best;
+  }
+};
+
+template <class T> struct alignas(16) PivotRow {
+  typename PivotKey<Real<T>>::Bits size;
+  int place, origin; // where the swaps so far have put the row, and where it lies
+  alignas(16) T row[panel_width<T>];
+
+  constexpr PivotKey<Real<T>> bid() const { return {size, place}; }
+};
+
+// A block's offer in device memory. Each word carries the number of its round, so a reader needs
+// neither a barrier nor a fence, each of which would cost a trip to the cache.
+template <class T> struct PostedOffer {
+  static constexpr int count = sizeof(PivotRow<T>) / 4;
+  uint64_t words[count];
+
+  // Words `first`, `first + step` and so on, of which those past the last repeat it.
+  template <int Count>
+  __device__ void await(uint32_t round, int first, int step, uint32_t (&values)[Count]) const {
+    for (bool is_complete = false; !is_complete;) {
+      uint64_t seen[Count];
+#pragma unroll
+      for (int i = 0; i < Count; ++i)
+        seen[i] = target::peek(&words[min(first + i * step, count - 1)]);
+      is_complete = true;
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        is_complete &= seen[i] >> 32 == round;
+        values[i] = uint32_t(seen[i]);
+      }
+    }
+  }
+};
+
+template <class T, int Lanes> class GridArgmax {
+  static constexpr int waves = panel_threads / Lanes;
+  using Word = uint32_t __attribute__((may_alias));
+
+public:
+  // Rounds take turns between two sets, so that none is written while a slower thread reads it.
+  struct Shared {
+    PivotRow<T> of_waves[2][waves], of_blocks[2][2 * waves];
+  };
+  static constexpr int max_blocks = panel_threads; // a thread reads one bid
+
+  // `posted` has two offers for each block.
+  __device__ explicit GridArgmax(PostedOffer<T> *posted)
+      : shared_(*static_cast<Shared *>(target::block_memory<sizeof(Shared)>())), posted_(posted) {}
+
+  // All threads call. Rounds count up from 1 over all launches that share `posted`.
+  __device__ const PivotRow<T> &hold(uint32_t round, bool competes, int place, int origin,
+                                     const T (&row)[panel_width<T>]) const {
+    const PivotKey<Real<T>> own =
+        competes ? PivotKey<Real<T>>::of(abs1(row[0]), place) : PivotKey<Real<T>>{};
+    const PivotKey<Real<T>> best = own.best_among(Lanes);
+    if (best.size < 0 ? lane_ == 0 : own.place == best.place) {
+      PivotRow<T> &offer = shared_.of_waves[round % 2][wave_];
+      offer.size = own.size;
+      offer.place = own.place;
+      offer.origin = origin;
+#pragma unroll
+      for (int j = 0; j < panel_width<T>; ++j)
+        offer.row[j] = by_parts(row[j]);
+    }
+    target::block_barrier();
+    if (target::block_count() == 1)
+      return best_of(shared_.of_waves[round % 2]);
+    trade(round, best_of(shared_.of_waves[round % 2]));
+    target::block_barrier();
+    return best_of(shared_.of_blocks[round % 2]);
+  }
+
+private:
+  template <int Count>
+  __device__ static const PivotRow<T> &best_of(const PivotRow<T> (&offers)[Count]) {
+    PivotKey<Real<T>> bids[Count];
+    int winners[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      bids[i] = offers[i].bid();
+      winners[i] = i;
+    }
+#pragma unroll
+    for (int left = Count / 2; left > 0; left /= 2)
+#pragma unroll
+      for (int i = 0; i < left; ++i) {
+        const bool takes_other = bids[i + left].beats(bids[i]);
+        bids[i] = {takes_other ? bids[i + left].size : bids[i].size,
+                   takes_other ? bids[i + left].place : bids[i].place};
+        winners[i] = takes_other ? winners[i + left] : winners[i];
+      }
+    return offers[winners[0]];
+  }
+
+  // Each half of a wave fetches the best offer of its share of the blocks. Up to one block each,
+  // that takes a single trip.
+  __device__ void trade(uint32_t round, const PivotRow<T> &own) const {
+    constexpr int count = PostedOffer<T>::count, width = Lanes / 2, halves = 2 * waves;
+    const int blocks = target::block_count(), thread = target::block_rank();
+    const int half = thread / width, lane = thread % width;
+    PostedOffer<T> *posted = posted_ + round % 2 * blocks;
+    if (thread < count)
+      target::post(&posted[target::block_index()].words[thread],
+                   uint64_t(round) << 32 | reinterpret_cast<const Word *>(&own)[thread]);
+
+    int block = half;
+    if (blocks > halves) {
+      PivotKey<Real<T>> bid;
+      uint32_t words[sizeof(bid.size) / 4 + 1];
+      const int turn = half + halves * lane < blocks ? lane : 0;
+      posted[half + halves * turn].await(round, 0, 1, words);
+      __builtin_memcpy(&bid.size, words, sizeof(bid.size));
+      // No two rows have one place, so the turn can ride below it.
+      bid.place = (bid.size < 0 ? 0 : int(words[sizeof(bid.size) / 4])) * width + turn;
+      block += halves * (bid.best_among(width).place % width);
+    }
+    PivotRow<T> &fetched = shared_.of_blocks[round % 2][half];
+    if (half >= blocks) {
+      if (lane == 0)
+        fetched.size = -1;
+      return;
+    }
+    uint32_t words[divide_up(count, width)];
+    posted[block].await(round, lane, width, words);
+#pragma unroll
+    for (int i = 0; i < divide_up(count, width); ++i)
+      if (lane + i * width < count)
+        reinterpret_cast<Word *>(&fetched)[lane + i * width] = words[i];
+  }
+
+  Shared &shared_;
+  PostedOffer<T> *posted_;
+  int lane_ = target::block_rank() % Lanes, wave_ = target::block_rank() / Lanes;
+};
+
+} // namespace mgpu

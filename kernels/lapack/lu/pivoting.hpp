@@ -1,0 +1,67 @@
+// Partial pivoting, and LU of a few columns where they lie.
+#pragma once
+
+#include "kernels/lapack/lu/getrf.hpp"
+#include "kernels/numerics/largest.hpp"
+
+namespace mgpu {
+
+// Divides by a pivot through its reciprocal, which is scaled so that a tiny pivot does not
+// overflow it. A zero pivot divides by 1, as LAPACK leaves that column alone.
+template <class T> class PivotDivisor {
+public:
+  __device__ explicit PivotDivisor(T pivot)
+      : scale_(safe_scale(pivot)),
+        reciprocal_(divide(T(1), pivot == T(0) ? T(scale_) : pivot * scale_)) {}
+
+  __device__ T operator()(T x) const { return x * scale_ * reciprocal_; }
+
+private:
+  Real<T> scale_;
+  T reciprocal_;
+};
+
+template <class Group, class T>
+__device__ void swap_rows(const Group &group, Matrix<T> a, Int one, Int other) {
+  if (one != other)
+    for_each_index(group, 0, a.cols, [&](Offset j) { swap(a(one, j), a(other, j)); });
+  group.sync();
+}
+
+// With a(0, 0) as the pivot. The multipliers take the column's place.
+template <class Group, class T>
+__device__ void eliminate_first_column(const Group &group, Matrix<T> a) {
+  const PivotDivisor<T> over_pivot(a(0, 0));
+  for_each_index(group, 1, a.rows, [&](Offset i) { a(i, 0) = over_pivot(a(i, 0)); });
+  group.sync();
+  for_each_element(group, a.rows - 1, a.cols - 1, [&](Offset below, Offset right) {
+    const Offset i = 1 + below, j = 1 + right;
+    a(i, j) = multiply_add(-a(i, 0), a(0, j), a(i, j));
+  });
+  group.sync();
+}
+
+// Factors `count` columns from `first`, swapping whole rows. Returns their info.
+template <class Group, class T>
+__device__ Int factor_columns(const Group &group, const Getrf<T> &op, Int first, Int count) {
+  const Matrix<T> a = op.a;
+  const Int end = first + count;
+  Int info = 0;
+  for (Int k = first; k < min(end, a.rows); ++k) {
+    const auto best = find_largest(group, a.column(k), k);
+    if (best.size == 0 && info == 0)
+      info = k + 1;
+    if (group.rank() == 0)
+      op.pivots[k] = best.row + 1;
+    swap_rows(group, a, k, best.row);
+    eliminate_first_column(group, a.block(k, k, a.rows - k, end - k));
+  }
+  return info;
+}
+
+template <class Group, class T>
+__device__ Int compute_reference(const Group &group, const Getrf<T> &op) {
+  return factor_columns(group, op, 0, op.a.cols);
+}
+
+} // namespace mgpu

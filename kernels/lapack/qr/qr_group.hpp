@@ -1,0 +1,121 @@
+#pragma once
+
+#include "kernels/blas/level2/trsv_group.hpp"
+#include "kernels/lapack/inverse/inverse_group.hpp"
+#include "kernels/lapack/qr/qr.hpp"
+#include "kernels/numerics/reflector.hpp"
+#include "kernels/numerics/scaling.hpp"
+
+namespace mgpu {
+
+// Clears column k under the diagonal, and returns the reflector.
+template <class Group, class T>
+__device__ Reflector<T> clear_column(const Group &group, Matrix<T> a, Int k,
+                                     bool is_hermitian = false) {
+  const Reflection<T> step = reflect(group, a.column(k).from(k), is_hermitian);
+  if (group.rank() == 0)
+    a(k, k) = by_parts(step.beta);
+  step.h.adjoint().apply(group, a.block(k, k + 1, a.rows - k, a.cols - k - 1));
+  return step.h;
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Geqrf<T> &op) {
+  for (Int k = 0; k < op.taus.size; ++k) {
+    const T tau = clear_column(group, op.a, k).tau;
+    if (group.rank() == 0)
+      op.taus[k] = by_parts(tau);
+  }
+  group.sync();
+  return 0;
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Orgqr<T> &op) {
+  form_product(group, op.a, op.taus);
+  return 0;
+}
+
+// c H is the transpose of transpose(H) transpose(c), and transpose(H) has the conjugate v.
+template <class Group, class T> __device__ Int compute(const Group &group, const Ormqr<T> &op) {
+  if (op.c.empty())
+    return 0;
+  const Matrix<T> c = op.from_left ? op.c : op.c.transposed();
+  const Matrix<const T> reflectors = op.from_left ? op.reflectors : op.reflectors.conjugates();
+  const Vector<const T> taus = op.adjoint ? op.taus.conjugates() : op.taus;
+  const bool by_waves = suits_waves(group, c.cols, c.rows, c.row_stride);
+  for_each_line(group, c.cols, by_waves, [&](const auto &part, Int j) {
+    for (Int step = 0; step < taus.size; ++step) {
+      const Int k = op.from_left == op.adjoint ? step : taus.size - 1 - step;
+      Reflector<T>{reflectors.column(k).from(k), taus.value(k)}.apply(part, c.column(j).from(k));
+    }
+  });
+  return 0;
+}
+
+template <class Group, class T> __device__ void clear(const Group &group, Matrix<T> a) {
+  for_each_element(group, a.rows, a.cols, [&](Offset i, Offset j) { a(i, j) = T(0); });
+  group.sync();
+}
+
+template <class Group, class T> __device__ void conjugate_all(const Group &group, Matrix<T> a) {
+  for_each_element(group, whole(a), [&](Offset i, Offset j) { a(i, j) = conjugate(a(i, j)); });
+  group.sync();
+}
+
+// Solves tall x = b by least squares, or else adjoint(tall) x = b. With nowhere to keep the taus,
+// the first reflects b at once, and the second uses Hermitian reflectors.
+template <class Group, class T>
+__device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_squares, Matrix<T> b) {
+  const Int n = tall.cols;
+  const auto rows_from = [&](Int k) { return b.block(k, 0, b.rows - k, b.cols); };
+  for (Int k = 0; k < n; ++k) {
+    const Reflector<T> h = clear_column(group, tall, k, !least_squares);
+    if (least_squares)
+      h.adjoint().apply(group, rows_from(k));
+  }
+  const Band<const T> r = upper_triangle(tall.block(0, 0, n, n));
+  if (const Int info = compute(group, FindZero<T>{r.matrix.diagonal()}))
+    return info;
+  substitute(group, Trsv<T>{least_squares ? r : r.adjoint(), b.block(0, 0, n, b.cols)});
+  if (!least_squares) {
+    clear(group, rows_from(n));
+    for (Int k = n - 1; k >= 0; --k)
+      hermitian_reflector<Group, T>(group, tall.column(k).from(k)).apply(group, rows_from(k));
+  }
+  return 0;
+}
+
+// A wide a is the transpose of a tall one, so its system is that one's, conjugated.
+template <class Group, class T> __device__ Int compute(const Group &group, const Gels<T> &op) {
+  using R = Real<T>;
+  if (op.b.empty())
+    return 0;
+  const R size_of_a = largest_part(group, whole(op.a), op.a);
+  if (size_of_a == 0) {
+    clear(group, op.b);
+    return 0;
+  }
+  const bool is_wide = op.a.rows < op.a.cols, conjugates = is_complex<T> && is_wide;
+  const Int equations = op.adjoint ? op.a.cols : op.a.rows;
+  const Int unknowns = op.adjoint ? op.a.rows : op.a.cols;
+  const Matrix<T> given = op.b.block(0, 0, equations, op.b.cols);
+  const Scale<R> of_a = scale_into_range(size_of_a, SafeRange<R>::low);
+  const Scale<R> of_b =
+      scale_into_range(largest_part(group, whole(given), given), SafeRange<R>::low);
+  rescale(group, whole(op.a), of_a.in);
+  rescale(group, whole(given), of_b.in);
+  if (conjugates)
+    conjugate_all(group, given);
+  const Matrix<T> tall = is_wide ? op.a.transposed() : op.a;
+  if (const Int info = solve_by_qr(group, tall, is_wide == op.adjoint, op.b))
+    return info;
+  if (conjugates || of_a.in != 1 || of_b.in != 1) {
+    for_each_element(group, whole(op.b), [&](Offset i, Offset j) {
+      const T x = select(conjugates, conjugate(op.b(i, j)), op.b(i, j));
+      op.b(i, j) = x * (i < unknowns ? of_a.in * of_b.out : of_b.out);
+    });
+    group.sync();
+  }
+  return 0;
+}
+
+} // namespace mgpu

@@ -1,0 +1,125 @@
+// Householder reflectors H = I - tau v adjoint(v), stored as LAPACK does. The first element of v
+// counts as 1, so its place is free for another number. None of this needs workspace.
+#pragma once
+
+#include "kernels/numerics/lengths.hpp"
+
+namespace mgpu {
+
+template <class T> struct Reflector {
+  Vector<const T> v;
+  T tau;
+
+  __device__ T at(Offset i) const { return i == 0 ? T(1) : v.value(i); }
+  __device__ Reflector adjoint() const { return {v, conjugate(tau)}; }
+
+  // x = H x
+  template <class Group> __device__ void apply(const Group &group, Vector<T> x) const {
+    if (tau == T(0))
+      return;
+    const auto add = [&](T sum, Offset i) { return multiply_add(conjugate(at(i)), x[i], sum); };
+    const T factor = -tau * fold(group, 0, x.size, T(0), add, plus);
+    for_each_index(group, 0, x.size, [&](Offset i) { x[i] = multiply_add(at(i), factor, x[i]); });
+    group.sync();
+  }
+
+  template <class Group> __device__ void apply(const Group &group, Matrix<T> c) const {
+    for_each_line(group, c.cols, suits_waves(group, c.cols, c.rows, c.row_stride),
+                  [&](const auto &part, Int j) { apply(part, c.column(j)); });
+  }
+};
+
+// adjoint(H) turned a vector into (beta, 0, ..., 0).
+template <class T> struct Reflection {
+  Reflector<T> h;
+  T beta;
+};
+
+// The numbers of a reflection, from a vector's first element and the squares of the others.
+// LAPACK's beta is real. A Hermitian reflector has a real tau instead, which follows from v (see
+// hermitian_reflector).
+template <class T> class Householder {
+public:
+  __device__ Householder(T first, SumOfSquares<Real<T>> tail, bool is_hermitian = false) {
+    const SumOfSquares<Real<T>> all = tail.with(first);
+    scale_ = safe_scale(all.root());
+    const Real<T> size = all.root(scale_);
+    const T alpha = first * scale_;
+    const T end = -(is_hermitian ? direction(first) : T(direction(real_part(first)))) * size;
+    inverse_ = size == 0 ? T(0) : divide(T(1), alpha - end);
+    tau = is_hermitian ? T(size == 0 ? 2 : 1 + modulus(alpha) / size)
+                       : over(end - alpha, real_part(end));
+    beta = end * (1 / scale_);
+  }
+
+  // LAPACK's reflector is the identity otherwise.
+  __device__ static bool is_needed(T first, SumOfSquares<Real<T>> tail) {
+    return !tail.is_zero() || imaginary_part(first) != 0;
+  }
+
+  // The element of v for one of those others.
+  __device__ T operator()(T x) const { return x * scale_ * inverse_; }
+
+  T tau, beta;
+
+private:
+  Real<T> scale_;
+  T inverse_;
+};
+
+// Leaves v in x, but for its first element.
+template <class Group, class T>
+__device__ Reflection<T> reflect(const Group &group, Vector<T> x, bool is_hermitian = false) {
+  const T first = by_parts(x[0]);
+  const auto tail = sum_of_squares<Group, T>(group, x.from(1));
+  if (is_hermitian ? x.size == 1 : !Householder<T>::is_needed(first, tail))
+    return {{x, T(0)}, first};
+  const Householder<T> numbers(first, tail, is_hermitian);
+  for_each_index(group, 1, x.size, [&](Offset i) { x[i] = numbers(x[i]); });
+  group.sync();
+  return {{x, by_parts(numbers.tau)}, by_parts(numbers.beta)};
+}
+
+template <class Group, class T>
+__device__ Reflector<T> hermitian_reflector(const Group &group, Vector<const T> v) {
+  const auto add = [&](Real<T> sum, Offset i) { return sum + real_part(v[i] * conjugate(v[i])); };
+  return {v, T(v.size == 1 ? 0 : 2 / (1 + fold(group, 1, v.size, Real<T>(0), add, plus)))};
+}
+
+// Replaces the reflectors in a's first columns by those columns of their product. The taus may lie
+// on a's diagonal.
+template <class Group, class T>
+__device__ void form_product(const Group &group, Matrix<T> a, Vector<const T> taus) {
+  for_each_element(group, a.rows, a.cols - taus.size, [&](Offset i, Offset right) {
+    a(i, taus.size + right) = T(i == taus.size + right ? 1 : 0);
+  });
+  group.sync();
+  for (Int k = taus.size - 1; k >= 0; --k) {
+    const Reflector<T> h{a.column(k).from(k), taus.value(k)};
+    h.apply(group, a.block(k, k + 1, a.rows - k, a.cols - k - 1));
+    for_each_index(group, 0, a.rows, [&](Offset i) {
+      a(i, k) = i < k ? T(0) : i == k ? T(1) - h.tau : -h.tau * a(i, k);
+    });
+    group.sync();
+  }
+}
+
+// For reflectors that start under the diagonal: moves them one column to the right, so that the
+// block of `to` without its first row and column suits form_product. `to` may be `from`. The first
+// column becomes 0, and the first row stays.
+template <class Group, class T>
+__device__ void shift_reflectors(const Group &group, Matrix<T> from, Matrix<T> to) {
+  for_each_index(group, 1, to.rows, [&](Offset i) {
+    for (Offset j = i; j > 0; --j)
+      to(i, j) = by_parts(from(i, j - 1));
+    to(i, 0) = T(0);
+  });
+  group.sync();
+}
+
+template <class Group, class T> __device__ void set_first_unit(const Group &group, Vector<T> x) {
+  for_each_index(group, 0, x.size, [&](Offset i) { x[i] = T(i == 0 ? 1 : 0); });
+  group.sync();
+}
+
+} // namespace mgpu

@@ -1,0 +1,67 @@
+// Many problems that differ only in their arrays. One operation is the model for all. Its addresses
+// are stand-ins, which tell an array and a place in it, so it can be cut into blocks and steps as a
+// single problem is.
+//
+// `enqueue` of a batch takes an info for each problem. An operation that a kernel takes has
+// arrays(visit), which passes all its addresses.
+#pragma once
+
+#include "kernels/operation/operation.hpp"
+
+namespace mgpu {
+
+// Problem i has it at list[i] + start, or without a list at start + i * stride.
+struct BatchArray {
+  uintptr_t start;
+  Offset stride; // in bytes
+  const uintptr_t *list;
+};
+
+struct Problems {
+  static constexpr int most_arrays = 5;
+
+  BatchArray arrays[most_arrays];
+  Offset count;
+  const Int *skip_if; // if set, a problem is left out unless its word is 0
+
+  constexpr Problems slice(Offset first, Offset longest) const {
+    Problems part = *this;
+    for (BatchArray &array : part.arrays)
+      array = {array.start + first * array.stride, array.stride,
+               array.list ? array.list + first : nullptr};
+    part.count = min(longest, count - first);
+    part.skip_if = skip_if ? skip_if + first : nullptr;
+    return part;
+  }
+};
+
+// The top byte counts the array from 1. The rest is a signed offset.
+struct ArrayTag {
+  int array;
+  Offset bytes = 0;
+
+  static ArrayTag at(const void *address) {
+    const auto number = int((uintptr_t(address) + unit / 2) / unit);
+    return {number - 1, Offset(uintptr_t(address) - number * unit)};
+  }
+  template <class T> T *as() const { return reinterpret_cast<T *>((array + 1) * unit + bytes); }
+
+private:
+  static constexpr uintptr_t unit = uintptr_t(1) << 56U;
+};
+
+template <class Operation> struct Batch {
+  Operation model;
+  Problems problems;
+
+  template <class Step> Batch<Step> with(const Step &step) const { return {step, problems}; }
+
+  BatchArray array_at(const void *stand_in) const {
+    const ArrayTag place = ArrayTag::at(stand_in);
+    BatchArray array = problems.arrays[place.array];
+    array.start += place.bytes;
+    return array;
+  }
+};
+
+} // namespace mgpu

@@ -1,0 +1,60 @@
+// A batch by an operation's body for groups. For the size of a problem's group, the operation has
+//   order()          its largest side, or
+//   loose_threads()  how many it keeps busy, if none of them needs another's results.
+#pragma once
+
+#include "kernels/operation/batch_launch.hpp"
+
+namespace mgpu {
+
+// A thread, a wave or a block, so that one kernel serves all sizes. Loose threads may be any
+// number.
+struct ProblemGroup : Waves<ProblemGroup> {
+  static constexpr int most = 128;
+
+  __device__ ProblemGroup(int rank, int size, bool is_loose)
+      : Waves(rank, size), is_loose_(is_loose) {}
+  __device__ static void wait() { target::block_barrier(); }
+  __device__ void sync() const {
+    if (!is_loose_ && size() == most)
+      wait();
+    else if (!is_loose_)
+      wave().sync();
+  }
+
+private:
+  bool is_loose_;
+};
+
+template <class Operation>
+concept IsLoose = requires(const Operation &op) { op.loose_threads(); };
+
+template <class Operation> struct ProblemGroupKernel : BatchKernel<Operation, ProblemGroup::most> {
+  template <Gpu> __device__ void run() const {
+    const unsigned problem = this->problem();
+    if (!this->share.has(problem))
+      return;
+    const ProblemGroup crew(this->rank(), int(this->threads_each), IsLoose<Operation>);
+    const Int info = compute(crew, this->share.of(this->model, problem));
+    if (crew.rank() == 0)
+      this->share.report(problem, info);
+  }
+};
+
+template <template <class> class Operation, class T>
+  requires requires(const Operation<T> &op) { op.order(); }
+void plan(Queue &queue, const Batch<Operation<T>> &batch, Int *infos) {
+  const Int order = batch.model.order();
+  const int size = order <= queue.tuned<T>(Knob::batch_thread_order, 8) ? 1
+                   : order <= queue.tuned<T>(Knob::batch_wave_order, 32)
+                       ? traits_of(queue.gpu).wave_size
+                       : ProblemGroup::most;
+  launch_batch<ProblemGroupKernel<Operation<T>>>(queue, batch, infos, size);
+}
+
+template <IsLoose Operation> void plan(Queue &queue, const Batch<Operation> &batch, Int *infos) {
+  launch_batch<ProblemGroupKernel<Operation>>(queue, batch, infos,
+                                              min(batch.model.loose_threads(), 4096));
+}
+
+} // namespace mgpu

@@ -1,0 +1,100 @@
+// What the kernels and plans of batches share.
+#pragma once
+
+#include "kernels/groups/grid.hpp"
+#include "kernels/operation/batch.hpp"
+#include "kernels/operation/steps.hpp"
+
+namespace mgpu {
+
+// The problems of one launch, with their arrays in the order of the model's arrays().
+struct BatchSlice {
+  Problems problems;
+  Int *infos;
+
+  __device__ bool has(unsigned problem) const {
+    return problem < problems.count && (!problems.skip_if || problems.skip_if[problem] == 0);
+  }
+
+  // Past the last problem, that one.
+  template <class Operation> __device__ Operation of(Operation model, unsigned problem) const {
+    problem = min(problem, unsigned(problems.count) - 1);
+    const BatchArray *array = problems.arrays;
+    const auto move = [&]<class T>(T *&address) {
+      const uintptr_t step = array->list ? array->list[problem] : problem * array->stride;
+      address = target::in_global_memory<T>(array++->start + step);
+    };
+    model.arrays([&](auto *&...addresses) { (move(addresses), ...); });
+    return model;
+  }
+
+  // By one thread. The first info other than 0 stays.
+  __device__ void report(unsigned problem, Int info) const {
+    if (info != 0 && infos[problem] == 0)
+      infos[problem] = info;
+  }
+};
+
+// Calls launch(share) for parts whose threads an int can number.
+template <class Operation, class Launch>
+void for_each_slice(const Batch<Operation> &batch, Int *infos, Offset threads_each, Launch launch) {
+  Problems all = batch.problems;
+  BatchArray *next = all.arrays;
+  Operation(batch.model).arrays([&](const auto *...addresses) {
+    ((*next++ = batch.array_at(addresses)), ...);
+  });
+  const Offset most = max<Offset>(1, (Offset(1) << 30) / threads_each);
+  for (Offset first = 0; first < all.count; first += most)
+    launch(BatchSlice{all.slice(first, most), infos ? infos + first : nullptr});
+}
+
+// A kernel whose threads take the problems in order, `threads_each` for each.
+template <class Operation, int Threads = 128> struct BatchKernel {
+  Operation model;
+  BatchSlice share;
+  unsigned threads_each;
+
+  static constexpr int threads = Threads;
+  static constexpr BlockShape shape(Gpu) { return {Threads, 0}; }
+
+  __device__ static unsigned thread() {
+    return target::block_index() * Threads + target::block_rank();
+  }
+  __device__ unsigned problem() const { return thread() / threads_each; }
+  __device__ int rank() const { return int(thread() % threads_each); }
+};
+
+// `more` are the kernel's own members.
+template <class Kernel, class Operation>
+void launch_batch(Queue &queue, const Batch<Operation> &batch, Int *infos, Offset threads_each,
+                  auto... more) {
+  if (threads_each > 0)
+    for_each_slice(batch, infos, threads_each, [&](const BatchSlice &share) {
+      queue.launch(Kernel{{batch.model, share, unsigned(threads_each)}, more...},
+                   divide_up<Offset>(share.problems.count * threads_each, Kernel::threads));
+    });
+}
+
+// Each step is one batch. A problem leaves at its first info other than 0.
+struct StepsOfBatch {
+  static constexpr bool is_gpu_thread = false;
+
+  Queue &queue;
+  Problems problems;
+  Int *infos;
+
+  Int block_order(Int /*columns*/) const { return 32; }
+
+  template <class Step> void operator()(const Step &step) {
+    enqueue(queue, Batch<Step>{step, problems}, infos);
+    if (infos)
+      problems.skip_if = infos;
+  }
+};
+
+template <HasSteps Operation> void plan(Queue &queue, const Batch<Operation> &batch, Int *infos) {
+  StepsOfBatch then{queue, batch.problems, infos};
+  batch.model.steps(then);
+}
+
+} // namespace mgpu

@@ -1,0 +1,35 @@
+// An operation is a struct of checked views, such as Gemm<T>. Each way to carry it out is compiled
+// once, into an archive member of its own, so that routines share each other's code.
+// kernels/operations.toml lists them. An operation has either
+//   steps(then)  which hands other operations to `then` in turn (kernels/operation/steps.hpp), or
+//   breadth()    how many threads of a whole GPU it keeps busy, and a `compute` in NAME_group.hpp.
+// kernels/operation/batch.hpp lists what a batch asks of it.
+#pragma once
+
+#include "kernels/views/band.hpp"
+
+namespace mgpu {
+
+class Queue;
+
+// LAPACK's info, unless the operation names a Result.
+template <class Operation> struct Yield {
+  using Type = Int;
+};
+template <class Operation>
+  requires requires { typename Operation::Result; }
+struct Yield<Operation> {
+  using Type = typename Operation::Result;
+};
+template <class Operation> using ResultOf = typename Yield<Operation>::Type;
+
+// By a group of threads (kernels/groups/groups.hpp), which all call with the same operation and can
+// all see its inputs. On return they all see its outputs, and have the same result.
+template <class Group, class Operation>
+__device__ ResultOf<Operation> run(const Group &group, const Operation &operation);
+
+// By a whole GPU. `result` is device memory that holds 0, for operations that have one.
+template <class Operation>
+void enqueue(Queue &queue, const Operation &operation, ResultOf<Operation> *result = nullptr);
+
+} // namespace mgpu

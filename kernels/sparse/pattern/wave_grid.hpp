@@ -1,0 +1,35 @@
+// The waves of a whole-GPU kernel, which need none of each other's results.
+#pragma once
+
+#include "kernels/groups/grid.hpp"
+#include "kernels/groups/loops.hpp"
+
+namespace mgpu {
+
+struct WaveGrid : LooseGrid {
+  // Its size must fold to a constant, or each of NVIDIA's shuffles first checks its mask.
+  __device__ Wave wave() const {
+    return {target::block_rank() & (target::wave_size() - 1), target::wave_size()};
+  }
+};
+
+struct WaveGridKernel {
+  static constexpr BlockShape shape(Gpu) { return {WaveGrid::threads, 0}; }
+};
+
+// The whole wave calls help(lane) for each lane that asks.
+template <class Help> __device__ void help_each_lane(const Wave &wave, bool asks, Help help) {
+  while (!target::holds_for_all(!asks)) {
+    const int lane = wave.reduce(asks ? wave.rank() : 0, larger);
+    help(lane);
+    asks = asks && wave.rank() != lane;
+  }
+}
+
+// In every lane, and the same on every run.
+template <class T> __device__ T sum_by_wave(const Wave &wave, const T *terms, Offset count) {
+  const auto add = [&](T sum, Offset i) { return sum + terms[i]; };
+  return wave.reduce(walk_range<4>({wave.rank(), wave.size()}, 0, count, T(0), add), plus);
+}
+
+} // namespace mgpu

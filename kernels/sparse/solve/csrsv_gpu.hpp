@@ -1,0 +1,97 @@
+// The sparse triangular solve on a whole GPU, with no analysis. Each thread takes a row, and waits
+// for those that it depends on. All threads are resident, and take their rows in order.
+#pragma once
+
+#include "kernels/operation/grid_kernel.hpp"
+#include "kernels/operation/steps.hpp"
+#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/solve/csrsv_group.hpp"
+
+namespace mgpu {
+
+// For a transposed solve: the updates that each element waits for.
+template <class T> struct CountUpdatesKernel : WaveGridKernel {
+  SparseTriangle<T> a;
+  uint32_t *signals;
+
+  template <Gpu> __device__ void run() const {
+    const Pattern &pattern = a.pattern;
+    for_each_index(WaveGrid(), 0, pattern.rows, [&](Offset row) {
+      for (Offset at = pattern.starts[row]; at < pattern.starts[row + 1]; ++at)
+        if (a.is_beside_diagonal(row, pattern.columns[at]))
+          target::atomic_add(signals + pattern.columns[at], 1U);
+    });
+  }
+};
+
+template <class T> struct SubstitutionKernel {
+  static constexpr int threads = 512;
+  SparseSubstitution<T> op;
+  uint32_t *signals; // 1 for a solved row or, if transposed, its updates to come
+
+  static constexpr BlockShape shape(Gpu) { return {threads, 0, true}; }
+
+  // Each goes as far as it can without waiting, and returns whether the row is done.
+  __device__ bool gather(Offset row, Offset &at, Offset end, T &sum) const {
+    for (; at < end; ++at)
+      if (const Offset column = op.a.pattern.columns[at]; op.a.is_beside_diagonal(row, column)) {
+        if (target::signal_load(signals + column) == 0)
+          return false;
+        sum = multiply_add(op.value(at), op.x[column], sum);
+      }
+    op.x[row] = over_diagonal(op, row, op.x[row] - sum);
+    target::signal_add(signals + row, 1);
+    return true;
+  }
+  __device__ bool scatter(Offset row, Offset at, Offset end) const {
+    if (target::signal_load(signals + row) != 0)
+      return false;
+    const T solved = op.x[row] = over_diagonal(op, row, op.x[row]);
+    for (; at < end; ++at)
+      if (const Offset column = op.a.pattern.columns[at]; op.a.is_beside_diagonal(row, column)) {
+        add_shared(&op.x[column], op.value(at) * -solved);
+        target::signal_add(signals + column, -1U);
+      }
+    return true;
+  }
+
+  template <Gpu> __device__ void run() const {
+    const Pattern &a = op.a.pattern;
+    for (Offset first = Offset(target::block_index()) * threads; first < a.rows;
+         first += Offset(target::block_count()) * threads) {
+      const Offset turn = first + target::block_rank();
+      const Offset row = op.row_at(min<Offset>(turn, a.rows - 1)), end = a.starts[row + 1];
+      Offset at = a.starts[row];
+      T sum = T(0);
+      // A lane may wait for one of its own wave, so none leaves the loop early.
+      for (bool is_done = turn >= a.rows; !target::holds_for_all(is_done);)
+        is_done = is_done || (op.gathers() ? gather(row, at, end, sum) : scatter(row, at, end));
+    }
+  }
+};
+
+template <class T> void plan(Queue &queue, const SparseSubstitution<T> &op, Int *info) {
+  if (queue.reference)
+    return launch_as_grid(queue, Reference<SparseSubstitution<T>>{op, 1}, info);
+  const Int order = op.x.size;
+  const Workspace<uint32_t> signals(queue, order);
+  if (!op.gathers())
+    queue.launch(CountUpdatesKernel<T>{{}, op.a, signals.data()}, WaveGrid::blocks_for(order));
+  queue.launch(
+      SubstitutionKernel<T>{op, signals.data()},
+      min<Offset>(queue.resident_blocks, divide_up<Offset>(order, SubstitutionKernel<T>::threads)));
+}
+
+template <class Group, class T>
+__device__ Int compute_reference(const Group &group, const SparseSubstitution<T> &op) {
+  if (group.rank() == 0)
+    substitute(Thread{}, op);
+  return 0;
+}
+
+MGPU_KERNEL(zero, GridKernel<SparseZero<Scalar>>)
+MGPU_KERNEL(reference, GridKernel<Reference<SparseSubstitution<Scalar>>>)
+MGPU_KERNEL(count, CountUpdatesKernel<Scalar>)
+MGPU_KERNEL(substitution, SubstitutionKernel<Scalar>)
+
+} // namespace mgpu

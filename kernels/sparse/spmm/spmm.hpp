@@ -1,0 +1,43 @@
+#pragma once
+
+#include "kernels/sparse/pattern/pattern.hpp"
+
+namespace mgpu {
+
+// Each entry of the pattern is a square block.
+template <class T> struct SparseMatrix {
+  Pattern pattern;
+  const T *values;
+  Offset stride = 0; // if each column of a product has values of its own
+  Int block = 1;
+  bool blocks_by_rows = false;
+};
+
+// y = alpha * op(a) * x + beta * y. Where beta is 0, y is not read; where alpha is 0, a has no
+// entries or y is empty, neither a nor x is.
+template <class T> struct Spmm {
+  Transpose transpose;
+  T alpha;
+  SparseMatrix<T> a;
+  Matrix<const T> x;
+  T beta;
+  Matrix<T> y;
+
+  constexpr bool has_product() const {
+    return a.pattern.entries > 0 && alpha != T(0) && !y.empty();
+  }
+  // Whether an element of y is the sum over one stored row.
+  constexpr bool gathers() const {
+    return transpose == Transpose::none && !a.pattern.is_coo && has_product();
+  }
+  // Through a reference, LLVM would load the element even where beta is 0.
+  __device__ void update(T *element, T sum) const {
+    *element = scale_and_add(beta, beta == T(0) ? T(0) : by_parts(*element), alpha * sum);
+  }
+};
+
+template <class T> constexpr Matrix<T> columns_apart(Vector<T> first, Int count, Offset stride) {
+  return {first.data, first.size, count, 1, stride};
+}
+
+} // namespace mgpu

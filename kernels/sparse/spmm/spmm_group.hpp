@@ -1,0 +1,112 @@
+// Sparse products in any form, by a thread, wave or team.
+#pragma once
+
+#include "kernels/sparse/pattern/row_share.hpp"
+#include "kernels/sparse/spmm/spmm.hpp"
+
+namespace mgpu {
+
+// A part of the work on one of y's columns. Neighbours share their entries if they can.
+struct ColumnTask {
+  Offset part, column;
+
+  template <class T> __device__ ColumnTask(const Spmm<T> &op, Offset task, Offset parts) {
+    if (op.y.cols == 1) {
+      part = task, column = 0;
+    } else if (op.a.stride == 0) {
+      part = task / op.y.cols, column = task - part * op.y.cols;
+    } else {
+      column = task / parts, part = task - column * parts;
+    }
+  }
+};
+
+template <class T>
+__device__ T stored_value(const SparseMatrix<T> &a, Offset matrix, Offset entry, Int i, Int j) {
+  swap_if(a.blocks_by_rows, i, j);
+  return a.values[matrix * a.stride + (entry * a.block + j) * a.block + i];
+}
+
+// Neighbouring threads take neighbouring elements of a row-major x, and else share a row.
+template <class T> constexpr bool splits_rows(const Spmm<T> &op) {
+  return op.x.cols == 1 || op.x.col_stride != 1;
+}
+
+template <class Group, class T> __device__ void gather(const Group &group, const Spmm<T> &op) {
+  const Pattern &pattern = op.a.pattern;
+  const Int block = op.a.block;
+  const int lanes = splits_rows(op) ? lanes_per_row(group, pattern) : 1;
+  const auto part = [&](Offset number, int lane) {
+    const ColumnTask task(op, number, op.y.rows);
+    const Int row = Int(task.part) / block, within = Int(task.part) % block;
+    T sum = T(0);
+    for (Offset at = pattern.starts[row] + lane, end = pattern.starts[row + 1]; at < end;
+         at += lanes)
+      for (Int j = 0; j < block; ++j)
+        sum = multiply_add(stored_value(op.a, task.column, at, within, j),
+                           op.x(pattern.columns[at] * block + j, task.column), sum);
+    return sum;
+  };
+  sum_rows(group, Offset(op.y.rows) * op.y.cols, lanes, part, [&](Offset number, T sum) {
+    const ColumnTask task(op, number, op.y.rows);
+    op.update(op.y.address(task.part, task.column), sum);
+  });
+}
+
+template <class Group, class T> __device__ void scale_y(const Group &group, const Spmm<T> &op) {
+  if (op.beta != T(1))
+    for_each_element(group, whole(op.y), [&](Offset i, Offset j) {
+      op.y(i, j) = op.beta == T(0) ? T(0) : op.beta * op.y(i, j);
+    });
+}
+
+// A wave takes so many entries at a time, whatever their rows.
+constexpr int scattered_run = 256;
+
+// y += alpha * op(a) * x
+template <class Group, class T> __device__ void scatter(const Group &group, const Spmm<T> &op) {
+  const Pattern &pattern = op.a.pattern;
+  const bool transposes = op.transpose != Transpose::none;
+  const auto add_block = [&](Offset at, Offset row, Offset column) {
+    for (Int j = 0; j < op.a.block; ++j)
+      for (Int i = 0; i < op.a.block; ++i) {
+        Offset to = row * op.a.block + i, from = pattern.columns[at] * op.a.block + j;
+        swap_if(transposes, to, from);
+        const T stored = stored_value(op.a, column, at, i, j);
+        const T value = select(op.transpose == Transpose::conjugate, conjugate(stored), stored);
+        const T factor = op.alpha * op.x(from, column);
+        if constexpr (is_thread<Group>)
+          op.y(to, column) = multiply_add(value, factor, op.y(to, column));
+        else
+          add_shared(&op.y(to, column), value * factor);
+      }
+  };
+  const auto wave = group.wave();
+  const Offset first = pattern.first_entry(), end = pattern.end_entry();
+  const Offset runs = divide_up<Offset>(end - first, scattered_run);
+  for (Offset number = group.rank() / target::wave_size(); number < runs * op.y.cols;
+       number += divide_up(group.size(), target::wave_size())) {
+    const ColumnTask task(op, number, runs);
+    const Offset start = first + task.part * scattered_run;
+    for (Offset at = start + wave.rank(), row = 0; at < min(end, start + scattered_run);
+         at += wave.size())
+      add_block(at, row = pattern.row_of(at, row), task.column);
+  }
+}
+
+template <class Group, class T> __device__ Int compute(const Group &group, const Spmm<T> &op) {
+  if (op.gathers()) {
+    gather(group, op);
+  } else {
+    scale_y(group, op);
+    group.sync();
+    if (op.has_product() && !group.reference)
+      scatter(group, op);
+    else if (op.has_product() && group.rank() == 0) // which keeps the order of the sums
+      scatter(Thread{}, op);
+  }
+  group.sync();
+  return 0;
+}
+
+} // namespace mgpu

@@ -1,0 +1,68 @@
+// The inner loop of the plain CSR product, for indices of the type I.
+#pragma once
+
+#include "backends/device/streaming.hpp"
+#include "kernels/sparse/pattern/row_share.hpp"
+#include "kernels/sparse/spmv/csrmv.hpp"
+
+namespace mgpu {
+
+template <class T, class I> struct CsrRows {
+  using Place = decltype(I(0) + 0U); // which may pass the last entry without overflow
+
+  const Spmm<T> &op;
+
+  __device__ Place start(Offset row) const {
+    return static_cast<const I *>(op.a.pattern.starts.data)[row] - op.a.pattern.starts.base;
+  }
+  __device__ const I *column(Place at) const {
+    return static_cast<const I *>(op.a.pattern.columns.data) + at;
+  }
+  __device__ T x(I column) const { return op.x.data[column - op.a.pattern.columns.base]; }
+
+  // The last entry stands in for those from `end` on.
+  template <int Loads>
+  __device__ void multiply(Place first, Place end, int step, T (&terms)[Loads]) const {
+    I columns[Loads];
+#pragma unroll
+    for (int e = 0; e < Loads; ++e) {
+      const Place at = min<Place>(first + e * step, end - 1);
+      columns[e] = load_once(column(at));
+      terms[e] = load_once(op.a.values + at);
+    }
+#pragma unroll
+    for (int e = 0; e < Loads; ++e)
+      terms[e] = terms[e] * x(columns[e]);
+  }
+
+  // It streams if a wave's loads take whole cache lines, which are then not needed again.
+  template <bool Streams = false, int Loads = csr_loads_in_flight>
+  __device__ T sum(Place first, Place end, int step) const {
+    const auto load = [](const auto *address) {
+      if constexpr (Streams)
+        return load_once(address);
+      else
+        return *address;
+    };
+    T total = T(0);
+    for (; first < end; first += Loads * step) {
+      I columns[Loads];
+      T values[Loads], xs[Loads];
+#pragma unroll
+      for (int e = 0; e < Loads; ++e) {
+        const Place at = min<Place>(first + e * step, end - 1);
+        columns[e] = load(column(at));
+        values[e] = load(op.a.values + at);
+      }
+#pragma unroll
+      for (int e = 0; e < Loads; ++e)
+        xs[e] = x(columns[e]);
+#pragma unroll
+      for (int e = 0; e < Loads; ++e)
+        total = select(first + e * step < end, multiply_add(values[e], xs[e], total), total);
+    }
+    return total;
+  }
+};
+
+} // namespace mgpu

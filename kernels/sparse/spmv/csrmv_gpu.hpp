@@ -1,0 +1,186 @@
+// The CSR product on a whole GPU, with no analysis of the matrix. A row goes to a few lanes, a long
+// one to their wave, and a very long one in pieces to the waves of a second kernel.
+#pragma once
+
+#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/spmv/csr_rows.hpp"
+
+namespace mgpu {
+
+// A very long row has one for each multiple of `length` among the numbers of its entries.
+template <class T> struct RowPieces {
+  struct Claim {
+    Int row;           // from 1; 0 if no very long row has the piece
+    uint32_t finished; // of the row's pieces, in its first
+  };
+
+  static constexpr int length = 1024;
+
+  Offset count;
+  Claim *claims;
+  T *sums;
+
+  constexpr Offset first_from(Offset entry) const { return divide_up<Offset>(entry, length); }
+};
+
+// A wave loads the entries of neighbouring rows in order, which wastes no part of a cache line, and
+// leaves the products in shared memory. There a few lanes add up each row.
+template <class T, class I> struct CsrRowsKernel {
+  using Place = typename CsrRows<T, I>::Place;
+  static constexpr int threads = 128, loads = sizeof(T) <= 8 ? 8 : 4;
+  static constexpr int shared_bytes = sizeof(T) * threads * loads;
+  Spmm<T> op;
+  RowPieces<T> pieces;
+  int lanes;
+  Int first_row;
+
+  static constexpr BlockShape shape(Gpu) {
+    return {.threads = threads, .shared_bytes = shared_bytes, .least_blocks = 8};
+  }
+
+  // Of the entries from `first` to `stop`, this lane's share of those from `start` to `end`.
+  __device__ T short_rows(const Wave &wave, Place first, Place stop, Place start, Place end) const {
+    T *terms = static_cast<T *>(target::block_memory<shared_bytes>()) +
+               (target::block_rank() - wave.rank()) * loads;
+    const int batch = loads * wave.size();
+    T sum = T(0);
+    for (; first < stop; first += batch) {
+      T own[loads];
+      CsrRows<T, I>{op}.multiply(first + wave.rank(), stop, wave.size(), own);
+#pragma unroll
+      for (int e = 0; e < loads; ++e)
+        terms[wave.rank() + e * wave.size()] = by_parts(own[e]);
+      wave.sync();
+      const Place from = max(start, first), to = min(min(end, stop), first + batch);
+      if (from < to)
+#pragma nounroll
+        for (int i = int(from - first) + (wave.rank() & (lanes - 1)); i < int(to - first);
+             i += lanes)
+          sum = sum + terms[i];
+      wave.sync();
+    }
+    return sum;
+  }
+
+  // A sum of 0 if the row is left to the second kernel.
+  __device__ T long_row(const Wave &wave, Int row, Place start, Place end) const {
+    const CsrRows<T, I> rows{op};
+    const Offset end_piece = pieces.first_from(Offset(end));
+    if (end - start <= Place(pieces.length) || end_piece > pieces.count)
+      return wave.reduce(rows.template sum<true, loads>(start + wave.rank(), end, wave.size()),
+                         plus);
+    for_each_index(wave, pieces.first_from(Offset(start)), end_piece,
+                   [&](Offset piece) { pieces.claims[piece].row = row + 1; });
+    return T(0);
+  }
+
+  template <Gpu> __device__ void run() const {
+    const Wave wave = WaveGrid().wave();
+    const CsrRows<T, I> rows{op};
+    const int rank = target::block_index() * threads + target::block_rank();
+    const Unsigned row = Unsigned(first_row) + (rank >> __builtin_ctz(lanes)), m = op.y.rows;
+    const bool leads_row = (rank & (lanes - 1)) == 0;
+    const Place start = rows.start(min(row, m)), end = rows.start(min(row + 1, m));
+    const Place first = wave.broadcast(start, 0);
+    bool asks_for_help = leads_row && end - start > Place(wave.size()) * loads;
+    T sum = T(0);
+    // Backwards: the short rows behind the last long one, and then that one.
+    for (Place stop = wave.broadcast(end, wave.size() - 1);;) {
+      const bool has_long_row = !target::holds_for_all(!asks_for_help);
+      const int owner = has_long_row ? wave.reduce(asks_for_help ? wave.rank() : 0, larger) : 0;
+      const Place behind = has_long_row ? wave.broadcast(end, owner) : first;
+      sum = sum + short_rows(wave, behind, stop, start, end);
+      if (!has_long_row)
+        break;
+      stop = wave.broadcast(start, owner);
+      const T whole = long_row(wave, wave.broadcast(Int(row), owner), stop, behind);
+      sum = select(wave.rank() == owner, whole, sum);
+      asks_for_help = asks_for_help && wave.rank() != owner;
+    }
+    sum = wave.reduce_segments(sum, lanes, plus);
+    if (row < m && leads_row)
+      op.update(op.y.data + row, sum);
+  }
+};
+
+// The wave that finishes a row's last piece adds up all of them, in order.
+template <class T, class I> struct CsrPiecesKernel : WaveGridKernel {
+  using Place = typename CsrRows<T, I>::Place;
+  Spmm<T> op;
+  RowPieces<T> pieces;
+
+  __device__ void add_piece(const Wave &wave, Offset piece, Int row) const {
+    const CsrRows<T, I> rows{op};
+    const Offset start = rows.start(row), end = rows.start(row + 1);
+    const Offset first = pieces.first_from(start), count = pieces.first_from(end) - first;
+    const Offset from = piece == first ? start : piece * pieces.length;
+    const Offset to = min(end, (piece + 1) * pieces.length);
+    const T sum = wave.reduce(
+        rows.template sum<true, 8>(Place(from + wave.rank()), Place(to), wave.size()), plus);
+    uint32_t *finished = &pieces.claims[first].finished, before = 0;
+    if (wave.rank() == 0) {
+      pieces.sums[piece] = sum;
+      before = target::signal_add(finished, 1);
+    }
+    if (wave.broadcast(before, 0) + 1 < count)
+      return;
+    wave.sync();
+    target::signal_load(finished); // which makes the others' sums visible
+    const T total = sum_by_wave(wave, pieces.sums + first, count);
+    if (wave.rank() == 0)
+      op.y.data[row] = multiply_add(op.alpha, total, op.y.data[row]);
+  }
+
+  template <Gpu> __device__ void run() const {
+    const WaveGrid grid;
+    const Wave wave = grid.wave();
+    // A wave looks at many claims at once. Those of one row go to different waves.
+    const Offset waves = grid.size() / wave.size();
+    for (Offset first = grid.rank() / wave.size(); first < pieces.count; first += grid.size()) {
+      const Offset own = first + wave.rank() * waves;
+      const Int row = own < pieces.count ? pieces.claims[own].row : 0;
+      help_each_lane(wave, row > 0, [&](int lane) {
+        add_piece(wave, first + lane * waves, wave.broadcast(row, lane) - 1);
+      });
+    }
+  }
+};
+
+template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op) {
+  using Rows = CsrRowsKernel<T, I>;
+  const Pattern &a = op.a.pattern;
+  const int wave_size = traits_of(queue.gpu).wave_size;
+  int lanes = lanes_per_row(a, wave_size, Rows::loads);
+  // The threads that a small matrix leaves idle help with its longer rows.
+  while (lanes < wave_size && Offset(a.rows) * lanes < Offset(queue.processors) * 256)
+    lanes *= 2;
+  // A wave gets through a row of this length in little more time than a second kernel costs.
+  const bool is_small = min<Offset>(a.cols, a.entries) <= 4096;
+  const Offset count = is_small ? 0 : divide_up<Offset>(a.entries, RowPieces<T>::length);
+  const Workspace<char> memory(queue, count * (sizeof(T) + sizeof(typename RowPieces<T>::Claim)));
+  auto *claims = reinterpret_cast<typename RowPieces<T>::Claim *>(memory.data());
+  const RowPieces<T> pieces{count, claims, reinterpret_cast<T *>(claims + count)};
+  for (Offset first = 0; first < a.rows;) { // in launches whose ranks fit an int
+    const Offset ranks = min<Offset>((a.rows - first) * lanes, 1 << 30);
+    queue.launch(Rows{op, pieces, lanes, Int(first)}, divide_up<Offset>(ranks, Rows::threads));
+    first += ranks / lanes;
+  }
+  queue.launch(CsrPiecesKernel<T, I>{{}, op, pieces},
+               min<Offset>(WaveGrid::blocks_for(count * wave_size), 8 * queue.processors));
+}
+
+template <class T> void plan(Queue &queue, const Csrmv<T> &op, Int * /*info*/) {
+  if (queue.reference || !op.product.gathers())
+    enqueue(queue, op.product);
+  else if (op.product.a.pattern.starts.is_wide)
+    plan_rows<int64_t>(queue, op.product);
+  else
+    plan_rows<int32_t>(queue, op.product);
+}
+
+MGPU_KERNEL(rows, CsrRowsKernel<Scalar, int32_t>)
+MGPU_KERNEL(wide_rows, CsrRowsKernel<Scalar, int64_t>)
+MGPU_KERNEL(pieces, CsrPiecesKernel<Scalar, int32_t>)
+MGPU_KERNEL(wide_pieces, CsrPiecesKernel<Scalar, int64_t>)
+
+} // namespace mgpu

@@ -1,0 +1,193 @@
+// The CSR product in tiles of equally many steps (see partition.hpp), whatever the rows' lengths.
+#pragma once
+
+#include "backends/device/block_primitives.hpp"
+#include "backends/device/streaming.hpp"
+#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/spmv/csr_rows.hpp"
+#include "kernels/sparse/spmv/planned.hpp"
+
+namespace mgpu {
+
+template <class T> struct CsrTiles {
+  static constexpr int steps = 4 * Partition::spacing;
+
+  Spmm<T> op;
+  const Int *partition;
+  T *heads; // each tile's sum for the row that began before it
+
+  constexpr Offset count() const {
+    return divide_up<Offset>(op.y.rows + op.a.pattern.entries, steps);
+  }
+
+  // A tile's first row is the first that begins in it or later. The plan may hold anything.
+  __device__ Int hinted_row(Offset tile) const {
+    const Offset last = Partition::length(op.y.rows, op.a.pattern.entries) - 1;
+    const Int row = partition[min(tile * (steps / Partition::spacing), last)];
+    return min(max<Int>(row, 0), op.y.rows);
+  }
+  // The step at which a row from -1 to `rows` begins. Those two lie before and after all tiles.
+  __device__ Offset step_of(Int row) const {
+    const Offset start = CsrRows<T, Int>{op}.start(max<Int>(row, 0));
+    return row < 0 ? -1 : row == op.y.rows ? INT64_MAX : row + start;
+  }
+
+  __device__ Int first_row(Offset tile) const {
+    const Int hint = hinted_row(tile);
+    const Offset before = step_of(hint - 1), own = step_of(hint);
+    if (before < tile * steps && own >= tile * steps)
+      return hint;
+    return Int(
+        first_where(0, op.y.rows, [&](Offset row) { return step_of(Int(row)) >= tile * steps; }));
+  }
+};
+
+// A term of a scan that starts anew with each row.
+template <class T> struct RunningSum {
+  T sum;
+  int is_new;
+
+  friend constexpr RunningSum operator+(RunningSum before, RunningSum next) {
+    return {select(next.is_new != 0, next.sum, before.sum + next.sum), before.is_new | next.is_new};
+  }
+};
+
+template <class T> struct CsrTileKernel {
+  static constexpr int threads = 256, each = CsrTiles<T>::steps / threads, steps = threads * each;
+  struct Shared {
+    T terms[steps + threads];
+    alignas(each) bool begins_row[steps];
+    bool is_wrong[4]; // for each check of the tile's rows
+
+    // The gaps spread the threads' runs over the banks.
+    __device__ T &operator[](unsigned i) { return terms[i + i / each]; }
+  };
+  CsrTiles<T> tiles;
+
+  // Without this limit, the registers of the search after a wrong plan would lower the occupancy.
+  static constexpr int least_blocks = sizeof(T) == 4 ? 5 : sizeof(T) == 8 ? 4 : 2;
+  static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, least_blocks}; }
+
+  __device__ void multiply(Shared &shared, Offset first, Offset end) const {
+    T values[each];
+    CsrRows<T, Int>{tiles.op}.multiply(first + target::block_rank(), end, threads, values);
+#pragma unroll
+    for (int e = 0; e < each; ++e)
+      shared[target::block_rank() + e * threads] = by_parts(values[e]);
+  }
+
+  // Each term becomes the sum of its row so far.
+  __device__ static void accumulate(Shared &shared) {
+    const int first = target::block_rank() * each;
+    RunningSum<T> terms[each], own = {T(0), 0};
+#pragma unroll
+    for (int e = 0; e < each; ++e) {
+      terms[e] = {by_parts(shared[first + e]), shared.begins_row[first + e]};
+      own = own + terms[e];
+    }
+    RunningSum<T> running = scan_block<threads>(own, RunningSum<T>{T(0), 0}).before;
+#pragma unroll
+    for (int e = 0; e < each; ++e) {
+      running = running + terms[e];
+      shared[first + e] = by_parts(running.sum);
+    }
+  }
+
+  // Returns false, and leaves y alone, unless these are the tile's rows. The check comes after the
+  // loads so as not to delay them, and they stay within the matrix whatever the rows are.
+  __device__ bool try_rows(Shared &shared, Int first_row, Int end_row) const {
+    const Block<threads> block;
+    const Spmm<T> &op = tiles.op;
+    const CsrRows<T, Int> rows{op};
+    const Offset tile = target::block_index(), first_entry = rows.start(0);
+    const Offset end = min((tile + 1) * steps - end_row, op.a.pattern.entries);
+    const Offset first = first_row > 0 ? tile * steps - first_row : min(first_entry, end);
+    const auto place_of = [&](Offset row) {
+      return int(min<Offset>(rows.start(row), end) - first);
+    };
+    const auto sum_between = [&](int from, int to) { return from < to ? shared[to - 1] : T(0); };
+
+#pragma unroll
+    for (int e = 0; e < each; ++e)
+      shared.begins_row[block.rank() * each + e] = false;
+    block.sync();
+    // Most tiles have a row for each thread at most, whose bounds then load beside the entries.
+    const Offset own_row = Offset(first_row) + block.rank();
+    const int from = place_of(min<Offset>(own_row, end_row));
+    const int to = place_of(min<Offset>(own_row + 1, end_row));
+    if (first_entry <= first && first < end)
+      multiply(shared, first, end);
+    if (block.rank() < 4) { // each takes the row before or after one of the tile's two edges
+      const int edge = block.rank() / 2, is_before = block.rank() % 2;
+      const Offset step = tiles.step_of((edge != 0 ? end_row : first_row) - is_before);
+      shared.is_wrong[block.rank()] = (step < (tile + edge) * steps) != (is_before != 0);
+    }
+    const auto for_each_row = [&](auto visit) {
+      if (own_row < end_row)
+        visit(own_row, from, to);
+      for (Offset row = own_row + threads; row < end_row; row += threads)
+        visit(row, place_of(row), place_of(row + 1));
+    };
+    for_each_row([&](Offset, int begin, int stop) {
+      if (begin < stop)
+        shared.begins_row[unsigned(begin) % steps] = true; // in bounds for wrong rows too
+    });
+    block.sync();
+    if (__builtin_bit_cast(uint32_t, shared.is_wrong) != 0)
+      return false;
+    accumulate(shared);
+    block.sync();
+    for_each_row([&](Offset row, int begin, int stop) {
+      op.update(op.y.data + row, sum_between(begin, stop));
+    });
+    if (block.rank() == 0)
+      tiles.heads[tile] = sum_between(0, from);
+    return true;
+  }
+
+  template <Gpu> __device__ void run() const {
+    Shared &shared = *static_cast<Shared *>(target::block_memory<sizeof(Shared)>());
+    const Offset tile = target::block_index();
+    const Int hint = tiles.hinted_row(tile);
+    if (!try_rows(shared, hint, Int(min<Offset>(tiles.hinted_row(tile + 1), Offset(hint) + steps))))
+      try_rows(shared, tiles.first_row(tile), tiles.first_row(tile + 1));
+  }
+};
+
+// The first tile that a row runs on into adds all its heads.
+template <class T> struct CsrHeadsKernel : WaveGridKernel {
+  CsrTiles<T> tiles;
+
+  template <Gpu> __device__ void run() const {
+    const WaveGrid grid;
+    const Wave wave = grid.wave();
+    const Spmm<T> &op = tiles.op;
+    const Offset tile = grid.rank() + 1;
+    const Int row = tile < tiles.count() ? tiles.first_row(tile) - 1 : -1;
+    Offset count = 0;
+    if (tiles.step_of(row) >= (tile - 1) * tiles.steps)
+      count = (row + op.a.pattern.starts[row + 1]) / tiles.steps + 1 - tile;
+    T sum = count == 1 ? tiles.heads[tile] : T(0);
+    help_each_lane(wave, count > 1, [&](int lane) {
+      const T *heads = tiles.heads + (tile - wave.rank() + lane);
+      sum = select(wave.rank() == lane, sum_by_wave(wave, heads, wave.broadcast(count, lane)), sum);
+    });
+    if (count > 0)
+      op.y.data[row] = multiply_add(op.alpha, sum, op.y.data[row]);
+  }
+};
+
+template <class T> void plan(Queue &queue, const PlannedCsrmv<T> &op, Int * /*info*/) {
+  if (queue.reference || !op.product.gathers())
+    return enqueue(queue, op.product);
+  CsrTiles<T> tiles{op.product, op.partition, nullptr};
+  const Workspace<T> heads(queue, tiles.count());
+  tiles.heads = heads.data();
+  queue.launch(CsrTileKernel<T>{tiles}, tiles.count());
+  queue.launch(CsrHeadsKernel<T>{{}, tiles}, WaveGrid::blocks_for(tiles.count() - 1));
+}
+
+MGPU_KERNEL(tiles, CsrTileKernel<Scalar>)
+MGPU_KERNEL(heads, CsrHeadsKernel<Scalar>)
+
+} // namespace mgpu

@@ -1,0 +1,62 @@
+// What a blocking call costs besides its kernels, against the stand-in driver.
+#include "tests/backends/nvptx/cuda_fixture.hpp"
+
+#include <climits>
+
+namespace {
+
+class BlockingCall : public HostCall {
+protected:
+  BlockingCall() {
+    put_all_in(mgpu::Memory::device);
+    driver.processors = 8;
+  }
+
+  // Long enough for several blocks, which need zeroed workspace to meet.
+  double dot() { return cblas_ddot(1 << 20, &a, 1, &b, 1); }
+};
+
+TEST_F(BlockingCall, PollsThroughShortWorkAndSleepsThroughLongWork) {
+  driver.busy_answers = 1;
+  multiply();
+  EXPECT_EQ(driver.synchronisations, 1);
+  driver.busy_answers = 0;
+  driver.sleeps = 0;
+  multiply();
+  EXPECT_EQ(driver.sleeps, 0);
+  driver.busy_answers = INT_MAX;
+  multiply();
+  EXPECT_EQ(driver.sleeps, 1);
+}
+
+TEST_F(BlockingCall, ADotProductNeedsNoAllocationOrCopyAndSeldomAMemset) {
+  constexpr int calls = 300;
+  fail("cuMemAllocFromPoolAsync", 2);
+  for (int call = 0; call < calls; ++call)
+    dot();
+  EXPECT_EQ(reported, "");
+  EXPECT_EQ(driver.launched.size(), calls);
+  EXPECT_EQ(driver.synchronisations, calls);
+  EXPECT_EQ(driver.copies, 0);
+  EXPECT_EQ(driver.lasting_memory.size(), 1);
+  EXPECT_THAT(driver.memsets, testing::AllOf(testing::Gt(1), testing::Lt(calls / 50)));
+}
+
+TEST_F(BlockingCall, ScratchIsClearedBeforeItGoesRoundAgain) {
+  factor();
+  const auto [memory, bytes] = *driver.lasting_memory.begin();
+  std::fill_n(memory, bytes, 1);
+  ASSERT_NE(factor(), 0);
+  while (driver.memsets == 1 && driver.launched.size() < bytes)
+    factor();
+  EXPECT_EQ(factor(), 0);
+}
+
+TEST_F(BlockingCall, UsesNoMemoryFromBeforeAReset) {
+  dot();
+  ++driver.context_id;
+  dot();
+  EXPECT_EQ(driver.lasting_memory.size(), 2);
+}
+
+} // namespace
