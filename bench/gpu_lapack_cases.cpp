@@ -3,6 +3,7 @@
 #include "lu_problem.hpp"
 
 #include <mgpu.h>
+#include <mgpu_standard.h>
 
 namespace {
 
@@ -27,6 +28,63 @@ Case getrf(int n) {
             ours.check();
             peers.check();
             return {{"", ms[0], "cusolverDnDgetrf", ms[1]}};
+          }};
+}
+
+DeviceArray<double> identity(int n) {
+  std::vector<double> elements(int64_t(n) * n);
+  for (int64_t i = 0; i < n; ++i)
+    elements[i * n + i] = 1;
+  return DeviceArray<double>(elements);
+}
+
+// cuSOLVER has no getri, so its users solve for the identity.
+Case getri(int n) {
+  return {"dgetri/gpu/" + std::to_string(n), [n]() -> std::vector<Result> {
+            const LuProblem lu{n, 1};
+            lu.factors.copy_from(lu.original);
+            require_success(
+                LAPACKE_dgetrf(MGPU_COL_MAJOR, n, n, lu.factors.data(), n, lu.pivots.data()));
+            const DeviceArray<double> ones = identity(n), ours(ones.size()), peers(ones.size());
+            constexpr int as_it_is = 0;
+            const auto invert = [&] {
+              require_success(mgpu_stream_dgetri(nullptr, MGPU_COL_MAJOR, n, ours.data(), n,
+                                                 lu.pivots.data(), lu.info.data()));
+            };
+            const auto solve = [&] {
+              cusolver()("cusolverDnDgetrs", cusolver().handle, as_it_is, n, n, lu.factors.data(),
+                         n, lu.pivots.data(), peers.data(), n, lu.info.data());
+            };
+            const auto ms =
+                race(Clock::device_events, {{invert, [&] { ours.copy_from(lu.factors); }},
+                                            {solve, [&] { peers.copy_from(ones); }}});
+            require_close(ours, peers, n * product_tolerance<double>(n));
+            return {{"", ms[0], "cusolverDnDgetrs on the identity", ms[1]}};
+          }};
+}
+
+Case potri(int n) {
+  return {"dpotri/gpu/" + std::to_string(n), [n] {
+            const InPlace f{definite_matrices(n, 1)};
+            require_success(LAPACKE_dpotrf(MGPU_COL_MAJOR, 'L', n, f.original.data(), n));
+            constexpr int lower = 0;
+            int size = 0;
+            cusolver()("cusolverDnDpotri_bufferSize", cusolver().handle, lower, n, f.peers.data(),
+                       n, &size);
+            const DeviceArray<double> work(size);
+            auto results = f.race_with(
+                "cusolverDnDpotri",
+                [&] {
+                  return mgpu_stream_dpotri(nullptr, MGPU_COL_MAJOR, 'L', n, f.ours.data(), n,
+                                            f.info.data());
+                },
+                [&] {
+                  cusolver()("cusolverDnDpotri", cusolver().handle, lower, n, f.peers.data(), n,
+                             work.data(), size, f.info.data());
+                });
+            restore_upper_halves(n, f.original, f.peers);
+            require_close(f.ours, f.peers, product_tolerance<double>(n) / n);
+            return results;
           }};
 }
 
@@ -79,5 +137,6 @@ Case geqrf(int m, int n) {
 } // namespace
 
 std::vector<Case> gpu_lapack_cases() {
-  return {getrf(1024), getrf(4096), getrf(16384), potrf(8192), geqrf(4096, 2048)};
+  return {getrf(1024), getrf(4096), getrf(16384),     getri(4096),
+          potrf(8192), potri(4096), geqrf(4096, 2048)};
 }

@@ -97,7 +97,7 @@ private:
 
   // Whether each problem is worth the whole GPU. Some keep few threads busy whatever their size.
   template <class Call> static bool are_large(const Batch<Call> &batch) {
-    if constexpr (requires { batch.model.operation().breadth(); })
+    if constexpr (HasBreadth<decltype(batch.model.operation())>)
       if (batch.problems.count > 1 && batch.model.operation().breadth() < 8192)
         return false;
     const auto count = double(batch.problems.count);

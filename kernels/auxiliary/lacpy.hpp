@@ -37,4 +37,7 @@ template <class T> struct Rescale {
   constexpr Int loose_threads() const { return a.matrix.row_stride == 1 ? a.rows() : a.cols(); }
 };
 
+static_assert(IsElementwise<Lacpy<float>> && IsElementwise<Laset<float>> &&
+              IsElementwise<Rescale<float>> && IsLoose<Rescale<float>>);
+
 } // namespace mgpu

@@ -5,8 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class Operation>
-  requires requires(const Operation &op) { op.at(0, 0); }
+template <class Group, IsElementwise Operation>
 __device__ Int compute(const Group &group, const Operation &op) {
   for_each_element(group, op.a, [&](Offset i, Offset j) { op.at(i, j); });
   group.sync();

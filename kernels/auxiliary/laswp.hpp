@@ -30,4 +30,6 @@ template <class T> struct Laswp {
   constexpr Int loose_threads() const { return a.cols; }
 };
 
+static_assert(IsLoose<Laswp<float>>);
+
 } // namespace mgpu

@@ -26,9 +26,6 @@ private:
   bool is_loose_;
 };
 
-template <class Operation>
-concept IsLoose = requires(const Operation &op) { op.loose_threads(); };
-
 template <class Operation> struct ProblemGroupKernel : BatchKernel<Operation, ProblemGroup::most> {
   template <Gpu> __device__ void run() const {
     const unsigned problem = this->problem();
@@ -42,7 +39,7 @@ template <class Operation> struct ProblemGroupKernel : BatchKernel<Operation, Pr
 };
 
 template <template <class> class Operation, class T>
-  requires requires(const Operation<T> &op) { op.order(); }
+  requires HasOrder<Operation<T>>
 void plan(Queue &queue, const Batch<Operation<T>> &batch, Int *infos) {
   const Int order = batch.model.order();
   const int size = order <= queue.tuned<T>(Knob::batch_thread_order, 8) ? 1

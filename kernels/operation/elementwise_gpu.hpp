@@ -16,9 +16,7 @@ template <class Operation> struct ElementwiseKernel {
   }
 };
 
-template <class Operation>
-  requires requires { &Operation::at; }
-void plan(Queue &queue, const Operation &op, Int * /*info*/) {
+template <IsElementwise Operation> void plan(Queue &queue, const Operation &op, Int * /*info*/) {
   const Offset blocks = LooseGrid::blocks_for(Offset(op.a.rows()) * op.a.cols());
   queue.launch(ElementwiseKernel<Operation>{op}, min<Offset>(blocks, 8 * queue.processors));
 }

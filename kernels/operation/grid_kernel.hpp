@@ -9,7 +9,7 @@ namespace mgpu {
 
 template <class Operation> struct GridKernel {
   // Those that only reduce an array need few registers, and more loads in flight.
-  static constexpr int threads = requires { typename Operation::Result; } ? 512 : 256;
+  static constexpr int threads = HasResult<Operation> ? 512 : 256;
   Operation op;
   GridBarrier *barrier;
   ResultOf<Operation> *result;
@@ -20,7 +20,7 @@ template <class Operation> struct GridKernel {
   template <Gpu> __device__ void run() const {
     Grid<threads> grid(barrier);
     grid.reference = reference;
-    const ResultOf<Operation> value = compute(grid, op);
+    const SameAs<ResultOf<Operation>> auto value = compute(grid, op);
     if (result && grid.rank() == 0 && value != ResultOf<Operation>(0))
       *result = value;
   }
@@ -36,8 +36,7 @@ void launch_as_grid(Queue &queue, const Operation &op, ResultOf<Operation> *resu
 }
 
 // An operation with kernels of its own has a closer overload.
-template <class Operation>
-  requires requires(const Operation &op) { op.breadth(); }
+template <HasBreadth Operation>
 void plan(Queue &queue, const Operation &op, ResultOf<Operation> *result) {
   launch_as_grid(queue, op, result);
 }

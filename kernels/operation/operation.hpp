@@ -3,10 +3,10 @@
 // kernels/operations.toml lists them. An operation has either
 //   steps(then)  which hands other operations to `then` in turn (kernels/operation/steps.hpp), or
 //   breadth()    how many threads of a whole GPU it keeps busy, and a `compute` in NAME_group.hpp.
-// kernels/operation/batch.hpp lists what a batch asks of it.
+// kernels/operation/concepts.hpp lists what else it may offer.
 #pragma once
 
-#include "kernels/views/band.hpp"
+#include "kernels/operation/concepts.hpp"
 
 namespace mgpu {
 
@@ -16,9 +16,7 @@ class Queue;
 template <class Operation> struct Yield {
   using Type = Int;
 };
-template <class Operation>
-  requires requires { typename Operation::Result; }
-struct Yield<Operation> {
+template <HasResult Operation> struct Yield<Operation> {
   using Type = typename Operation::Result;
 };
 template <class Operation> using ResultOf = typename Yield<Operation>::Type;

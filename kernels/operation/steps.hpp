@@ -34,12 +34,16 @@ struct StepsOfQueue {
 
   Int block_order(Int /*columns*/) const { return queue.reference ? unbounded : 32; }
 
+  template <class T> Workspace<T> workspace(size_t count) const { return {queue, count}; }
+
   template <class Step> void operator()(const Step &step) {
     enqueue(queue, step, info);
     if (info) // the host does not wait to learn it
       queue.skip_if = info;
   }
 };
+
+static_assert(GivesWorkspace<StepsOfQueue>);
 
 template <class Operation>
 concept HasSteps = requires(const Operation &op, StepsOfQueue &then) { op.steps(then); };

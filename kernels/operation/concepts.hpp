@@ -1,0 +1,54 @@
+// What an operation may offer. Each operation names its own in a static_assert, so that a misspelt
+// member is an error and does not choose a slower overload.
+#pragma once
+
+#include "kernels/views/band.hpp"
+
+namespace mgpu {
+
+template <class A, class B>
+concept SameAs = __is_same(A, B);
+
+// It returns a value, and not LAPACK's info.
+template <class Operation>
+concept HasResult = requires { typename Operation::Result; };
+
+// Its body for groups keeps breadth() threads of a whole GPU busy.
+template <class Operation>
+concept HasBreadth = requires(const Operation &op) {
+  { op.breadth() } -> SameAs<Offset>;
+};
+
+// It treats each element of its band `a` alone, in at(i, j).
+template <class Operation>
+concept IsElementwise = requires(const Operation &op) {
+  op.a.contains(0, 0);
+  { op.at(0, 0) } -> SameAs<void>;
+};
+
+// A thread has another operation for small sizes that the link knows.
+template <class Operation>
+concept HasRegisterForm = requires(const Operation &op) { op.in_registers(); };
+
+// A batch kernel can take it: arrays(visit) passes all its addresses to one call of visit.
+template <class Operation>
+concept ListsArrays = requires(Operation &op) { op.arrays([](auto *&...) {}); };
+
+// In a batch, its largest side chooses between a thread, a wave and a block.
+template <class Operation>
+concept HasOrder = ListsArrays<Operation> && requires(const Operation &op) {
+  { op.order() } -> SameAs<Int>;
+};
+
+// In a batch, it keeps loose_threads() busy, none of which needs another's results.
+template <class Operation>
+concept IsLoose = ListsArrays<Operation> && requires(const Operation &op) {
+  { op.loose_threads() } -> SameAs<Int>;
+};
+
+// The `then` of an operation's steps has memory for them: workspace<T>(count) is zeroed, and lasts
+// until the steps that use it are done.
+template <class Then>
+concept GivesWorkspace = requires(Then &then) { then.template workspace<float>(1); };
+
+} // namespace mgpu
