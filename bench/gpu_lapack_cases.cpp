@@ -134,9 +134,46 @@ Case geqrf(int m, int n) {
           }};
 }
 
+// cuSOLVER's own gels refines a solution from lower precision, so the peer is its QR.
+Case gels(int m, int n) {
+  return {"dgels/gpu/" + std::to_string(m) + "x" + std::to_string(n), [=]() -> std::vector<Result> {
+            const InPlace a{random_array<double>(int64_t(m) * n, 7)}, b{random_array<double>(m, 8)};
+            constexpr int left = 0, as_it_is = 0, transposed = 1, upper = 1, non_unit = 0;
+            int size = 0;
+            cusolver()("cusolverDnDgeqrf_bufferSize", cusolver().handle, m, n, a.peers.data(), m,
+                       &size);
+            size += m * n; // also enough for ormqr
+            const DeviceArray<double> work(size), taus(n);
+            const auto by_mgpu = [&] {
+              require_success(mgpu_stream_dgels(nullptr, MGPU_COL_MAJOR, 'N', m, n, 1,
+                                                a.ours.data(), m, b.ours.data(), m, a.info.data()));
+            };
+            const auto by_peer = [&] {
+              cusolver()("cusolverDnDgeqrf", cusolver().handle, m, n, a.peers.data(), m,
+                         taus.data(), work.data(), size, a.info.data());
+              cusolver()("cusolverDnDormqr", cusolver().handle, left, transposed, m, 1, n,
+                         a.peers.data(), m, taus.data(), b.peers.data(), m, work.data(), size,
+                         a.info.data());
+              cublas()("cublasDtrsv_v2", cublas().handle, upper, as_it_is, non_unit, n,
+                       a.peers.data(), m, b.peers.data(), 1);
+            };
+            const auto ms = race(Clock::device_events, {{by_mgpu,
+                                                         [&] {
+                                                           a.ours.copy_from(a.original);
+                                                           b.ours.copy_from(b.original);
+                                                         }},
+                                                        {by_peer, [&] {
+                                                           a.peers.copy_from(a.original);
+                                                           b.peers.copy_from(b.original);
+                                                         }}});
+            require_close(b.ours, b.peers, product_tolerance<double>(m));
+            return {{"", ms[0], "cusolverDnDgeqrf with ormqr and trsv", ms[1]}};
+          }};
+}
+
 } // namespace
 
 std::vector<Case> gpu_lapack_cases() {
-  return {getrf(1024), getrf(4096), getrf(16384),     getri(4096),
-          potrf(8192), potri(4096), geqrf(4096, 2048)};
+  return {getrf(1024), getrf(4096), getrf(16384),      getri(4096),
+          potrf(8192), potri(4096), geqrf(4096, 2048), gels(20000, 100)};
 }
