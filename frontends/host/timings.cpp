@@ -53,6 +53,14 @@ bool Timings::Side::is_due(double own_seconds, double others_seconds) const {
   return (samples == 1 && own_seconds < 2 * others_seconds) || idle > retrial_share * own_seconds;
 }
 
+// One late thread makes a short call many times slower, and that must not give its class to the
+// GPU.
+bool Timings::is_cpu_due(const Record &record, double on_cpu, double on_gpu) {
+  const double patience = 1 << 2 * record.cpu_retrials;
+  return record.cpu.is_due(on_cpu, on_gpu) ||
+         (on_cpu < short_call_seconds && record.cpu.idle > patience * on_cpu);
+}
+
 Timings::Record &Timings::record_of(CallSize size) {
   const int key = class_of(size.work) * classes + class_of(size.bytes);
   constexpr int probes = 8;
@@ -62,7 +70,7 @@ Timings::Record &Timings::record_of(CallSize size) {
       record.key = key;
       return record;
     }
-  return records_[key % record_count] = {key, {}, {}};
+  return records_[key % record_count] = {key, {}, {}, 0};
 }
 
 // A blocked factorisation's updates shrink at each step, and so seldom meet a class twice.
@@ -111,12 +119,13 @@ bool Timings::prefers_gpu(CallSize size, double copy_seconds) {
     return 2 * on_gpu < on_cpu && !cpu.is_due(on_cpu, on_gpu);
   if (gpu.samples == 0)
     return on_gpu < 0.7 * on_cpu || (on_gpu < 2 * on_cpu && gpu.is_due(on_gpu, on_cpu));
-  return on_gpu < 0.9 * on_cpu ? !cpu.is_due(on_cpu, on_gpu) : gpu.is_due(on_gpu, on_cpu);
+  return on_gpu < 0.9 * on_cpu ? !is_cpu_due(record, on_cpu, on_gpu) : gpu.is_due(on_gpu, on_cpu);
 }
 
 void Timings::note_cpu(CallSize size, double seconds) {
   const Lock lock = hold();
   Record &record = record_of(size);
+  record.cpu_retrials = record.cpu.idle > 0 ? min(record.cpu_retrials + 1, 4) : 0;
   record.cpu.add(size, seconds, record.gpu);
   seconds_on_cpu_ += seconds;
 }

@@ -39,9 +39,11 @@ private:
   struct Record {
     int key;
     Side cpu, gpu;
+    int cpu_retrials; // since it was last the faster
   };
   static constexpr int record_count = 251;
 
+  static bool is_cpu_due(const Record &record, double on_cpu, double on_gpu);
   Record &record_of(CallSize size);
   // Of the nearest class in which the CPU has been timed, or 0 if none is near.
   double cpu_pace_near(const Record &record) const;

@@ -63,6 +63,16 @@ TEST(Timings, ShortCallsStartARuntimeOnlyInALongProgram) {
   EXPECT_TRUE(timings.is_worth_starting(size, false));
 }
 
+TEST(Timings, AFewUnluckyShortCallsDoNotHandTheirClassToTheGpu) {
+  for (const int unlucky : {1, 2, 3}) {
+    mgpu::Timings timings{};
+    for (int call = 0; call < unlucky; ++call)
+      timings.note_cpu(size, 2e-3);
+    regret(8, 2e-4, 5e-4, 2e-4, timings);
+    EXPECT_LT(regret(100, 2e-4, 5e-4, 2e-4, timings), 1.05) << unlucky;
+  }
+}
+
 TEST(Timings, FollowAGpuThatGetsBusyAndFreeAgain) {
   mgpu::Timings timings{};
   regret(10, 4, 1, 0.5, timings);
