@@ -79,6 +79,8 @@ class Row:
     title: str
     domain: str
     does: str
+    explains: dict[str, str]  # for the reference: arguments, "info" and "result"
+    in_words: dict[str, str]  # for the reference: shapes and an lwork that it cannot read
     names: tuple[str, ...]  # by precision; "-" where there is none
     family: str | None
     arguments: tuple[Argument, ...]
@@ -175,6 +177,8 @@ def read_file(path: Path) -> list[Row]:
             title=row["title"],
             domain=row["domain"],
             does=row["does"],
+            explains=row.get("explains", {}),
+            in_words=row.get("in_words", {}),
             names=tuple(row.get("names", "").split() or (p.letter + key for p in PRECISIONS)),
             family=row.get("family"),
             arguments=tuple(
