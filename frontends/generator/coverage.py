@@ -1,5 +1,6 @@
 """Prints docs/coverage.md. A test keeps the two the same."""
 
+import re
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +13,7 @@ INTRODUCTION = """# Coverage
 <!-- python3 frontends/generator/coverage.py . > docs/coverage.md -->
 
 mgpu has all of Netlib's BLAS 3.12.1, these parts of LAPACK, and [sparse routines](sparse.md).
-Every routine below exists in
+A description leads to the routine's entry in the reference. Every routine below exists in
 [each spelling](calling.md#names), at each [call site](calling.md#who-computes), on every target:
 
 | Call site | Names |
@@ -24,8 +25,9 @@ Every routine below exists in
 | CPU | All of them, on the host with host pointers |
 
 The last column tells how a call on the whole GPU runs. *Kernels* are written for it. *Steps* are
-other routines, in blocks where gemm can do the bulk. *Grid* is the team's code on all of the GPU's
-threads, which is not tuned. Banded and spectral routines get a team for every 256 rows at most.
+a sequence of other operations, in blocks where gemm can do the bulk. *Grid* is the team's code on
+all of the GPU's threads, which is not tuned.
+Banded and spectral routines get a team for every 256 rows at most.
 *Vendor* marks what the [vendor backend](backends.md#the-vendor-backend) hands over.
 *Strided* and *grouped* are the [batches](batches.md) that a host call has.
 """
@@ -42,11 +44,34 @@ They run in the calling thread, in kernels and on the host.
 | `xerbla_`, `xerbla_array_` | [Reports a bad argument](errors.md#bad-arguments) |"""
 
 
-def whole_gpu(row: Row, header: Header) -> str:
+def page_of(row: Row) -> str:
+    """The file in docs/reference that has the row's entry."""
+    return re.sub(r"\W|level", "", row.title.lower()) + ".md"
+
+
+def title_of(row: Row) -> str:
+    """The heading of the row's entry: its names without their precision, as in "syev, heev"."""
+    is_variant = all(routine.family != row.key for routine in row.routines)
+    names = (routine.name if is_variant else routine.family for routine in row.routines)
+    return ", ".join(dict.fromkeys(names))
+
+
+def anchor_of(row: Row) -> str:
+    return title_of(row).replace(", ", "-")
+
+
+def method_of(row: Row, header: Header) -> str:
     is_steps = row.operation.startswith(tuple(f"{name}<" for name in header.steps))
-    how = row.whole_gpu or ("steps" if is_steps else "kernels" if header.kernels else "grid")
-    is_delegated = header.vendor and all(a.type != "int64_t" for a in row.arguments)
-    return ", ".join([how, *(["vendor"] if is_delegated else []), *row.batches])
+    return row.whole_gpu or ("steps" if is_steps else "kernels" if header.kernels else "grid")
+
+
+def is_delegated(row: Row, header: Header) -> bool:
+    return header.vendor and all(a.type != "int64_t" for a in row.arguments)
+
+
+def whole_gpu(row: Row, header: Header) -> str:
+    vendor = ["vendor"] if is_delegated(row, header) else []
+    return ", ".join([method_of(row, header), *vendor, *row.batches])
 
 
 def page(root: Path) -> str:
@@ -55,7 +80,8 @@ def page(root: Path) -> str:
         text += f"\n## {title}\n\n| s | d | c | z | Does | Whole GPU |\n|---|---|---|---|---|---|\n"
         for row in rows:
             names = " | ".join("" if name == "-" else name for name in row.names)
-            text += f"| {names} | {row.does} | {whole_gpu(row, header_of(row, headers))} |\n"
+            does = f"[{row.does}](reference/{page_of(row)}#{anchor_of(row)})"
+            text += f"| {names} | {does} | {whole_gpu(row, header_of(row, headers))} |\n"
     return text + HELPERS
 
 

@@ -5,9 +5,10 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from batches import BatchFunction, batch_functions
-from headers import SAME_FOR_REALS
+from headers import SAME_FOR_REALS, summary_of
 from sources import NOTICE
 from sparse_blas import sparse_blas_interfaces
 from spellings import Function, Scope, functions_of
@@ -162,7 +163,10 @@ def generic_lines(interfaces: list[Interface]) -> Iterator[str]:
 
 
 def interface_lines(interfaces: list[Interface]) -> list[str]:
-    bodies = [line for interface in interfaces for line in interface.lines()]
+    bodies = []
+    for row, own in groupby(interfaces, lambda interface: interface.function.routine.row):
+        bodies += ["", *(f"! {line}" for line in textwrap.wrap(summary_of(row), 94))]
+        bodies += [line for interface in own for line in interface.lines()]
     return [*generic_lines(interfaces), "interface", *bodies, "end interface"]
 
 

@@ -3,19 +3,22 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import groupby
 
 from batches import batch_functions
+from coverage import title_of
 from grid import grid_functions
 from sources import NOTICE
-from spellings import Scope, functions_of
-from table import PRECISIONS, Precision, Routine
+from spellings import Function, Scope, functions_of
+from table import PRECISIONS, Precision, Routine, Row
 
 MGPU_H = """mgpu's own functions. Each takes the arguments of its routine's CBLAS or LAPACKE name;
    complex arrays, and CBLAS's complex scalars, are passed as pointers to pairs of reals.
 
    mgpu_wave_*, mgpu_team_*  All threads of the wave or team call with the same arguments.
-   mgpu_grid_*gemm           All threads of the kernel do. The epilogue may change each new element
-                             of c before it is stored. With an epilogue and beta = 0, c may be null.
+   mgpu_grid_*gemm           All threads of the kernel call with the same matrices. The epilogue may
+                             change each new element of c before it is stored. With an epilogue and
+                             beta = 0, c may be null.
    mgpu_stream_*             From the host. Queues the work on a hipStream_t or cudaStream_t, and
                              returns 0, minus the position of a bad argument, or MGPU_FAILURE.
 """
@@ -23,35 +26,84 @@ STANDARD_H = """The standard names' prototypes, constants and types, for program
    Use this header or the system's cblas.h and lapacke.h, not both in one file.
    The batches are host calls.
 """
+WIDTH = 100  # as in .clang-format, which the build does not need
+ANYWHERE = "MGPU_ANYWHERE "
 SAME_FOR_REALS = {"dotc": "dot", "gerc": "ger", "hemm": "symm", "herk": "syrk", "her2k": "syr2k"}
 
 
-def helper_prototypes() -> Iterator[str]:
+def fill(first: str, pieces: list[str], indent: int) -> list[str]:
+    lines = [first + pieces[0]]
+    for piece in pieces[1:]:
+        if len(lines[-1]) + 1 + len(piece) <= WIDTH:
+            lines[-1] += " " + piece
+        else:
+            lines.append(" " * indent + piece)
+    return lines
+
+
+def declaration(prototype: str, end: str = ";") -> str:
+    """Breaks lines between parameters, and aligns them with the first one where they fit."""
+    head, parameters = (prototype + end).split("(", 1)
+    pieces = re.split(r"(?<=,) (?![^(]*\),)", parameters)  # not inside a function pointer's list
+    lines = fill(f"{head}(", pieces, len(head) + 1)
+    if max(map(len, lines)) > WIDTH:
+        lines = [f"{head}(", *fill("    ", pieces, 4)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def comment(text: str) -> str:
+    lines = textwrap.wrap(text, WIDTH - 6, break_on_hyphens=False)
+    return "/* " + "\n   ".join(lines) + " */\n"
+
+
+def lamch_prototypes(letter: str, real: str) -> list[str]:
+    return [
+        *(f"{real} {letter}lamch{end}(const char *parameter)" for end in ("_", "")),
+        *(f"{real} LAPACKE_{letter}lamch{end}(char parameter)" for end in ("", "_work")),
+    ]
+
+
+def helper_sections() -> Iterator[str]:
     """Of frontends/call/helpers.cpp. xerbla_ is left to the program, which may define it."""
-    for name in ("lsame_", "lsame"):
-        yield f"mgpu_int {name}(const char *a, const char *b)"
-    yield "mgpu_int LAPACKE_lsame(char a, char b)"
-    for letter, real in (("s", "float"), ("d", "double")):
-        for name in ("{}lamch_", "{}lamch"):
-            yield f"{real} {name.format(letter)}(const char *parameter)"
-        for name in ("LAPACKE_{}lamch", "LAPACKE_{}lamch_work"):
-            yield f"{real} {name.format(letter)}(char parameter)"
-        for name in ("{}cabs1_", "{}cabs1", "cblas_{}cabs1"):
-            yield f"{real} {name.format(letter)}(const void *z)"
+    reals = (("s", "float"), ("d", "double"))
+    lsame = [f"mgpu_int {name}(const char *a, const char *b)" for name in ("lsame_", "lsame")]
+    lsame.append("mgpu_int LAPACKE_lsame(char a, char b)")
+    yield section("lsame: Whether two letters are equal, whatever their case.", lsame, ANYWHERE)
+    lamch = [prototype for each in reals for prototype in lamch_prototypes(*each)]
+    yield section("lamch: The machine parameter that a letter names.", lamch, ANYWHERE)
+    cabs1 = [f"{real} {name.format(letter)}(const void *z)"
+             for letter, real in reals for name in ("{}cabs1_", "{}cabs1", "cblas_{}cabs1")]
+    yield section("cabs1: abs(re) + abs(im) of a complex number.", cabs1, ANYWHERE)
 
 
-def declarations(prototypes: list[str], marker: str) -> str:
-    def declaration(prototype: str) -> str:
+def summary_of(row: Row) -> str:
+    """The row's comment, in the headers and the Fortran module."""
+    info = " ".join(row.explains.get("info", "").replace("`", "").split())
+    return f"{title_of(row)}: {row.does}." + (f" For an info i above 0: {info}" if info else "")
+
+
+def section(summary: str, prototypes: list[str], marker: str) -> str:
+    def declare(prototype: str) -> str:
         excuse = "__extension__ " if "_Complex" in prototype else ""  # for -std=c89 -pedantic
-        return textwrap.fill(f"{excuse}{marker}{prototype};", 100, subsequent_indent="    ") + "\n"
+        return declaration(f"{excuse}{marker}{prototype}")
 
-    return "".join(map(declaration, prototypes))
+    return comment(summary) + "".join(map(declare, prototypes))
+
+
+def sections(functions: list[Function], marker: str = "", kind: str = "") -> list[str]:
+    """One for each row. Its functions must be adjacent."""
+    return [
+        section(kind + summary_of(row), [function.prototype() for function in own], marker)
+        for row, own in groupby(functions, lambda function: function.routine.row)
+    ]
 
 
 def header(name: str, summary: str, anywhere: list[str], on_host: list[str],
            types: str = "mgpu_types.h") -> str:
     guard = name.upper().replace(".", "_")
+    in_kernels, host_calls = "\n".join(anywhere), "\n".join(on_host)
     return f"""/* {summary}
+   The manual's reference (share/doc/mgpu/docs/reference) has the shapes of the arrays.
    {NOTICE} */
 #ifndef {guard}
 #define {guard}
@@ -67,11 +119,15 @@ extern "C" {{
 #ifdef _OPENMP
 #pragma omp declare target
 #endif
-{declarations(anywhere, "MGPU_ANYWHERE ")}#ifdef _OPENMP
+
+{in_kernels}
+#ifdef _OPENMP
 #pragma omp end declare target
 #endif
 
-{declarations(on_host, "")}
+/* Only the host may call the rest. */
+
+{host_calls}
 #ifdef __cplusplus
 }}
 #endif
@@ -81,7 +137,8 @@ extern "C" {{
 
 
 def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) -> str:
-    """Each routine goes by its row's key. The labels keep clear of other headers' prototypes."""
+    """Members have the rows' keys as names. Asm labels bind them to the C names, which are thus
+    not declared, and cannot conflict with another header's prototypes."""
     functions = {
         routine.row.key: [f for f in functions_of(routine) if f.scope is scope][-1]
         for routine in routines
@@ -92,12 +149,13 @@ def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) 
     if scope is Scope.TEAM:
         own = [routine for routine in routines if routine.precision == precision]
         functions |= {"grid_gemm": function for function in grid_functions(own)}
-    marker = "" if scope is Scope.STREAM else "MGPU_ANYWHERE "
-    members = "".join(
-        f"  {marker}static {function.prototype(defining=True).replace(function.name, key, 1)}"
-        f' asm("{function.name}");\n'
-        for key, function in functions.items()
-    )
+    marker = "" if scope is Scope.STREAM else ANYWHERE
+    members = ""
+    for key, function in functions.items():
+        prototype = function.prototype(defining=True).replace(function.name, key, 1)
+        prototype = re.sub(r"(\w+) _Complex", r"__complex__ \1", prototype)  # for -pedantic
+        members += declaration(f"  {marker}static {prototype}", end="")
+        members += f'      asm("{function.name}");\n'
     tag = {Scope.STANDARD: "automatic_scope", Scope.STREAM: "stream<>"}
     name = f"c_names<'{precision.letter}', {tag.get(scope, scope.value + '_scope')}>"
     return f"template <> struct {name} {{\n{members}}};\n"
@@ -105,7 +163,6 @@ def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) 
 
 def c_names_header(routines: list[Routine]) -> str:
     structs = "".join(c_names_struct(routines, p, scope) for p in PRECISIONS for scope in Scope)
-    structs = re.sub(r"(\w+) _Complex", r"__complex__ \1", structs)  # which -pedantic allows
     return f"""// The C names behind mgpu.hpp. {NOTICE}
 #pragma once
 
@@ -134,16 +191,17 @@ template <char Precision, class Scope> struct c_names;
 
 def header_files(routines: list[Routine]) -> Iterator[tuple[str, str]]:
     functions = [function for routine in routines for function in functions_of(routine)]
-    functions += grid_functions(routines)
     batches = [function for routine in routines for function in batch_functions(routine)]
     own = [function for function in functions if function.name.startswith("mgpu_")]
-    anywhere = [function.prototype() for function in own if function.scope is not Scope.STREAM]
-    on_host = [function.prototype() for function in own + batches if function.scope is Scope.STREAM]
-    standard = [f.prototype() for f in functions if not f.name.startswith("mgpu_")]
-    standard += helper_prototypes()
+    anywhere = sections([f for f in own if f.scope is not Scope.STREAM], ANYWHERE)
+    anywhere += sections(grid_functions(routines), ANYWHERE, "The grid form of ")
+    on_host = sections([f for f in own if f.scope is Scope.STREAM])
+    on_host += sections([f for f in batches if f.scope is Scope.STREAM], kind="Batches of ")
     yield "include/mgpu.h", header("mgpu.h", MGPU_H, anywhere, on_host)
-    on_host = [function.prototype() for function in batches if function.scope is Scope.STANDARD]
+    anywhere = sections([f for f in functions if not f.name.startswith("mgpu_")], ANYWHERE)
+    anywhere += helper_sections()
+    on_host = sections([f for f in batches if f.scope is Scope.STANDARD], kind="Batches of ")
     yield "include/mgpu_standard.h", header(
-        "mgpu_standard.h", STANDARD_H, standard, on_host, "mgpu/standard_types.h"
+        "mgpu_standard.h", STANDARD_H, anywhere, on_host, "mgpu/standard_types.h"
     )
     yield "include/mgpu/c_names.hpp", c_names_header(routines)
