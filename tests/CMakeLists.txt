@@ -146,6 +146,8 @@ add_test(NAME frontends.fortran_module COMMAND Python3::Interpreter -B
          ${CMAKE_CURRENT_SOURCE_DIR}/frontends/fortran_module_test.py ${PROJECT_BINARY_DIR}/generated/include)
 add_test(NAME docs.coverage WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
          "'${Python3_EXECUTABLE}' -B frontends/generator/coverage.py . | diff docs/coverage.md -")
+add_test(NAME docs.reference WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND Python3::Interpreter -B frontends/generator/reference.py . --check)
 add_test(NAME docs.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
          "'${Python3_EXECUTABLE}' -B bench/chart.py bench/results/h100.csv | diff docs/speed.svg -")
 add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/record_test.py)
