@@ -1,4 +1,4 @@
-// Random data, and its way to a GPU and back.
+// Random arrays, and their copies to a GPU and back.
 #pragma once
 
 #include "backends/runtime/stream.hpp"

@@ -1,4 +1,4 @@
-// Each starts a vendor's runtime, adds its GPUs, and returns what it found of the runtime.
+// Each of these starts a vendor's runtime, adds its GPUs to the list, and describes the runtime.
 #pragma once
 
 #include "backends/runtime/stream.hpp"

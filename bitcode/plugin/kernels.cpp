@@ -47,7 +47,7 @@ Functions kernels_of(Module &module) {
     if (function.getCallingConv() == CallingConv::AMDGPU_KERNEL ||
         function.getCallingConv() == CallingConv::PTX_Kernel)
       kernels.insert(&function);
-  // LLVM 19 lists NVIDIA's.
+  // LLVM 19 marks NVIDIA's kernels in metadata, and not by their calling convention.
   if (const NamedMDNode *annotations = module.getNamedMetadata("nvvm.annotations"))
     for (const MDNode *annotation : annotations->operands())
       for (unsigned key = 1; key < annotation->getNumOperands(); key += 2)

@@ -9,13 +9,13 @@ namespace mgpu::plugin {
 
 using Functions = llvm::SetVector<llvm::Function *>;
 
-// None if the function is null.
+// The calls to the function, or none if it is null.
 llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Function *function);
 
 // The calls that open OpenMP's parallel regions.
 llvm::SmallVector<llvm::CallInst *> parallel_constructs(llvm::Module &module);
 
-// OpenMP's runtime, with the adapter's loops.
+// Whether the callee belongs to OpenMP's runtime, or is one of the LLVM 19 adapter's loop entries.
 bool is_of_runtime(const llvm::Value &callee);
 
 // The function, and what it calls by name at any depth.

@@ -29,9 +29,10 @@ struct FitCalls : llvm::PassInfoMixin<FitCalls> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
-// flang hands a loop's body to the runtime, with even its constants behind pointers, and makes its
-// character literals replaceable. This inlines the loops, from
-// bitcode/compat/llvm19_runtime/adapter.cpp if that is in the link, and fixes the literals.
+// flang passes a loop's body to the runtime as a callback, with even its constants behind pointers,
+// and gives its character literals a linkage that LLVM cannot fold. This inlines the loops, from
+// bitcode/compat/llvm19_runtime/adapter.cpp if that is in the link, and makes the literals
+// foldable.
 struct ExposeConstants : llvm::PassInfoMixin<ExposeConstants> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
@@ -93,7 +94,7 @@ struct InlineRegions : llvm::PassInfoMixin<InlineRegions> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
-// Where the workers' loop still calls through a pointer, this takes a large thread_limit from
+// Where the workers' loop still calls through a pointer, this hides a large thread_limit from
 // ptxas. OpenMP's runtime then launches as many threads as the registers allow.
 struct DropThreadLimits : llvm::PassInfoMixin<DropThreadLimits> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);

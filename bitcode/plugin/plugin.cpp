@@ -22,7 +22,7 @@ using namespace llvm;
 namespace mgpu::plugin {
 namespace {
 
-// Leaves the link for OpenMP's host device alone.
+// Runs `passes` on GPU code only, and not in the link for OpenMP's host device.
 struct OnGpus : PassInfoMixin<OnGpus> {
   ModulePassManager passes;
 
@@ -33,7 +33,8 @@ struct OnGpus : PassInfoMixin<OnGpus> {
   }
 };
 
-// The variables that flang hands to a loop's body would otherwise look shared with the workers.
+// Moves the variables that flang passes to a loop's body into registers. They would otherwise look
+// shared with the workers.
 struct PromoteLocalsOfLoops : PassInfoMixin<PromoteLocalsOfLoops> {
   static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
     return is_marked_for_simplifying(function)
@@ -65,7 +66,7 @@ OnGpus before_optimising(PassBuilder &builder, OptimizationLevel level) {
   early.passes.addPass(RaiseCalls());
   early.passes.addPass(simplify_marked(builder, level));
   early.passes.addPass(LinkLibdevice());
-  // Only a link for NVIDIA knows this pass.
+  // Only a link for NVIDIA has this pass, so a failure to find it is ignored.
   consumeError(builder.parsePassPipeline(early.passes, "function(nvvm-reflect)"));
   early.passes.addPass(HideBodies());
   return early;
@@ -92,7 +93,8 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
 }
 
 void extend(PassBuilder &builder) {
-  // Only a compilation has the first two points, and only flang's loads the plugin.
+  // The first two extension points run in compilations and not in links. Only flang's compilations
+  // load the plugin.
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel) {
     passes.addPass(RepairUseDevice());
     passes.addPass(LockTeamsReductions());

@@ -16,11 +16,13 @@ bool is_marked_for_simplifying(const Function &function) {
 void inline_and_simplify(Function &function) {
   function.removeFnAttr(Attribute::NoInline);
   function.addFnAttr(Attribute::AlwaysInline);
-  mark_for_simplifying(function); // for the callers that know only its address
+  // The function is marked too, since it stays for callers that have only its address.
+  mark_for_simplifying(function);
   for (User *user : function.users())
     if (auto *call = dyn_cast<CallBase>(user)) {
       mark_for_simplifying(*call->getFunction());
-      if (call->getFunction()->hasOptNone()) // where the library's code would go unoptimised too
+      // Inlined into an optnone caller, the library's code would not be optimised either.
+      if (call->getFunction()->hasOptNone())
         call->setIsNoInline();
     }
 }

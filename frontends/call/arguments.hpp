@@ -20,11 +20,11 @@ enum class Yields : uint8_t { nothing, info, value };
 
 template <class Call> using ResultOfCall = ResultOf<decltype(Call{}.operation())>;
 
-// The argument lists that a routine can have.
+// The argument lists that a routine's public names can have.
 enum class Form : uint8_t { fortran, c, c_without_workspace };
 constexpr int form_count = 3;
 
-// The name through which a call came.
+// The public name that the program called, as error reports need it.
 struct Spelling {
   const char *name;
   size_t name_length;

@@ -7,7 +7,8 @@
 
 namespace mgpu {
 
-// Whether the problems' outputs are apart: one after the other, or side by side within their lines.
+// Whether `stride` keeps the outputs of `size` problems from overlapping. They may follow each
+// other, or lie side by side within the leading dimension.
 template <class T> constexpr bool keeps_apart(Matrix<T> a, Int stride, Int size) {
   if (a.empty() || size <= 1)
     return stride >= 0;
@@ -25,8 +26,8 @@ template <class T> constexpr bool keeps_apart(Vector<T> x, Int stride, Int size)
   return keeps_apart(as_matrix(x), stride, size);
 }
 
-// Without strides, the call's arrays are lists of addresses. Arrays that it does not touch are
-// null.
+// The batch of `size` problems like `call`. If `strides` is null, each of the call's arrays is a
+// list of addresses. Arrays that the call does not touch become null.
 template <class Call> Batch<Call> batch_of(Call call, const Int *strides, Int size) {
   BatchArray given[Problems::most_arrays] = {};
   int next = 0;

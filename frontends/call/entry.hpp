@@ -4,12 +4,13 @@
 #include "backends/core/scalar.hpp"
 #include "frontends/include/mgpu_types.h"
 
-// The call does not stop OpenMP's optimiser from making its kernel SPMD. Some of clang's code is
-// right only then, such as a parallel region that reads a firstprivate struct. The plugin repairs
-// that code and takes the attribute off.
+// Tells OpenMP's optimiser that it may still turn the calling kernel into SPMD mode. Some of
+// clang's code is right only in that mode, such as a parallel region that reads a firstprivate
+// struct. The plugin repairs that code, and then removes this attribute.
 #define MGPU_KEEPS_ANY_MODE [[omp::assume("ompx_spmd_amenable")]]
 #define MGPU_ENTRY extern "C" MGPU_KEEPS_ANY_MODE MGPU_WEAK MGPU_LINK_INLINE
-// Lets OpenMP keep the caller's local variables out of shared memory, and so in registers.
+// Marks a pointer that the routine does not store. OpenMP can then leave the caller's local
+// variable in registers, and need not move it to shared memory.
 #define MGPU_NOT_KEPT __attribute__((noescape))
 
 namespace mgpu {

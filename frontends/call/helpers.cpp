@@ -1,5 +1,5 @@
-// The helpers that callers' own BLAS and LAPACK code uses. They work on single values, in the
-// calling thread, wherever that is.
+// lsame, lamch and cabs1, which programs' own BLAS and LAPACK code calls. They work on single
+// values in the calling thread, on the host or in a kernel.
 #include "frontends/call/entry.hpp"
 #include "frontends/call/options.hpp"
 

@@ -1,4 +1,4 @@
-// LAPACK's lwork, and the answer that work(1) gets.
+// LAPACK's workspace convention: the check of lwork, and the size that is returned in work(1).
 #pragma once
 
 #include "frontends/call/options.hpp"
@@ -22,14 +22,15 @@ template <class Call> constexpr bool is_query(const Call &call) {
   return false;
 }
 
-// A float rounds up, so that the size that the caller reads back is enough.
+// The least lwork, as a value for work(1). It is rounded up where a float cannot hold it exactly.
 template <template <class> class Call, class T> constexpr T workspace_answer(const Call<T> &call) {
   using R = Real<T>;
   const Offset least = call.least_workspace();
   return T(Offset(R(least)) < least ? R(least) * (1 + Limits<R>::epsilon) : R(least));
 }
 
-// Netlib needs less for a long matrix whose long vectors nobody wants.
+// gesvd's least lwork. Netlib needs less if one side is at least 1.6 times the other, and the
+// singular vectors of the longer side are not wanted.
 template <class T> constexpr Offset svd_workspace(Job left, Job right, Int m, Int n) {
   const Offset count = min(m, n), length = max(m, n);
   const bool is_short_cut = (m >= n ? left : right) == Job::none && length >= count * 8 / 5;

@@ -9,11 +9,11 @@ enum class Layout : int { row_major = 101, col_major = 102 };
 enum class Triangle : int { upper = 121, lower };
 enum class Diagonal : int { non_unit = 131, unit };
 enum class Side : int { left = 141, right };
-// These two exist as letters alone, and so does Norm.
+// Part, Job and Norm have no CBLAS numbers. Callers pass them only as letters.
 enum class Part : int { upper = 1, lower, all };
 enum class Job : int { none = 1, vectors, all, some, overwrite };
 
-// Of consecutive values.
+// An option's letters: each[i] stands for the enumerator with the value first + i.
 struct Letters {
   int first, count;
   char each[6];
@@ -36,7 +36,7 @@ template <class Option> constexpr bool is_valid(Option option) {
   return unsigned(option) - letters.first < unsigned(letters.count);
 }
 
-// Not valid for an unknown letter, except that any of them means all of a matrix.
+// An unknown letter gives a value that fails is_valid. For Part it gives Part::all, as in lacpy.
 template <class Option> constexpr Option option_of(char letter) {
   constexpr Letters letters = letters_of(Option{});
   letter = upper_case(letter);
@@ -66,7 +66,7 @@ template <class View> constexpr View as_left(Side side, View view) {
   return is_left(side) ? view : view.transposed();
 }
 
-// Whether gesvd's vectors have an array of their own, and how many of a length it holds.
+// For a job of gesvd: whether the vectors go to u or vt, and how many vectors of `length` go there.
 constexpr bool is_separate(Job job) { return job == Job::all || job == Job::some; }
 constexpr Int vector_count(Job job, Int length, Int other_side) {
   return job == Job::all ? length : job == Job::some ? min(length, other_side) : 0;

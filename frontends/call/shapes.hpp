@@ -18,7 +18,7 @@ struct List {
   template <class T> constexpr Vector<T> view(T *data) const { return {data, max(size, 0), 1}; }
 };
 
-// A negative increment starts at the far end.
+// A vector with an increment. A negative one starts at the far end.
 struct Strided {
   Int increment, size;
 
@@ -32,7 +32,7 @@ struct Strided {
   }
 };
 
-// Empty unless the increment is positive.
+// A vector that counts as empty unless its increment is positive, as in scal, asum and iamax.
 struct Ascending {
   Int increment, size;
 
@@ -42,7 +42,7 @@ struct Ascending {
   }
 };
 
-// Its rows and columns are those after the transposition.
+// A full matrix. `rows` and `cols` are those of op(A), after the transposition.
 struct General {
   Layout layout;
   Int ld, rows, cols;
@@ -98,7 +98,7 @@ struct Triangular {
   }
 };
 
-// The lines of a triangle, one after the other.
+// Packed storage: a triangle's columns, or rows, one after the other without gaps.
 struct Packed {
   Layout layout;
   Triangle half;
@@ -117,8 +117,8 @@ struct Packed {
   }
 };
 
-// By columns, each diagonal is a row of the array. By rows, CBLAS makes each a column of the array,
-// and LAPACKE keeps it a row.
+// Band storage. In column-major layout, each diagonal is a row of the array. In row-major layout,
+// CBLAS makes each diagonal a column of the array, and LAPACKE keeps it a row.
 template <bool IsLapack> struct BandStorage {
   Layout layout;
   Int ld, rows, cols;

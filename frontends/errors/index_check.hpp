@@ -1,4 +1,4 @@
-// The reference backend's look at a sparse matrix before it computes.
+// The check of a sparse matrix's indices, which the reference backend makes before it computes.
 #pragma once
 
 #include "frontends/call/arguments.hpp"
@@ -7,11 +7,13 @@
 
 namespace mgpu {
 
-// Its rows' indices are the argument at this position, and its columns' the next.
+// A sparse call whose operation does not check its indices. row_ptr or row_ind is the argument at
+// position_of_indices, and col_ind is the next.
 template <class Call>
 concept TrustsIndices = requires { Call::position_of_indices; };
 
-// The position of the array with a bad index, or 0. check(CheckPattern) returns the info.
+// Returns the position of the argument with a bad index, or 0. If `speaks` is set, it also prints
+// the row or entry. check(CheckPattern) runs that operation, and returns its info.
 template <class Call, class Check>
 __device__ int find_bad_indices(const Call &call, const char *routine, bool speaks, Check check) {
   const Pattern pattern = call.pattern();
@@ -28,7 +30,7 @@ __device__ int find_bad_indices(const Call &call, const char *routine, bool spea
   return Call::position_of_indices + (is_in_rows ? 0 : 1);
 }
 
-// The check as a host call.
+// Wraps the check as a call, so that HostCaller can run it where the arrays are.
 struct IndexCheckCall {
   CheckPattern check;
   static constexpr Yields yields = Yields::info;

@@ -1,4 +1,4 @@
-// What follows a bad argument, at every call site.
+// The response to a bad argument, at every call site: report it, and then return or stop.
 #pragma once
 
 #include "frontends/call/arguments.hpp"

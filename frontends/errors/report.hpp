@@ -7,7 +7,8 @@ namespace mgpu {
 // Hands a bad argument to the program's own xerbla_ and returns true, or prints it.
 __device__ bool report_bad_argument(const char *routine, size_t length, Int position);
 
-// Prints more about it. The format has a %s for the routine, and then a %d.
+// Prints the details of a bad argument. The format has a %s for the routine, and may then have a
+// %d.
 __device__ void report_cause(const char *format, const char *routine, int number);
 
 #define MGPU_BAD_ARGUMENT_FORMAT "mgpu: on entry to %s, argument %d had an illegal value\n"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 
-// Weak references, which take no member from the archive.
+// These references are weak, so they do not make the link pull mgpu's default from the archive.
 extern "C" {
 MGPU_WEAK __attribute__((visibility("default"))) void
 xerbla_(const char *routine, const mgpu::Int *position, size_t length);
@@ -20,7 +20,8 @@ void *module_of(uintptr_t address) {
   return module.dli_fbase;
 }
 
-// A shared BLAS brings an xerbla_ too, and OpenBLAS's lets the job go on with stale results.
+// A shared BLAS's xerbla_ does not count as the program's: OpenBLAS's returns, and the program
+// would go on with results that were never computed.
 bool program_has_own_xerbla() {
   if (!xerbla_ || &xerbla_ == &mgpu_default_xerbla)
     return false;

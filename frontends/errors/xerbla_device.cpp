@@ -1,4 +1,4 @@
-// The xerbla_ of a program that has none. report_device.cpp knows it by its address.
+// The default xerbla_ in kernels. report_device.cpp tells it from a program's own by its address.
 #include "backends/device/target.hpp"
 #include "frontends/errors/report.hpp"
 

@@ -1,5 +1,5 @@
-// The xerbla_ of a program that calls one and has none. report_host.cpp knows it by its address.
-// It is hidden, so a shared LAPACK keeps its own.
+// The default xerbla_, for a program that calls one without defining it. report_host.cpp tells it
+// from a program's own by its address. It is hidden, so a shared LAPACK keeps using its own.
 #include "frontends/errors/report.hpp"
 
 #include <dlfcn.h>

@@ -6,7 +6,8 @@
 // It can stand beside any cblas.h or lapacke.h.
 #pragma once
 
-#include "mgpu/rules.hpp" // first, so that errors name few files
+// This comes first, so that a compile error shows a short chain of includes.
+#include "mgpu/rules.hpp"
 
 #include "mgpu/blas.hpp"
 #include "mgpu/lapack.hpp"

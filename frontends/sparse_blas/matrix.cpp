@@ -7,7 +7,8 @@ namespace mgpu {
 namespace {
 
 pthread_mutex_t handles_mutex = PTHREAD_MUTEX_INITIALIZER;
-StoredMatrix **matrices; // handle 0 stays unused, so that a cleared variable is no matrix
+// Indexed by handle. Handle 0 stays unused, so that a zeroed variable names no matrix.
+StoredMatrix **matrices;
 int last_handle, table_length;
 
 template <class T> bool resize(T *&array, Offset count, size_t bytes_each, Failure &failure) {
@@ -99,7 +100,7 @@ void StoredMatrix::set(int property, Failure &failure) {
   else if (property == blas_non_unit_diag || property == blas_unit_diag)
     has_unit_diagonal = property == blas_unit_diag;
   else if ((property < blas_regular || property > blas_unassembled) && property != blas_rowmajor &&
-           property != blas_colmajor) // those are hints, or for the forms in blocks
+           property != blas_colmajor) // the listed ones are hints, or for block forms
     failure.set("%d is not a property that can be set", property);
 }
 

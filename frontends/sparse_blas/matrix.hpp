@@ -1,4 +1,4 @@
-// What a Sparse BLAS handle stands for: a list of entries, and after their end a CSR matrix.
+// The matrix behind a Sparse BLAS handle: a list of entries, which uscr_end turns into CSR form.
 #pragma once
 
 #include "backends/runtime/runtimes.hpp"
@@ -7,13 +7,13 @@
 
 namespace mgpu {
 
-// Counted from 0. `rows` has each entry's row, or in the end each row's start.
+// Indices count from 0. `rows` holds each entry's row until uscr_end, and then each row's start.
 struct SparseArrays {
   void *values;
   Int *rows, *columns;
 };
 
-// On the C heap, since host calls use no C++ runtime.
+// Allocated with malloc, since host calls use no C++ runtime.
 struct StoredMatrix {
   Int rows, cols;
   char precision;
@@ -24,7 +24,8 @@ struct StoredMatrix {
   bool has_unit_diagonal = false;
 
   SparseArrays arrays = {};
-  Int inserted = 0, entries = 0, capacity = 0; // `entries` also has those that properties imply
+  // `entries` also counts those that a property implies, such as a symmetric matrix's other half.
+  Int inserted = 0, entries = 0, capacity = 0;
 
   struct Copy {
     Location place;
@@ -52,11 +53,11 @@ struct StoredMatrix {
   bool admits(Offset i, Offset j, Failure &failure) const; // counted from `base`
   bool reserve(Offset more, Failure &failure);
 
-  // Where a call on this vector can use them. A GPU gets its copy at the first call.
+  // The arrays on the processor that holds `vector`. A GPU gets its copy at the first call.
   SparseArrays arrays_beside(const void *vector, const Runtimes &runtimes, Failure &failure);
 };
 
-// Each is null after a failure.
+// After a failure, all three pointers of the result are null.
 SparseArrays allocate_arrays(Offset rows, Offset entries, size_t element_bytes, Failure &failure);
 void free_arrays(SparseArrays arrays);
 

@@ -16,7 +16,7 @@ using Vector = std::vector<Wide>;
 
 // A case's order doubles until a call takes this long, so that slow GPUs finish too.
 constexpr double long_enough_ms = 5;
-// For an error scaled as LAPACK's tests scale it.
+// The threshold for an error that is scaled by the order and by epsilon, as in LAPACK's tests.
 constexpr double largest_error = 30;
 
 std::string last_failure;
@@ -47,7 +47,7 @@ double mean_size(const Vector &x) {
   return sum / double(x.size());
 }
 
-// The largest one, or NaN.
+// The largest difference between elements, or NaN if any is NaN.
 double difference(const Vector &a, const Vector &b) {
   double largest = 0;
   for (size_t i = 0; i < a.size() && !std::isnan(largest); ++i)
@@ -60,7 +60,7 @@ struct Measurement {
   double multiply_adds, ms, error;
 };
 
-// The second of two runs, since the first loads code.
+// Times the second of two runs, since the first loads code.
 double time(auto prepare, auto call) {
   std::chrono::duration<double, std::milli> took{};
   for (int run = 0; run < 2; ++run) {

@@ -92,8 +92,9 @@ bool is_library_code(std::string_view name) {
          !name.substr(scope).starts_with("4mgpu2v1");
 }
 
-// Gives each address that the code may call, jump to or take. On x86-64 it does not find where
-// instructions start, so the caller keeps those that are exactly a routine's.
+// Calls `visit` with each address that the code may call, jump to or take. On x86-64 it does not
+// decode instruction boundaries and so finds false ones too. The caller keeps those that are
+// exactly a routine's address.
 template <class Visit> void for_each_target(int machine, Bytes code, uint64_t start, Visit visit) {
   if (machine == EM_AARCH64) {
     for (size_t at = 0; at + 4 <= code.size(); at += 4)
@@ -165,7 +166,8 @@ bool add_elf_references(Bytes file, References &found) {
   const bool is_followed = elf.header.e_machine == EM_X86_64 || elf.header.e_machine == EM_AARCH64;
   if (is_followed)
     add_bound_routines(elf, symbols, found);
-  found.names.erase("xerbla_"); // which the libraries call, so that a program may define it
+  // The libraries call xerbla_ only so that a program may define it.
+  found.names.erase("xerbla_");
   if ((!is_followed || !elf.has(SHT_SYMTAB)) && file.find("MGPU_HOST_BLAS") != Bytes::npos)
     found.hides_calls_to_mgpu = true;
   return true;

@@ -28,7 +28,7 @@ size_t number_in(Bytes field) {
   return number;
 }
 
-// A thin archive has its tables alone, and names the files of its members.
+// A thin archive holds only its tables, and names the files of its members.
 bool add_archive_references(Bytes file, const std::filesystem::path &folder, References &found) {
   const bool is_thin = file.starts_with("!<thin>\n");
   if (!is_thin && !file.starts_with(ARMAG))

@@ -9,7 +9,7 @@ namespace {
 
 using Names = std::set<std::string, std::less<>>;
 
-// Words such as `ilaver` and `[sd]syev`.
+// Expands a list of words, such as `ilaver` and `[sd]syev`, into names.
 Names expand(const char *text) {
   Names names;
   std::istringstream words(text);

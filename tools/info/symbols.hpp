@@ -24,12 +24,12 @@ template <class T> T read_at(Bytes bytes, size_t offset) {
 
 struct References {
   std::set<std::string> names;
-  // A linked file holds mgpu, and has lost the symbols or is for a processor that cannot be
-  // followed.
+  // Set if a linked file holds mgpu but its calls cannot be traced, because it is stripped or its
+  // machine code is of a kind that this tool does not read.
   bool hides_calls_to_mgpu = false;
 };
 
-// Of a program, shared library, object or archive. Throws the cause if the file is none of them.
+// The names that a program, shared library, object or archive refers to. Throws for another file.
 References references_of(const std::string &path);
 
 // These return false for bytes of another format.
@@ -37,7 +37,7 @@ bool add_references(Bytes file, References &found);
 bool add_elf_references(Bytes file, References &found);
 bool add_bitcode_references(Bytes file, References &found);
 
-// In any spelling, whether or not mgpu has it.
+// Whether this is a BLAS or LAPACK name, in any spelling, even if mgpu lacks it.
 bool is_blas_or_lapack(std::string_view name);
 bool is_in_mgpu(std::string_view name);
 

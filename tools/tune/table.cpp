@@ -19,7 +19,8 @@ Destination::Destination(const GpuDescription &gpu)
   if (old.state != State::absent && old.state != State::good && old.state != State::damaged)
     throw std::runtime_error(fmt::format("{} {}. Move it away, or name another file in MGPU_TUNING",
                                          path_.string(), old.problem.text()));
-  path_ = fs::weakly_canonical(fs::absolute(path_)); // a link stays one
+  // Resolves symbolic links, so that writing the table replaces the file and not a link to it.
+  path_ = fs::weakly_canonical(fs::absolute(path_));
   if (fs::exists(path_) && !fs::is_regular_file(path_))
     throw std::runtime_error(path_.string() + " is not a regular file");
   fs::create_directories(path_.parent_path());

@@ -1,5 +1,5 @@
-// Times each value of each knob on problems that it decides, and compares the results with those of
-// the built-in value.
+// Times each value of each tuning parameter ("knob") on problems that it affects, and checks the
+// results against those of the built-in value.
 #include "backends/runtime/runtimes.hpp"
 #include "backends/runtime/tuning_table.hpp"
 #include "kernels/lapack/cholesky/cholesky.hpp"
@@ -22,10 +22,13 @@ using namespace tools;
 constexpr double least_gain = 1.03;
 
 struct Workload {
-  Offset outputs; // its first elements of the work array
-  Int depth;      // of its sums
+  // The number of elements, from the start of the work array, that hold the results.
+  Offset outputs;
+  // The length of the sums in a result, which scales the tolerance.
+  Int depth;
   std::function<void()> run;
-  Int dominant_order = 0; // if it needs a large diagonal
+  // The order of the matrices, if they must be diagonally dominant.
+  Int dominant_order = 0;
 };
 
 template <class T> class Trials {

@@ -8,20 +8,20 @@
 
 namespace mgpu::tune {
 
-// After each trial of a value, with the part of all that is done.
+// Called after each trial of a value, with the fraction of all trials that is done.
 using Progress = std::function<void(double done, char precision, Knob knob)>;
 
-// Has only the values that beat the built-in ones.
+// Returns a table with only the values that beat the built-in ones.
 Tuning measure(const GpuDescription &gpu, const Progress &progress);
 
-// The file that a GPU's table will replace. It refuses any that is not that GPU's own, and a place
-// that cannot be written.
+// The file that a GPU's table goes to. The constructor refuses an existing file that is not that
+// GPU's table, and a place that cannot be written.
 class Destination {
 public:
   explicit Destination(const GpuDescription &gpu);
 
   const std::filesystem::path &path() const { return path_; }
-  // In one step, so that the old table stays whole until then. Returns its text.
+  // Replaces the file atomically, so the old table stays whole until then. Returns the new text.
   std::string write(const Tuning &tuning) const;
 
 private:

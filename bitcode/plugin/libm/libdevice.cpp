@@ -18,8 +18,9 @@ bool is_missing(const Function &function) {
          !function.use_empty();
 }
 
-// libdevice asks how it is to compute. LLVM would choose inexact square roots, and flush subnormal
-// numbers if any one object does. It still answers the question for the architecture.
+// libdevice reads its settings through __nvvm_reflect. LLVM's answers would choose inexact square
+// roots, and flush subnormal numbers if any one object does, so this answers those two queries. The
+// query for the architecture is left to LLVM.
 void choose_ieee_arithmetic(Module &module) {
   Function *reflect = module.getFunction("__nvvm_reflect");
   if (!reflect)

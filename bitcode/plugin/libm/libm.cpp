@@ -65,7 +65,7 @@ Function *definition_of(const Module &module, StringRef name, Type *real) {
 }
 
 StringRef library_name_of(const Instruction &instruction) {
-  // Both back ends compute it as x - trunc(x / y) y, which is not exact.
+  // Both back ends compute frem as x - trunc(x / y) y, which is not exact.
   if (instruction.getOpcode() == Instruction::FRem)
     return "fmod";
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))

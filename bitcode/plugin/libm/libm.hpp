@@ -26,8 +26,8 @@ llvm::Function *definition_of(const llvm::Module &module, llvm::StringRef name, 
 // The double-precision name of the function that must compute this, or nothing if the back end can.
 llvm::StringRef library_name_of(const llvm::Instruction &instruction);
 
-// Attributes from RaiseCalls to LowerCalls: of a function that is not inlined meanwhile, and of one
-// that stays in the module though nothing calls it.
+// Attributes that RaiseCalls sets for LowerCalls. A `held` function is not inlined between the two.
+// One that is `kept_for_lowering` stays in the module although nothing calls it yet.
 constexpr llvm::StringLiteral held = "mgpu-held", kept_for_lowering = "mgpu-kept";
 
 } // namespace mgpu::plugin

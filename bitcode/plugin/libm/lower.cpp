@@ -42,7 +42,7 @@ bool is_left_to_back_end(const Instruction &instruction) {
          Triple(instruction.getModule()->getTargetTriple()).isAMDGCN();
 }
 
-// The sine and cosine of one angle share its reduction.
+// Replaces the sine and cosine of one angle by sincos, which reduces the argument only once.
 void pair_sines_with_cosines(BasicBlock &block) {
   DenseMap<Value *, Instruction *> unpaired;
   for (Instruction &second : make_early_inc_range(block)) {
@@ -108,12 +108,14 @@ void lower_all(Function &function) {
       continue;
     Type *real = instruction.getOperand(0)->getType()->getScalarType();
     Function *definition = definition_of(*function.getParent(), name, real);
-    if (definition && definition != &function) // the user's own sinf may ask for the hardware's
+    // A user's own sinf may be written with llvm.sin, and must not come to call itself.
+    if (definition && definition != &function)
       lower(instruction, *definition);
   }
 }
 
-// The inliner saw the vendor's helpers with callers that are gone now, so it may have spared some.
+// The vendor's helpers are inlined too. The inliner may have passed over some, because they had
+// other callers then, which are gone now.
 bool should_be_inlined(const Function &function) {
   if (is_vendors(function) && !function.isDeclaration() &&
       !function.hasFnAttribute(Attribute::NoInline))

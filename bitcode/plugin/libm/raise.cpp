@@ -18,7 +18,7 @@ bool needs_library(const Function &function) {
                 [](const Instruction &each) { return !library_name_of(each).empty(); });
 }
 
-// Such a function of libm has no effect but its result.
+// A libm function without pointers has no effect but its result.
 bool takes_and_gives_numbers(const Function &function) {
   const auto is_number = [](Type *type) {
     return type->isFloatingPointTy() || type->isIntegerTy();
@@ -73,13 +73,14 @@ void declare_pure(Function &function) {
   function.setNoSync();
   function.setSpeculatable();
   function.setNotConvergent();
-  // With these, a call that is hoisted over its guard could be undefined.
+  // With noundef, a call that is hoisted above its condition could have undefined behaviour.
   function.removeRetAttr(Attribute::NoUndef);
   for (Argument &argument : function.args())
     argument.removeAttr(Attribute::NoUndef);
 }
 
-// All of them, since the optimiser turns one intrinsic into another.
+// Keeps each definition that LowerCalls may need, and not just those of the present calls, since
+// the optimiser turns one intrinsic into another.
 void keep_targets_of_lowering(Module &module) {
   SmallVector<StringRef> names = {"fmod", "sincos"};
   for (const Equivalent &equivalent : equivalents())
@@ -111,15 +112,16 @@ PreservedAnalyses RaiseCalls::run(Module &module, ModuleAnalysisManager & /*anal
     keep_targets_of_lowering(module);
 
   for (Function &function : make_early_inc_range(module)) {
-    // So that libdevice is asked only for what is called. GlobalDCE would also take functions of
-    // OpenMP's runtime, which its optimiser has yet to call.
+    // Unused definitions go, so that only the called parts of libdevice are linked. GlobalDCE would
+    // also remove functions of OpenMP's runtime to which its optimiser has yet to add calls.
     if (is_mgpus(function) && function.isDefTriviallyDead()) {
       function.eraseFromParent();
     } else if (is_mgpus(function) && takes_and_gives_numbers(function)) {
       declare_pure(function);
       hold(function);
     } else if (is_vendors(function) && needs_library(function)) {
-      hold(function); // there, llvm.sin means the hardware's
+      // In the vendor's code, llvm.sin means the hardware's instruction, so it must not be lowered.
+      hold(function);
     }
   }
   return PreservedAnalyses::none();

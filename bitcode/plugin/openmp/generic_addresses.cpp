@@ -18,7 +18,8 @@ bool can_become_generic(const Value &address) {
   });
 }
 
-// A memcpy or memset has the types of its pointers in its name.
+// A memcpy or memset intrinsic has its pointers' address spaces in its name, so it needs a new
+// declaration when they change.
 static void redeclare(MemIntrinsic &call) {
   SmallVector<Type *> types = {call.getRawDest()->getType()};
   if (const auto *transfer = dyn_cast<MemTransferInst>(&call))

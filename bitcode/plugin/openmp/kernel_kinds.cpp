@@ -16,8 +16,8 @@ using namespace llvm;
 namespace mgpu::plugin {
 namespace {
 
-// Whether the function then runs in the kernel that has this use: it is called, or OpenMP's runtime
-// gets it or compares it. Any other use may hand it to another kernel.
+// Whether this use of a function keeps it within the kernel: a call, an argument to OpenMP's
+// runtime, or a comparison. Any other use may hand its address to another kernel.
 bool stays_in_kernel(const Use &use) {
   const auto *call = dyn_cast<CallBase>(use.getUser());
   return call ? call->isCallee(&use) || is_of_runtime(*call->getCalledOperand())
@@ -26,7 +26,7 @@ bool stays_in_kernel(const Use &use) {
 
 bool escapes(const Function &function) { return !all_of(function.uses(), stays_in_kernel); }
 
-// The functions that lead to the question.
+// The "askers": the functions that call `question`, which is mgpu_kernel_kind, at any depth.
 Functions askers_of(Function &question) {
   Functions askers;
   askers.insert(&question);
@@ -50,7 +50,7 @@ public:
   const Functions &askers() const { return askers_; }
   const Functions &escaping() const { return escaping_; }
 
-  // The first kind gets the function itself.
+  // The first kind to ask gets the function itself, and later kinds get clones.
   Function *version(Function &original, KernelKind kind) {
     Function *&found = versions_[{&original, kind}];
     if (found)
@@ -67,7 +67,7 @@ public:
   }
 
   void answer() {
-    // Copies are made from unchanged functions, so the changes wait.
+    // Clones must be made from unchanged functions, so the uses are redirected after the loop.
     SmallVector<std::pair<Use *, Function *>> redirections;
     for (size_t i = 0; i < in_order_.size(); ++i) { // NOLINT(modernize-loop-convert): it grows
       const auto [function, kind] = in_order_[i];
@@ -84,13 +84,16 @@ public:
   }
 
 private:
-  // A comparison with an address that escaped must keep that address.
+  // Whether the use should name the version for its kernel's kind. A comparison with a function
+  // whose address escaped must keep the original address.
   bool follows(const Use &use, Function &asker) const {
     return askers_.contains(&asker) && stays_in_kernel(use) &&
            (isa<CallBase>(use.getUser()) || !escaping_.contains(&asker));
   }
 
-  // An assumption such as no_parallelism would let OpenMP's optimiser send the workers home.
+  // Replaces the calls of mgpu_kernel_kind by `kind`. It also removes assumptions such as
+  // omp_no_parallelism, with which OpenMP's optimiser would remove the workers that a team call
+  // needs.
   void answer_in(Function &function, KernelKind kind) const {
     function.removeFnAttr(AssumptionAttrKey);
     for (CallInst *call : calls_to(&function))
@@ -112,7 +115,7 @@ private:
 
 KernelKind prepare(Function &kernel, Function &question, KernelKind openmp) {
   Function *start = kernel.getParent()->getFunction("__kmpc_target_init");
-  // With -g, clang's kernel only calls a function that has the region.
+  // With -g, clang's kernel only calls a function that holds the target region, so search callees.
   const Functions sequential = with_callees(kernel, false);
   if (none_of(calls_to(start),
               [&](CallInst *call) { return sequential.contains(call->getFunction()); }))
@@ -137,9 +140,10 @@ PreservedAnalyses AnswerKernelKinds::run(Module &module, ModuleAnalysisManager &
     versions.version(*kernel, kinds.back());
   }
   if (module.getNamedGlobal("llvm.global_ctors") || module.getNamedGlobal("llvm.global_dtors"))
-    kinds.push_back(KernelKind::plain); // the back end makes their kernels
+    // The back end will add kernels that run constructors and destructors.
+    kinds.push_back(KernelKind::plain);
 
-  // On NVIDIA, objects that missed LTO call what is still visible.
+  // On NVIDIA, objects compiled without LTO may call any visible function, from an unknown kernel.
   if (Triple(module.getTargetTriple()).isNVPTX())
     for (Function *asker : versions.askers())
       if (!asker->hasLocalLinkage() && !kernels.contains(asker)) {

@@ -22,7 +22,8 @@ bool is_callee(const Use &use) {
   return call && call->isCallee(&use);
 }
 
-// The call in the workers' loop, which passes a level and a thread.
+// Whether this looks like the indirect call by which OpenMP's workers run a parallel region. Its
+// two arguments are the nesting level and the thread's number.
 bool may_call_region(const CallInst &call) {
   return call.isIndirectCall() && call.getType()->isVoidTy() && call.arg_size() == 2 &&
          all_of(call.args(),
@@ -43,7 +44,8 @@ void call_if_chosen(CallInst &indirect, Function &region) {
   builder.CreateCall(&region, arguments)->setCallingConv(region.getCallingConv());
 }
 
-// The workers then compare the address of a byte.
+// Replaces the region's address, except in calls, by that of a new byte. The workers still compare
+// that to choose the region, and ptxas sees no function whose address is taken.
 void hide_address(Function &region) {
   Type *byte = Type::getInt8Ty(region.getContext());
   auto *name = new GlobalVariable(*region.getParent(), byte, false, GlobalValue::InternalLinkage,
@@ -77,11 +79,13 @@ struct Reach {
 } // namespace
 
 PreservedAnalyses InlineRegions::run(Module &module, ModuleAnalysisManager & /*analyses*/) {
-  // AMD's back end gives any function the registers of the largest block.
+  // AMD does not need this pass: its back end limits every function to the registers that the
+  // largest block allows.
   if (!Triple(module.getTargetTriple()).isNVPTX())
     return PreservedAnalyses::all();
 
-  // Any kernel may reach these regions, through a pointer or from an object outside LTO.
+  // `open` gets the regions that any kernel may reach, through a pointer or from an object outside
+  // LTO.
   const Functions kernels = kernels_of(module);
   Functions open;
   for (Function &function : module)

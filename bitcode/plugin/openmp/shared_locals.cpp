@@ -48,7 +48,7 @@ void move_to_shared_memory(AllocaInst &local, uint64_t bytes) {
             *ConstantExpr::getAddrSpaceCast(shared, PointerType::get(module.getContext(), 0)));
 }
 
-// Whether no other thread, and no second call at a time, runs the function.
+// Whether only this kernel's main thread runs the function, and without recursion.
 bool is_main_threads_alone(Function &function, const Function &kernel, unsigned depth = 0) {
   constexpr unsigned surely_recursive = 32;
   if (&function == &kernel)
@@ -105,7 +105,7 @@ struct SequentialSpan {
   }
 };
 
-// 0 for one that cannot move.
+// The size of a local variable, or 0 if it cannot be moved to shared memory.
 uint64_t movable_bytes(const AllocaInst &local) {
   const auto bytes = local.getAllocationSize(local.getDataLayout());
   return bytes && can_become_generic(local) ? std::max<uint64_t>(*bytes, 1) : 0;

@@ -9,7 +9,8 @@ namespace mgpu::plugin {
 // mode, so this moves them to shared memory. If it cannot, it changes nothing and returns false.
 bool share_locals_with_workers(llvm::Function &kernel);
 
-// The same by __kmpc_alloc_shared, which is slower and serves any size and any caller.
+// Moves those variables to memory from __kmpc_alloc_shared, which is slower than static shared
+// memory, but serves any size and any caller.
 void share_locals_through_runtime(llvm::Function &kernel);
 
 } // namespace mgpu::plugin

@@ -1,5 +1,7 @@
-// See fork_team in backends/openmp/team.hpp: a site stores an operation in the arena, and then
-// the address of the region that reads it.
+// Passes a team call's constant arguments on to its workers. In fork_team
+// (backends/openmp/team.hpp), the main thread stores the operation in mgpu_arena, which is shared
+// memory. It then stores the address of the "region", the function that the workers run. That last
+// store is called a "site" here.
 #include "backends/device/target.hpp"
 #include "bitcode/plugin/passes.hpp"
 #include "bitcode/plugin/roles.hpp"
@@ -47,7 +49,8 @@ Constant *value_from(StoreInst &site, Type *type, int64_t offset) {
   return nullptr;
 }
 
-// Empty if the address also goes where it cannot be followed, such as into a select.
+// The stores of the region's address. Empty if that address also goes where it cannot be followed,
+// such as into a select.
 SmallVector<StoreInst *> sites_of(Function &region) {
   SmallVector<StoreInst *> sites;
   for (User *user : region.users()) {
@@ -79,7 +82,8 @@ void forward_constants(Function &region) {
 } // namespace
 
 PreservedAnalyses SpecialiseTeamCalls::run(Module &module, ModuleAnalysisManager & /*analyses*/) {
-  // By now, AMD's back end has given each function its own way to shared memory.
+  // On AMD, the back end has already rewritten the accesses to shared memory, so those to the arena
+  // cannot be recognised.
   if (!Triple(module.getTargetTriple()).isNVPTX())
     return PreservedAnalyses::all();
   for (Function &function : module)

@@ -9,7 +9,8 @@ using namespace llvm;
 namespace mgpu::plugin {
 namespace {
 
-// Seven control variables, the region's threads, a flag, and the region.
+// The known layout is seven internal control variables, the parallel region's number of threads, a
+// flag, and the region's function.
 bool has_known_layout(const GlobalVariable &state) {
   LLVMContext &context = state.getContext();
   Type *word = Type::getInt32Ty(context);
@@ -21,7 +22,8 @@ bool has_known_layout(const GlobalVariable &state) {
                SmallVector<Type *>{word, word, PointerType::get(context, 0)});
 }
 
-// A fork of the runtime that wakes its workers in another way has a variable for that.
+// A modified runtime that wakes its workers in another way needs a shared variable for that, which
+// is not in this list.
 bool names_unknown_shared_variable(const Value *operand) {
   if (const auto *expression = dyn_cast<ConstantExpr>(operand))
     return any_of(expression->operand_values(), names_unknown_shared_variable);

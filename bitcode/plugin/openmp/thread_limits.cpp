@@ -9,11 +9,11 @@ using namespace llvm;
 namespace mgpu::plugin {
 namespace {
 
-// Up to here, a thread may have all 255 registers.
+// With at most this many threads in a block, each may have all 255 registers.
 constexpr uint64_t harmless_limit = 256;
 
-// ptxas counts it as a call if the code takes a function's address. Those of the link's warnings
-// go in code generation.
+// ptxas assumes an indirect call wherever code takes a function's address. The addresses of mgpu's
+// warning functions do not count, since code generation removes them.
 bool may_call_by_address(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   return (call && call->isIndirectCall()) || any_of(instruction.operands(), [&](const Use &use) {
@@ -26,7 +26,8 @@ bool may_call_by_address(const Instruction &instruction) {
 void drop_limit(Function &kernel) {
   kernel.removeFnAttr("nvvm.maxntid");
   NamedMDNode *annotations = kernel.getParent()->getNamedMetadata("nvvm.annotations");
-  if (!annotations) // where LLVM 19 has it
+  // LLVM 19 keeps the limit in this metadata, and not in an attribute.
+  if (!annotations)
     return;
   const SmallVector<MDNode *> all(annotations->operands());
   annotations->clearOperands();

@@ -70,7 +70,7 @@ template <class Scope, class X, class Y> MGPU_ANYWHERE auto dot(Scope scope, X x
   else return 0;
 }
 
-// With x conjugated.
+// The dot product with x conjugated.
 template <class Scope, class X, class Y> MGPU_ANYWHERE auto dotc(Scope scope, X x, Y y) {
   MGPU_ROUTINE_TAKING(X, takes<X, line>, takes<Y, line>)
   return call<names::dotc, element<X>>(scope, same("dotc", rows(x), rows(y)), start(x), x.stride,
@@ -90,7 +90,7 @@ template <class Scope, class X> MGPU_ANYWHERE auto asum(Scope scope, X x) {
   else return 0;
 }
 
-// Counts from 0. The stride must be positive.
+// The index of the largest element, counted from 0. The stride must be positive.
 template <class Scope, class X> MGPU_ANYWHERE mgpu_int iamax(Scope scope, X x) {
   MGPU_ROUTINE_TAKING(X, takes<X, line>) {
     require("iamax", x.stride > 0);
@@ -151,7 +151,7 @@ MGPU_ANYWHERE mgpu_int triangle_and_vector(const char *routine, Scope scope, A a
                       x.stride);
 }
 
-// The triangle is the one of the two that stands on its side.
+// For trmm and trsm. One of `left` and `right` is the triangle, which gives BLAS's `side`.
 template <auto Function, class Scope, class T, class Left, class Right>
 MGPU_ANYWHERE mgpu_int triangle_and_matrix(const char *routine, Scope scope, T alpha, Left left,
                                            Right right) {
@@ -200,7 +200,7 @@ MGPU_ANYWHERE mgpu_int add_both_products(const char *routine, Scope scope, T alp
 
 } // namespace detail
 
-// These two are for a full, banded or packed triangle.
+// trmv and trsv take a full, banded or packed triangle.
 template <class Scope, class A, class X> MGPU_ANYWHERE mgpu_int trmv(Scope scope, A a, X x) {
   MGPU_ROUTINE_TAKING(X, takes < X, line | written >, takes < A, half | with_op >)
   return triangle_and_vector<names::trmv, names::tbmv, names::tpmv>("trmv", scope, a, x);
@@ -219,7 +219,7 @@ MGPU_ANYWHERE mgpu_int ger(Scope scope, detail::element<A> alpha, X x, Y y, A a)
                           start(y), y.stride, a.data, a.ld);
 }
 
-// With y conjugated.
+// The rank-1 update with y conjugated.
 template <class Scope, class X, class Y, class A>
 MGPU_ANYWHERE mgpu_int gerc(Scope scope, detail::element<A> alpha, X x, Y y, A a) {
   MGPU_ROUTINE_TAKING(A, takes < A, general | written >, takes<X, line>, takes<Y, line>)
@@ -228,7 +228,7 @@ MGPU_ANYWHERE mgpu_int gerc(Scope scope, detail::element<A> alpha, X x, Y y, A a
                            start(y), y.stride, a.data, a.ld);
 }
 
-// These two are for half of a full or packed matrix.
+// her and her2 take half of a full or packed matrix.
 template <class Scope, class X, class A>
 MGPU_ANYWHERE mgpu_int her(Scope scope, detail::real<A> alpha, X x, A a) {
   MGPU_ROUTINE_TAKING(A, takes < A, triangle | packed | written >, takes<X, line>) {
@@ -288,7 +288,7 @@ MGPU_ANYWHERE void gemm(grid_scope /*scope*/, detail::element<C> alpha, A a, B b
   }
 }
 
-// In these four, either factor is the triangle or the stored half.
+// In symm, hemm, trmm and trsm, the triangle or the stored half may be either factor.
 template <class Scope, class Left, class Right, class C>
 MGPU_ANYWHERE mgpu_int symm(Scope scope, detail::element<C> alpha, Left left, Right right,
                             detail::element<C> beta, C c) {

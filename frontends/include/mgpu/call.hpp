@@ -52,11 +52,11 @@ template <class T> MGPU_ANYWHERE constexpr auto scalar(T value) {
     return complex_argument<T>{value};
 }
 
-// BLAS takes the lowest address.
+// BLAS takes a vector by its lowest address, which for a negative stride is its last element's.
 template <class T, int Size> MGPU_ANYWHERE constexpr T *start(vector<T, Size> x) {
   return x.stride < 0 && x.size > 0 ? &x[x.size - 1] : x.data;
 }
-// LAPACK's lists have no stride. One may be longer than it needs to be.
+// An array for which LAPACK takes no stride. It may be longer than the routine needs.
 template <class T, int Size>
 MGPU_ANYWHERE T *list(const char *routine, vector<T, Size> x, mgpu_int size) {
   require(routine, x.size >= size && (x.stride == 1 || size <= 1));

@@ -116,7 +116,7 @@ template <class Scope, class A, class B> MGPU_ANYWHERE mgpu_int trtrs(Scope scop
                             ld_beside<A>("trtrs", b));
 }
 
-// Tridiagonal matrices, as their diagonals. LU adds a second one above.
+// A tridiagonal matrix is passed as its three diagonals. LU adds a second superdiagonal.
 template <class Scope, class L, class D, class U, class U2>
 MGPU_ANYWHERE mgpu_int gttrf(Scope scope, L below, D diagonal, U above, U2 second_above,
                              mgpu_int *pivots) {
@@ -193,7 +193,7 @@ MGPU_ANYWHERE mgpu_int geqrf(Scope scope, A a, Taus taus) {
                             list("geqrf", taus, a.rows < a.cols ? a.rows : a.cols));
 }
 
-// From as many reflectors as there are taus.
+// Forms Q from the first reflectors in a. The size of `taus` is their number.
 template <class Scope, class A, class Taus>
 MGPU_ANYWHERE mgpu_int ungqr(Scope scope, A a, Taus taus) {
   MGPU_ROUTINE_TAKING(A, takes < A, general | written >, takes<Taus, line>)
@@ -224,7 +224,7 @@ template <class Scope, class A, class B> MGPU_ANYWHERE mgpu_int gels(Scope scope
   }
 }
 
-// The vectors replace all of a.
+// With job::vectors, the eigenvectors replace the whole of a, and not just its stored half.
 template <class Scope, class A, class W>
 MGPU_ANYWHERE mgpu_int heev(Scope scope, job wanted, A a, W values) {
   MGPU_ROUTINE_TAKING(A, takes < A, triangle | written >, takes < W, line | written | of_reals >)
@@ -278,7 +278,7 @@ MGPU_ANYWHERE mgpu_int laswp(Scope scope, A a, mgpu_int first, mgpu_int last,
   }
 }
 
-// These two are for a whole matrix or a triangle of it.
+// lacpy and laset take a whole matrix or a triangle of it.
 template <class Scope, class A, class B> MGPU_ANYWHERE mgpu_int lacpy(Scope scope, A from, B to) {
   MGPU_ROUTINE_TAKING(B, takes < B, general | written >, takes < A, general | triangle >)
   return call<names::lacpy>(scope, of<A>::layout, uplo(from), same("lacpy", rows(from), rows(to)),

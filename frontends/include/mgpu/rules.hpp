@@ -57,7 +57,8 @@ constexpr bool is_collective =
 template <class Scope> constexpr bool is_stream = false;
 template <class Result> constexpr bool is_stream<stream<Result>> = true;
 
-// A bit for each storage that an argument may have, and then its other rules.
+// What a routine asks of an argument: a bit for each storage that it accepts, and then further
+// rules.
 enum : unsigned {
   general = 1U << 0U,
   triangle = 1U << 1U,
@@ -101,7 +102,8 @@ template <class Scope, class First, class... Rest> struct rules {
 
 template <int One, int Other> constexpr bool differ = One != Other;
 
-// Apart from `rules`, since clang takes a class with a failed assertion to have no values.
+// The assertions are not in `rules`: clang treats the constants of a class with a failed assertion
+// as invalid, and would report further errors.
 template <int Fault> struct complaint {
   static_assert(differ<Fault, 1>,
                 "mgpu: the first argument is a scope: automatic, wave, team or a stream");
@@ -120,7 +122,7 @@ template <int Fixed> struct extent {
   mgpu_int value;
 };
 
-// After the transposition.
+// The sizes of op(a), after any transposition.
 template <class View> MGPU_ANYWHERE constexpr auto rows(View a) {
   if constexpr (is<View, storage::vector>)
     return extent<of<View>::rows>{a.size};
@@ -143,7 +145,7 @@ MGPU_ANYWHERE inline void require(const char *routine, bool fits) {
     mgpu_stop_on_size_mismatch(routine);
 }
 
-// The one size that all have.
+// Checks that the sizes agree, and returns that size.
 template <int First, int... Rest>
 MGPU_ANYWHERE mgpu_int same(const char *routine, extent<First> first, extent<Rest>... rest) {
   constexpr int fixed = ((First == dynamic ? 0 : First) | ... | (Rest == dynamic ? 0 : Rest));
@@ -162,8 +164,8 @@ MGPU_ANYWHERE mgpu_int order(const char *routine, View square, Extents... others
 } // namespace v1
 } // namespace mgpu
 
-// Starts a routine's body, which gets the C `names` for the view First, and exists only if each
-// argument keeps its rule. That leaves one error and no more.
+// Starts a routine's body. It defines `names`, the C names for the element type of the view First.
+// The body is compiled only if each argument keeps its rule, so a mistake gives a single error.
 #define MGPU_ROUTINE_TAKING(First, ...)                                                            \
   using namespace detail;                                                                          \
   using names [[maybe_unused]] = names_for<Scope, First>;                                          \

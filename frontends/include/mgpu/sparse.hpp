@@ -203,7 +203,7 @@ MGPU_ANYWHERE mgpu_int to_csr(Scope scope, coo_matrix<T, O> a, csr_arrays<T> res
                               result.columns);
 }
 
-// It takes the arrays that it changes once more, since a view's are const.
+// `values` and `columns` are a's own arrays, passed again because the view's pointers are const.
 template <class Scope, class T>
 MGPU_ANYWHERE mgpu_int csr_sort(Scope scope, csr_matrix<T> a, T *values, mgpu_int *columns) {
   MGPU_ROUTINE_TAKING(decltype(a), takes<decltype(a), csr>)

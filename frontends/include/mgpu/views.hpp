@@ -28,7 +28,8 @@ template <class T, int Size = dynamic> struct vector {
   MGPU_ANYWHERE constexpr T &operator[](ptrdiff_t i) const { return data[i * stride]; }
 };
 
-// The functions below set the last two parameters. The members describe what is stored.
+// Storage and Op are set by functions such as lower and transposed. The members describe the array
+// as it is stored, before any transposition.
 template <class T, int Rows = dynamic, int Cols = dynamic, layout Layout = col_major,
           storage Storage = storage::general, op Op = op::none>
 struct matrix {
