@@ -132,7 +132,8 @@ def info_of(row: Row) -> str:
             f"For i above 0: {positive}" if positive else "It is never above 0.")
     if not row.is_checked:
         return "None. Sizes are not checked."
-    return "None. An illegal argument [stops the program](../errors.md)."
+    return ("None. An illegal argument [stops the program](../errors.md), except in a stream form, "
+            "which returns a status.")
 
 
 def workspace_of(row: Row) -> str:
