@@ -6,7 +6,7 @@
 namespace mgpu {
 
 // Row k of U, and what its elimination does to the next row.
-template <class T> struct PivotRow {
+template <class T> struct EliminatedRow {
   T pivot, next, second, multiplier;
   bool is_swapped;
 
@@ -32,7 +32,7 @@ template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visi
     swap_if(swaps, second, diagonal);
     swap_if(swaps, third, beyond);
     const T multiplier = first == T(0) ? under : divide(under, first);
-    if (!visit(k, PivotRow<T>{first, second, third, multiplier, swaps}))
+    if (!visit(k, EliminatedRow<T>{first, second, third, multiplier, swaps}))
       return;
     first = multiply_add(-multiplier, second, diagonal);
     second = select(swaps, -multiplier * third, beyond);
@@ -73,7 +73,7 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
     return 0;
   return by_first_thread(group, [&] {
     Int info = 0;
-    eliminate(op.a, [&](Int k, const PivotRow<T> &row) {
+    eliminate(op.a, [&](Int k, const EliminatedRow<T> &row) {
       info = info == 0 && row.pivot == T(0) ? k + 1 : info;
       op.pivots[k] = k + (row.is_swapped ? 2 : 1);
       op.a.diagonal[k] = by_parts(row.pivot);
@@ -96,7 +96,7 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
     const Vector<T> x = op.b.column(j);
     if (op.transpose == Transpose::none)
       for (Int k = 0; k + 1 < n; ++k)
-        PivotRow<T>{{}, {}, {}, multipliers[k], op.pivots[k] != k + 1}.apply(x, k);
+        EliminatedRow<T>{{}, {}, {}, multipliers[k], op.pivots[k] != k + 1}.apply(x, k);
     solve_upper(op.transpose, op.lu, op.second_above, x);
     if (op.transpose != Transpose::none)
       for (Int k = n - 2; k >= 0; --k) {
@@ -114,7 +114,7 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   if (n == 0)
     return 0;
   Int info = 0;
-  const auto visit = [&](Int k, const PivotRow<T> &row) {
+  const auto visit = [&](Int k, const EliminatedRow<T> &row) {
     if (group.rank() == 0) {
       op.a.diagonal[k] = by_parts(row.pivot);
       if (k + 1 < n)
