@@ -4,20 +4,11 @@
 #include "backends/launch/images.hpp"
 #include "backends/launch/vendor_libraries.hpp"
 #include "backends/runtime/capture.hpp"
-#include "backends/runtime/memory.hpp"
+#include "backends/runtime/gpu_description.hpp"
 #include "backends/runtime/scratch.hpp"
 #include "backends/runtime/system/library.hpp"
 
 namespace mgpu {
-
-struct GpuDescription {
-  Vendor vendor;
-  int number;
-  char name[64], architecture[64];
-  int processors, resident_blocks;
-  bool has_image;
-  Gpu image;
-};
 
 // A GPU keeps this much between calls.
 constexpr uint64_t cached_workspace_bytes = uint64_t(64) << 20;

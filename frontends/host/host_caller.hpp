@@ -5,18 +5,11 @@
 #pragma once
 
 #include "backends/runtime/system/clock.hpp"
-#include "frontends/call/entry.hpp"
-#include "frontends/call/lwork.hpp"
 #include "frontends/errors/index_check.hpp"
-#include "frontends/errors/reject.hpp"
 #include "frontends/host/call_log.hpp"
-#include "frontends/host/callback.hpp"
 #include "frontends/host/copy/operands.hpp"
-#include "frontends/host/cpu/host_blas.hpp"
-#include "frontends/host/cpu/host_routine.hpp"
-#include "frontends/host/placement.hpp"
-#include "frontends/host/result_slot.hpp"
-#include "kernels/groups/groups.hpp"
+#include "frontends/host/gpu/gpu_caller.hpp"
+#include "frontends/host/gpu/placement.hpp"
 
 namespace mgpu {
 
@@ -29,23 +22,9 @@ struct Unnamed {
   static void print_sizes(LogText &text, const IndexCheckCall & /*call*/) { text.add(" indices"); }
 };
 
-class HostCaller {
+class HostCaller : public GpuCaller {
 public:
-  explicit HostCaller(Spelling spelling) : spelling_(spelling) {}
-  HostCaller(Spelling spelling, void *stream)
-      : spelling_(spelling), stream_(stream), asynchronous_(true) {}
-
-  // Scalars may lie on either side.
-  template <class T> T read(const T *scalar) {
-    T value;
-    if (!runtimes_ || !read_through_gpu(&value, scalar, sizeof(T)))
-      value = *scalar;
-    return value;
-  }
-  template <class T> void write(T *place, T value) {
-    if (!runtimes_ || !write_through_gpu(place, &value, sizeof(T)))
-      *place = value;
-  }
+  using GpuCaller::GpuCaller;
 
   // Returns when the work is done, with the result or an error's status.
   template <class Binding, class Call> ResultOfCall<Call> call(const Call &call) {
@@ -133,46 +112,6 @@ protected:
     return 0;
   }
 
-  // Sets forwarded_to_, to null if no CPU library takes the call.
-  template <class Call> Form choose_cpu_function(const Call &call) {
-    bool suits_fortran = true;
-    if constexpr (requires { call.layout; })
-      suits_fortran = call.layout == Layout::col_major;
-    // Libraries differ in how a Fortran function returns its value.
-    const bool prefers_fortran =
-        spelling_.form == Form::fortran && (Call::yields != Yields::value || choice_->is_exported);
-    Form form = spelling_.form;
-    if (form != Form::c_without_workspace)
-      form = suits_fortran && choice_->function(Form::fortran) &&
-                     (prefers_fortran || !choice_->function(Form::c))
-                 ? Form::fortran
-                 : Form::c;
-    // They also differ on calls with no product to form.
-    forwarded_to_ = call.multiply_adds() > 0 ? choice_->function(form) : nullptr;
-    return form;
-  }
-
-  // The real call may go there, and then more than the least workspace makes it faster.
-  template <class Binding, class Call> Int ask_cpu_library(Call call, Int *info) {
-    if (const Form form = choose_cpu_function(call); forwarded_to_) {
-      auto *const place = call.work;
-      const auto least = workspace_answer(call);
-      auto best = least;
-      call.work = &best;
-      forward<Binding>(form, call);
-      if (failure_)
-        return fail(0, info);
-      write(place, real_part(best) < real_part(least) ? least : best);
-    }
-    return 0;
-  }
-
-  template <class Binding, class Call> ResultOfCall<Call> forward(Form form, const Call &call) {
-    const ForwardedCall nested(forwarded_to_, failure_);
-    return ForwardedCall::is_in_cycle() ? ResultOfCall<Call>(0)
-                                        : Binding::forward(form, forwarded_to_, call);
-  }
-
   // For arrays that the CPU reaches.
   template <class Binding, class Call> ResultOfCall<Call> on_host_arrays(const Call &call) {
     if constexpr (requires { typename Binding::Movable; })
@@ -207,74 +146,14 @@ protected:
     return result;
   }
 
-  template <class Binding, class Call> ResultOfCall<Call> on_cpu(const Call &call) {
-    if constexpr (requires { &Binding::forward; })
-      if (const Form form = choose_cpu_function(call); forwarded_to_)
-        return forward<Binding>(form, call);
-    if (!may_use_built_in(Binding::routine, call.multiply_adds()))
-      return 0;
-    return run(Thread{{choice_->backend == Backend::reference}}, call.operation());
-  }
-
-  // The vendors' pivots and indices have 4 bytes.
-  template <class Call>
-  static constexpr bool is_delegated =
-      sizeof(Int) == 4 && requires(Stream &stream, const Call &call) {
-        delegate(stream, stream.vendor_libraries(), call.operation(), nullptr);
-      };
-
-  template <class Binding, class Call> const HostRoutine *delegated() const {
-    return is_delegated<Call> && choice_->backend == Backend::vendor ? &Binding::routine : nullptr;
-  }
-
-  template <class Call> static ResultSlot slot_for(ResultOfCall<Call> *result) {
-    // Those that run as one grid write their value once, and no kernel reads it.
-    constexpr bool is_one_grid = HasBreadth<decltype(Call{}.operation())>;
-    return {result, result ? sizeof(*result) : 0, is_one_grid && Call::yields == Yields::value};
-  }
-
-  template <class Call>
-  void on_gpu(const Call &call, Stream &stream, ResultOfCall<Call> *word) const {
-    if constexpr (is_delegated<Call>)
-      if (delegates_)
-        return delegate(stream, stream.vendor_libraries(), call.operation(), word);
-    enqueue(stream, call.operation(), word);
-  }
-
   enum class Copied : uint8_t { no, yes, cold };
   void copy_or_stay(HostRoutine &routine, const MovableCall &call);
   Copied try_on_gpu(Copier &copier, const Transfer &transfer, const MovableCall &call);
 
   void add(Placement &placement, const char *name, const void *array) const;
-  bool may_use_built_in(const HostRoutine &routine, double multiply_adds);
-  void with_stream(Location at, Callback<void(Stream &)> use);
-  void run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
-                  const HostRoutine *delegated, ResultSlot result);
-  void launch(Stream &stream, const HostRoutine *delegated, Callback<void()> plan);
-  bool reaches(const Stream &stream, const void *address);
-  Location locate_scalar(const void *address, Failure &failure) const;
-  bool is_captured(const void *array);
-  bool through_gpu(const void *place, Failure &failure, Callback<void(Stream &)> copy);
-  bool store_through_gpu(void *place, const void *value, size_t bytes, Failure &failure);
-  bool read_through_gpu(void *value, const void *place, size_t bytes);
-  bool write_through_gpu(void *place, const void *value, size_t bytes);
   void log(const LogText &sizes, double milliseconds) const;
-  Int fail(int bad_argument, Int *info);
 
-  Spelling spelling_;
-  void *stream_ = nullptr;
-  bool asynchronous_ = false;
-  Runtimes runtimes_;
-  const HostRoutine::Choice *choice_ = nullptr;
-  Failure failure_;
-  void *forwarded_to_ = nullptr;
-  bool delegates_ = false; // to the vendor's library
-  bool has_waited_ = false;
-
-  // For the log.
-  const GpuDescription *gpu_ = nullptr;
-  const char *vendor_library_ = nullptr;
-  bool is_copied_ = false;
+  bool is_copied_ = false; // for the log
 };
 
 } // namespace mgpu

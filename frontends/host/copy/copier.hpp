@@ -4,7 +4,7 @@
 #include "backends/runtime/runtimes.hpp"
 #include "frontends/host/copy/transfer.hpp"
 #include "frontends/host/copy/workers.hpp"
-#include "frontends/host/result_slot.hpp"
+#include "frontends/host/gpu/result_slot.hpp"
 
 namespace mgpu {
 

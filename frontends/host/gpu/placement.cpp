@@ -1,4 +1,4 @@
-#include "frontends/host/placement.hpp"
+#include "frontends/host/gpu/placement.hpp"
 
 namespace mgpu {
 
