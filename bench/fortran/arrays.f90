@@ -66,7 +66,7 @@ contains
     integer, intent(in) :: n
     real(8), intent(in) :: error
     if (.not. error < 1d-12) error stop name
-    print '(a, "/", i0, ",", g0.4, ",", a, ",", g0.4)', name, n, 1d3 * best(1), peer, 1d3 * best(2)
+    print '(a, "/", i0, ",", f6.4, ",", a, ",", f6.4)', name, n, 1d3 * best(1), peer, 1d3 * best(2)
   end subroutine
 
   subroutine temporaries(form, n)

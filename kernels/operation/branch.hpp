@@ -2,7 +2,7 @@
 // host does not wait, so stream forms and graphs work as for any other steps.
 #pragma once
 
-#include "kernels/operation/steps.hpp"
+#include "kernels/operation/operation.hpp"
 
 namespace mgpu {
 
@@ -25,10 +25,10 @@ struct CloseBranches {
 };
 
 // Runs if_zero(then) if the info of `test` is 0, and else otherwise(then).
-template <class Test, class IfZero, class Otherwise>
-void branch(StepsOfQueue &then, const Test &test, IfZero if_zero, Otherwise otherwise) {
-  Queue &queue = then.queue;
-  const Workspace<BranchWords> words(queue, 1);
+template <GivesWorkspace Then, class Test, class IfZero, class Otherwise>
+void branch(Then &then, const Test &test, IfZero if_zero, Otherwise otherwise) {
+  auto &queue = then.queue;
+  const auto words = then.template workspace<BranchWords>(1);
   const Int *const outer_condition = queue.skip_if;
   enqueue(queue, test, &words.data()->if_zero);
   queue.skip_if = nullptr;
@@ -36,7 +36,7 @@ void branch(StepsOfQueue &then, const Test &test, IfZero if_zero, Otherwise othe
 
   const auto queue_branch = [&](Int *word, auto steps) {
     queue.skip_if = word;
-    StepsOfQueue inner{queue, word};
+    Then inner{queue, word};
     steps(inner);
   };
   queue_branch(&words.data()->if_zero, if_zero);

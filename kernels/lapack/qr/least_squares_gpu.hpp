@@ -3,6 +3,7 @@
 #include "kernels/lapack/qr/least_squares.hpp"
 #include "kernels/numerics/scaling.hpp"
 #include "kernels/operation/grid_kernel.hpp"
+#include "kernels/operation/steps.hpp"
 
 namespace mgpu {
 
