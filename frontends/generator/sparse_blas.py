@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from headers import section
 from sources import NOTICE, source
 from table import PRECISIONS, Precision
 
@@ -21,6 +22,22 @@ TYPED = {
     "ussm": "order trans nrhs alpha:scalar a b:inout ldb",
 }
 UNTYPED = {"uscr_end": "a", "ussp": "a property", "usgp": "a property", "usds": "a"}
+SUMMARIES = {
+    "uscr_begin": "Makes an empty m x n matrix, and returns its handle",
+    "uscr_insert_entry": "Inserts the entry (i, j)",
+    "uscr_insert_entries": "Inserts entries by their rows and columns",
+    "uscr_insert_row": "Inserts entries of row i",
+    "uscr_insert_col": "Inserts entries of column j",
+    "uscr_insert_clique": "Inserts a dense k x l matrix at the given rows and columns",
+    "uscr_end": "Ends the insertions, after which the matrix can be used",
+    "usmv": "y += alpha op(A) x",
+    "usmm": "C += alpha op(A) B",
+    "ussv": "x = alpha inverse(op(A)) x, for a triangular A",
+    "ussm": "B = alpha inverse(op(A)) B, for a triangular A",
+    "ussp": "Sets a property, before the first insertion",
+    "usgp": "Returns a size, or whether the matrix has a property",
+    "usds": "Destroys the matrix and its copies on GPUs",
+}
 # The first value, and the names after blas_.
 ENUMS = {
     "order": (101, "rowmajor colmajor"),
@@ -140,7 +157,10 @@ def sparse_blas_files() -> Iterator[tuple[str, str]]:
     enums = "".join(
         f"enum blas_{enum}_type {{\n  " + ",\n  ".join(constants(enum)) + "\n};\n" for enum in ENUMS
     )
-    prototypes = "".join(f"{function.prototype};\n" for function in FUNCTIONS)
+    prototypes = "\n".join(
+        section(f"{stem}: {summary}.", [f.prototype for f in FUNCTIONS if f.stem == stem], "")
+        for stem, summary in SUMMARIES.items()
+    )
     yield "include/mgpu_sparse_blas.h", f"""\
 /* Host calls of the Sparse BLAS standard, for programs that have no blas_sparse.h.
    {NOTICE} */
