@@ -75,32 +75,55 @@ function(mgpu_compile_bitcode output source target)
                ${mgpu_rolled_loops} ${ARGN} -Xclang -no-emit-llvm-uselists -emit-llvm -c)
 endfunction()
 
-# It is compressed. For NVIDIA, it is a cubin or, for the generic target, PTX. Further arguments are
-# flags.
-function(mgpu_compile_code_object output source target)
+# Further arguments are flags.
+function(mgpu_compile_kernels output source target)
   mgpu_describe_target(${target})
   list(APPEND image_flags -DMGPU_GPU=Gpu::${target} --offload-device-only -fuse-cuid=none ${ARGN})
-  set(code ${output}.elf)
   set(compiler ${CMAKE_CXX_COMPILER})
   if(target MATCHES "^gfx12")
     set(compiler ${mgpu_clang_22})
   endif()
   if(image_triple MATCHES "^amdgcn")
-    mgpu_compile(${compiler} ${code} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
+    mgpu_compile(${compiler} ${output} ${source} -x hip --offload-arch=${target} --no-gpu-bundle-output
                  ${image_flags} -mcode-object-version=4 -c) # which ROCm 5, 6 and 7 all load
   else()
-    mgpu_compile(${compiler} ${output}.ptx ${source} -x cuda --offload-arch=sm_${image_sm}
+    mgpu_compile(${compiler} ${output} ${source} -x cuda --offload-arch=sm_${image_sm}
                  --cuda-feature=+ptx78 ${image_flags} -S)
-    if(image_arch STREQUAL "generic")
-      set(code ${output}.ptx)
+  endif()
+endfunction()
+
+# Makes a compressed code object, STEM.TARGET, for each of TARGETS. For NVIDIA it is a cubin or, for
+# the generic target, PTX. Unless the kernels are TUNED, all cubins come from that one PTX.
+function(mgpu_compile_code_objects stem source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "TUNED" "" "TARGETS;FLAGS")
+  set(codes "")
+  set(outputs "")
+  set(sharing -DMGPU_SHARES_PTX)
+  if(arg_TUNED)
+    set(sharing "")
+  endif()
+  foreach(target IN LISTS arg_TARGETS)
+    set(code ${stem}.${target}.elf)
+    if(target MATCHES "^gfx")
+      mgpu_compile_kernels(${code} ${source} ${target} ${arg_FLAGS})
+    elseif(target STREQUAL "nvptx")
+      set(code ${stem}.nvptx.ptx)
+      mgpu_compile_kernels(${code} ${source} nvptx ${arg_FLAGS} ${sharing})
     else()
+      set(ptx ${stem}.nvptx.ptx)
+      if(arg_TUNED)
+        set(ptx ${stem}.${target}.ptx)
+        mgpu_compile_kernels(${ptx} ${source} ${target} ${arg_FLAGS})
+      endif()
       # Clang would ask ptxas for -O2, at which gemm is some percent slower.
       add_custom_command(OUTPUT ${code}
-        COMMAND ${MGPU_CUDA_PATH}/bin/ptxas -O3 --gpu-name ${target} ${output}.ptx -o ${code}
-        DEPENDS ${output}.ptx COMMENT "" VERBATIM)
+        COMMAND ${MGPU_CUDA_PATH}/bin/ptxas -O3 --gpu-name ${target} ${ptx} -o ${code}
+        DEPENDS ${ptx} COMMENT "" VERBATIM)
     endif()
-  endif()
+    list(APPEND codes ${code})
+    list(APPEND outputs ${stem}.${target})
+  endforeach()
   set(compress ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compress.py)
-  add_custom_command(OUTPUT ${output} COMMAND ${Python3_EXECUTABLE} -IS ${compress} ${code} ${output}
-                     DEPENDS ${code} ${compress} COMMENT "" VERBATIM)
+  add_custom_command(OUTPUT ${outputs} COMMAND ${Python3_EXECUTABLE} -IS ${compress} ${codes}
+                     DEPENDS ${codes} ${compress} COMMENT "" VERBATIM)
 endfunction()

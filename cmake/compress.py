@@ -1,10 +1,14 @@
-"""Writes a code object as backends/runtime/stream.cpp reads it: both sizes, then zlib's bytes."""
+"""Compresses each code object, NAME.SUFFIX, into NAME.
+
+The format is what backends/runtime/stream.cpp reads: both sizes, then zlib's bytes.
+"""
 
 import struct
 import sys
 import zlib
 
-with open(sys.argv[1], "rb") as source, open(sys.argv[2], "wb") as output:
-    code = source.read()
-    packed = zlib.compress(code, level=9)
-    output.write(struct.pack("=QQ", len(code), len(packed)) + packed)
+for path in sys.argv[1:]:
+    with open(path, "rb") as source, open(path.rpartition(".")[0], "wb") as output:
+        code = source.read()
+        packed = zlib.compress(code, level=9)
+        output.write(struct.pack("=QQ", len(code), len(packed)) + packed)

@@ -10,6 +10,20 @@ constexpr int most_shared_bytes(Gpu gpu) {
   return (gpu == Gpu::sm_90 ? 227 : gpu == Gpu::sm_80 ? 99 : 64) << 10;
 }
 
+// Launch plans ask for the shape on the GPU at hand, so PTX that serves several must suit them all.
+template <class Kernel> constexpr bool suits_its_gpus() {
+#ifdef MGPU_SHARES_PTX
+  const BlockShape built = Kernel::shape(Gpu::nvptx);
+  for (int each = 0; each < gpu_count; ++each)
+    if (const BlockShape asked = Kernel::shape(Gpu(each));
+        !is_amd(Gpu(each)) &&
+        (asked.threads != built.threads || asked.shared_bytes != built.shared_bytes ||
+         asked.least_blocks != built.least_blocks))
+      return false;
+#endif
+  return true;
+}
+
 } // namespace mgpu
 
 // Exports a kernel of the routine being compiled, for example as mgpu_dgemm_large_nn. The source
@@ -19,6 +33,8 @@ constexpr int most_shared_bytes(Gpu gpu) {
 #elif defined(MGPU_KERNEL_LANGUAGE)
 #define MGPU_KERNEL(name, ...)                                                                     \
   static_assert(__VA_ARGS__::shape(MGPU_GPU).shared_bytes <= most_shared_bytes(MGPU_GPU));         \
+  static_assert(suits_its_gpus<__VA_ARGS__>(),                                                     \
+                "its row in kernels/operations.toml needs `tuned`");                               \
   extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void     \
   MGPU_PASTE(MGPU_ROUTINE, _##name)(const __VA_ARGS__ kernel, const Int *skip_if) {                \
     if (!skip_if || *skip_if == 0)                                                                 \

@@ -191,10 +191,11 @@ def operation_files(
 ) -> Iterator[tuple[str, str]]:
     calls = ""
     for header in headers:
+        tuned = " TUNED" if header.tuned else ""
         needed = tuple(p for p in PRECISIONS if (header.name, p) in needs)
         for precision in needed if header.bodies + header.steps else ():
             name = precision.letter + header.name
-            calls += f"mgpu_add_bodies({name}{' TUNED' if header.tuned else ''})\n"
+            calls += f"mgpu_add_bodies({name}{tuned})\n"
             yield f"{name}_group.cpp", group_source(header, precision)
         kinds = {header.name: header.single_plans, f"{header.name}_batch": header.batch_plans}
         for stem, plans_of in kinds.items():
@@ -207,6 +208,6 @@ def operation_files(
                 plans = plans_of(precisions)
                 kind = "OWN" if plans.kernels is None else "GRID" if plans.kernels else "NO"
                 primitives = " PRIMITIVES" if header.primitives else ""
-                calls += f"mgpu_add_plan({name} {kind}_KERNELS{primitives})\n"
+                calls += f"mgpu_add_plan({name} {kind}_KERNELS{primitives}{tuned})\n"
                 yield from plan_sources(plans, name, precisions[0], images)
     yield "operations.cmake", calls
