@@ -35,6 +35,11 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 # With these, a shared BLAS may stand on either side of -lmgpu: mgpu's names still get the calls,
 # and the BLAS stays in the program for those on host arrays.
 set(mgpu_link_flags -Wl,-u,mgpu_host_names,--no-as-needed)
+# That takes every routine, and this drops those that are not called, with their GPU code. Under lld
+# it relies on bitcode/driver/clang-linker-wrapper.in, which only a build for GPUs has.
+if(mgpu_gpu_targets)
+  string(APPEND mgpu_link_flags ,--gc-sections)
+endif()
 
 add_subdirectory(bitcode)
 include(cmake/FortranModule.cmake)

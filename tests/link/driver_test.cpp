@@ -65,7 +65,8 @@ TEST_F(OneThing, LetsALaterSelectorAct) {
 
 TEST_F(OneThing, HasEveryHostNameWithoutOffloading) {
   // The archive comes first, so a member that the file does not ask for would be missing.
-  run(R"("$LLVM"/bin/clang)" + configuration + "programs/standard_types.c -o program && ./program");
+  run(R"("$LLVM"/bin/clang)" + configuration +
+      "programs/standard_types.c -Wl,--no-gc-sections -o program && ./program");
   succeed(R"(grep -ho '\b[A-Za-z0-9_]*(' "$PREFIX"/include/mgpu{,_standard,_sparse_blas}.h |)"
           R"( tr -d '(' | sort -u > declared)");
   const std::string defined = " | awk '{print $NF}' | sort -u | comm -12 - declared";

@@ -47,6 +47,26 @@ TEST_F(HostBlas, PkgConfigServesBothOrdersWithEachCompilerAndLinker) {
   expect_forwarding();
 }
 
+TEST_F(HostBlas, AProgramHasOnlyTheRoutinesThatItCalls) {
+  if (std::string(TARGETS) == "host")
+    GTEST_SKIP() << "only a build for GPUs links with --gc-sections";
+  for (const std::string linker : {"bfd", "gold"}) {
+    build("gcc -fuse-ld=" + linker);
+    EXPECT_THAT(succeed("nm program"), AllOf(HasSubstr(" dgetrf_\n"), Not(HasSubstr(" ddot_\n"))));
+    EXPECT_EQ(succeed("./program"), right_result);
+  }
+}
+
+// With --gc-sections, lld drops the table of a program's kernels unless it is told not to.
+TEST_F(HostBlas, EachLinkerKeepsTheProgramsKernels) {
+  if (!is_built("host"))
+    GTEST_SKIP() << "the host device is not built";
+  for (const std::string linker : {"bfd", "gold", "lld"}) {
+    link("host", "programs/solve.c -fuse-ld=" + linker + pkg_config);
+    run_on("host");
+  }
+}
+
 TEST_F(HostBlas, CmakeServesBothOrders) {
   for (const std::string libraries : {"$PWD/libshow.so;mgpu::mgpu", "mgpu::mgpu;$PWD/libshow.so"}) {
     build_with_cmake("-DCMAKE_C_COMPILER=gcc -DSOURCE=host_arrays.c \"-DLIBRARIES=" + libraries +
