@@ -43,11 +43,16 @@ function(mgpu_compile compiler output source)
   cmake_path(GET output FILENAME name)
   # Bitcode records the path as given, and the archive must not depend on the checkout's folder.
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE given)
-  # For HIP's device code, clang 22's driver ignores -MF.
-  set(depfile -dependency-file ${output}.d -MT ${output} -sys-header-deps)
-  list(TRANSFORM depfile PREPEND -Xclang=)
+  set(launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
+  set(depfile -MD -MF ${output}.d)
+  if(compiler STREQUAL mgpu_clang_22 AND "hip" IN_LIST ARGN)
+    # Here clang 22's driver ignores -MF, and a cache would not restore the file that these write.
+    set(launcher "")
+    set(depfile -dependency-file ${output}.d -MT ${output} -sys-header-deps)
+    list(TRANSFORM depfile PREPEND -Xclang=)
+  endif()
   add_custom_command(OUTPUT ${output}
-    COMMAND ${compiler} ${ARGN} ${depfile} ${given} -o ${output}
+    COMMAND ${launcher} ${compiler} ${ARGN} ${depfile} ${given} -o ${output}
     DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling ${name}" VERBATIM)
 endfunction()
 

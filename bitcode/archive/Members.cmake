@@ -10,6 +10,21 @@ function(mgpu_add_archive name)
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endfunction()
 
+# For a source that embeds the further arguments. A compiler cache does not read those, so it gets
+# their hashes in a header.
+function(mgpu_depend_on_embedded name source)
+  set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${ARGN})
+  if(CMAKE_CXX_COMPILER_LAUNCHER)
+    set(header ${images}/${name}.hashes.h)
+    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteHashes.cmake)
+    add_custom_command(OUTPUT ${header}
+      COMMAND ${CMAKE_COMMAND} "-DFILES=${ARGN}" -DHEADER=${header} -P ${script}
+      DEPENDS ${ARGN} ${script} COMMENT "" VERBATIM)
+    set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${header})
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -include ${header})
+  endif()
+endfunction()
+
 # A member with DEVICE compiled for each of TARGETS. The link takes the first image that fits, so
 # generic ones come last. HOST is the host's source, if the member has any host code. A DEVICE that
 # is bitcode goes in as it is. Without a KIND, one image serves OpenMP, HIP and CUDA.
@@ -40,8 +55,8 @@ function(mgpu_add_member name)
   set(package ${images}/${name}.package)
   add_custom_command(OUTPUT ${package} COMMAND ${mgpu_packager} -o ${package} ${contents}
                      DEPENDS ${bitcodes} COMMENT "" VERBATIM)
-  set_source_files_properties(${arg_HOST} PROPERTIES OBJECT_DEPENDS ${package}
-                              COMPILE_OPTIONS "-Xclang;-fembed-offload-object=${package}")
+  set_property(SOURCE ${arg_HOST} PROPERTY COMPILE_OPTIONS -Xclang -fembed-offload-object=${package})
+  mgpu_depend_on_embedded(${name} ${arg_HOST} ${package})
 endfunction()
 
 # A binary with their code must come with the notice at the top of their headers.
@@ -89,7 +104,7 @@ function(mgpu_add_plan name)
     mgpu_compile_code_objects(${images}/mgpu_${name} ${stem}_kernels.hip ${tuned}
                               TARGETS ${code_targets} FLAGS ${flags})
     list(TRANSFORM code_targets PREPEND ${images}/mgpu_${name}. OUTPUT_VARIABLE codes)
-    set_property(SOURCE ${stem}_plan.cpp APPEND PROPERTY OBJECT_DEPENDS ${codes})
+    mgpu_depend_on_embedded(${name}_plan ${stem}_plan.cpp ${codes})
   endif()
 endfunction()
 

@@ -26,6 +26,11 @@ add_test(NAME examples.matrix_market COMMAND Python3::Interpreter -B
 mgpu_test_outside(add_subdirectory project ${CMAKE_CURRENT_SOURCE_DIR}/subproject
                   -DMGPU_TARGETS=host -DMGPU_ROUTINES=ddot)
 
+add_test(NAME outside.compiler_launcher COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launcher
+         -S ${PROJECT_SOURCE_DIR} -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}
+         -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+set_tests_properties(outside.compiler_launcher PROPERTIES SKIP_RETURN_CODE 77)
+
 # The rest is written for the targets and options of scripts/test.
 if(NOT (MGPU_FLANG AND "host" IN_LIST mgpu_targets AND mgpu_amd_targets AND mgpu_nvidia_targets))
   return()
