@@ -144,6 +144,8 @@ mgpu_register_tests(frontends)
 
 add_test(NAME frontends.fortran_module COMMAND Python3::Interpreter -B
          ${CMAKE_CURRENT_SOURCE_DIR}/frontends/fortran_module_test.py ${PROJECT_BINARY_DIR}/generated/include)
+add_test(NAME frontends.call_sites COMMAND Python3::Interpreter -B
+         ${CMAKE_CURRENT_SOURCE_DIR}/frontends/call_sites_test.py)
 add_test(NAME docs.coverage WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
          "'${Python3_EXECUTABLE}' -B frontends/generator/coverage.py . | diff docs/coverage.md -")
 add_test(NAME docs.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c

@@ -110,9 +110,11 @@ endfunction()
 
 # Their bodies for a thread, wave and team.
 function(mgpu_add_bodies name)
-  cmake_parse_arguments(PARSE_ARGV 1 is "TUNED" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 is "TUNED;HOST_ONLY" "" "")
   set(targets ${host_device} ${vendors})
-  if(is_TUNED)
+  if(is_HOST_ONLY)
+    set(targets "")
+  elseif(is_TUNED)
     list(PREPEND targets ${mgpu_gpu_targets})
   endif()
   set(body ${generated}/${name}_group.cpp)
@@ -121,9 +123,14 @@ endfunction()
 
 # All public names of a routine.
 function(mgpu_add_names name)
+  cmake_parse_arguments(PARSE_ARGV 1 is "HOST_ONLY" "" "")
+  set(targets ${host_device} ${vendors})
+  if(is_HOST_ONLY)
+    set(targets "")
+  endif()
   set(stem ${generated}/${name})
   mgpu_add_member(${name}_names HOST ${stem}_names.cpp DEVICE ${stem}_device_names.cpp
-                  TARGETS ${host_device} ${vendors} FLAGS -include bitcode/archive/gfx12_check.hpp)
+                  TARGETS ${targets} FLAGS -include bitcode/archive/gfx12_check.hpp)
   # A section for each name would add about 0.7 MB to the archive.
   set_property(SOURCE ${stem}_names.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-function-sections)
 endfunction()

@@ -15,7 +15,7 @@ from libm import libm_files
 from operations import Header, header_of, needed_bodies, operation_files, read_operations
 from sources import source, write_files
 from sparse_blas import FUNCTIONS, sparse_blas_files
-from spellings import Scope, functions_of
+from spellings import device_functions, functions_of
 from table import Routine, Row, read_table
 
 
@@ -30,8 +30,7 @@ def host_names(routine: Routine, header: Header) -> str:
 
 
 def device_names(routine: Routine) -> str:
-    functions = [f for f in functions_of(routine) if f.scope is not Scope.STREAM]
-    definitions = [function.definition(on_host=False) for function in functions]
+    definitions = [function.definition(on_host=False) for function in device_functions(routine)]
     return source(
         ["frontends/in_kernel/kernel_caller.hpp", f"calls/{routine.row.key}.hpp"],
         "\n".join([warnings_struct(routine.row, routine.name), *definitions]),
@@ -65,15 +64,19 @@ def call_files(rows: list[Row], headers: list[Header]) -> Iterator[tuple[str, st
 def routine_files(
     routines: list[Routine], headers: list[Header], images: list[str]
 ) -> Iterator[tuple[str, str]]:
+    members = ""
     for routine in routines:
         yield f"{routine.name}_names.cpp", host_names(routine, header_of(routine.row, headers))
-        yield f"{routine.name}_device_names.cpp", device_names(routine)
+        if device_functions(routine):
+            yield f"{routine.name}_device_names.cpp", device_names(routine)
+            members += f"mgpu_add_names({routine.name})\n"
+        else:
+            members += f"mgpu_add_names({routine.name} HOST_ONLY)\n"
     yield "inventory.cpp", inventory_source(routines, images)
     yield "host_names.cpp", anchor_source(routines)
     names = [f.name for each in routines for f in functions_of(each) + batch_functions(each)]
     names += [function.name for function in FUNCTIONS]
     yield "exported.txt", "".join(f"{name}\n" for name in [*names, "mgpu_set_failure_handler"])
-    members = "".join(f"mgpu_add_names({routine.name})\n" for routine in routines)
     if grid_functions(routines):
         yield "grid_group.cpp", grid_source(routines)
         members += "mgpu_add_bodies(grid TUNED)\n"

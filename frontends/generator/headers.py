@@ -83,9 +83,10 @@ extern "C" {{
 def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) -> str:
     """Each routine goes by its row's key. The labels keep clear of other headers' prototypes."""
     functions = {
-        routine.row.key: [f for f in functions_of(routine) if f.scope is scope][-1]
+        routine.row.key: function  # the last spelling wins
         for routine in routines
-        if routine.precision == precision
+        for function in functions_of(routine)
+        if routine.precision == precision and function.scope is scope
     }
     if not precision.is_complex:
         functions |= {key: functions[same] for key, same in SAME_FOR_REALS.items()}

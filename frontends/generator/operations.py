@@ -2,15 +2,17 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from sources import source
-from table import PRECISIONS, Precision, Routine, Row
+from table import PRECISIONS, Precision, Routine, Row, Site
 
-# The names of the headers to build, with their precisions. NAME_batch is for a header's batches.
-Needs = set[tuple[str, Precision]]
+# The headers to build, by name and precision, and the call sites that reach each. NAME_batch is for
+# a header's batches.
+Needs = dict[tuple[str, Precision], set[Site]]
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,13 @@ def header_of(row: Row, headers: list[Header]) -> Header:
     return next(header for header in headers if name in header.bodies + header.steps)
 
 
-def group_source(header: Header, precision: Precision) -> str:
+def group_source(header: Header, precision: Precision, sites: set[Site]) -> str:
     for_all = header.bodies + header.steps
-    by_group = {"Thread": for_all + header.thread, "Wave": for_all, "Team": for_all}
+    by_group = {"Thread": for_all + header.thread}  # which the CPU runs too
+    if Site.WAVE in sites:
+        by_group["Wave"] = for_all
+    if sites & {Site.KERNEL, Site.TEAM}:
+        by_group["Team"] = for_all
     return source(
         header.group_files,
         "".join(
@@ -169,7 +175,8 @@ def included_by(root: Path, files: list[str]) -> set[str]:
 
 def needed_bodies(root: Path, headers: list[Header], routines: list[Routine]) -> Needs:
     """An operation may run any that it includes, in its own precision or the real one."""
-    needs = {("lacpy", PRECISIONS[0])}  # by which host calls copy their results
+    needs: Needs = defaultdict(set)
+    needs["lacpy", PRECISIONS[0]].add(Site.HOST)  # by which host calls copy their results
     for routine in routines:
         used: list[Header] = []
         more = [header_of(routine.row, headers)]
@@ -179,11 +186,12 @@ def needed_bodies(root: Path, headers: list[Header], routines: list[Routine]) ->
             more = [header for header in headers if header.file() in files and header not in used]
         own = routine.precision
         real = next(precision for precision in PRECISIONS if precision.element == own.real)
-        needs |= {(header.name, PRECISIONS[1] if header.untyped else precision)
-                  for header in used for precision in (own, real)}
-        if routine.row.batches:
-            needs |= {(f"{header.name}_batch", own) for header in used if header.batches}
-    return needs
+        for header in used:
+            for precision in (PRECISIONS[1],) if header.untyped else (own, real):
+                needs[header.name, precision] |= routine.row.sites
+            if routine.row.batches and header.batches:
+                needs[f"{header.name}_batch", own].add(Site.HOST)
+    return dict(needs)
 
 
 def operation_files(
@@ -195,8 +203,9 @@ def operation_files(
         needed = tuple(p for p in PRECISIONS if (header.name, p) in needs)
         for precision in needed if header.bodies + header.steps else ():
             name = precision.letter + header.name
-            calls += f"mgpu_add_bodies({name}{tuned})\n"
-            yield f"{name}_group.cpp", group_source(header, precision)
+            sites = needs[header.name, precision]
+            calls += f"mgpu_add_bodies({name}{' HOST_ONLY' if sites == {Site.HOST} else tuned})\n"
+            yield f"{name}_group.cpp", group_source(header, precision, sites)
         kinds = {header.name: header.single_plans, f"{header.name}_batch": header.batch_plans}
         for stem, plans_of in kinds.items():
             needed = tuple(p for p in PRECISIONS if (stem, p) in needs)

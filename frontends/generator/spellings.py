@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from table import Argument, Kind, Routine, Use
+from table import Argument, Kind, Routine, Site, Use
 
 
 class Scope(Enum):
@@ -223,7 +223,16 @@ def standard_functions(routine: Routine) -> list[Function]:
 
 def functions_of(routine: Routine) -> list[Function]:
     standard = standard_functions(routine)
+    sites = {Scope.WAVE: Site.WAVE, Scope.TEAM: Site.TEAM, Scope.STREAM: Site.HOST}
     return standard + [
         Function(routine, f"mgpu_{scope.value}_{routine.name}", standard[-1].form, scope)
-        for scope in (Scope.WAVE, Scope.TEAM, Scope.STREAM)
+        for scope, site in sites.items()
+        if site in routine.row.sites
     ]
+
+
+def device_functions(routine: Routine) -> list[Function]:
+    """Those that a kernel can call."""
+    scopes = [Scope.WAVE, Scope.TEAM]
+    scopes += [Scope.STANDARD] if Site.KERNEL in routine.row.sites else []
+    return [function for function in functions_of(routine) if function.scope in scopes]

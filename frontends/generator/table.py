@@ -1,6 +1,7 @@
 """Reads the table of routines. docs/extending.md explains the keys of a row."""
 
 import re
+import sys
 import tomllib
 from dataclasses import dataclass
 from enum import Enum
@@ -22,6 +23,15 @@ class Use(Enum):
     ALWAYS = "arguments"
     WITH_WORKSPACE = "workspace"
     WITHOUT_WORKSPACE = "without_workspace"
+
+
+class Site(Enum):
+    """Where a routine can be called. Each site adds to the build's time and the archive's size."""
+
+    HOST = "host"  # the standard and stream names on the host, for the CPU and the whole GPU
+    KERNEL = "kernel"  # the standard names inside a kernel, for a thread or the team that it leads
+    WAVE = "wave"  # mgpu_wave_NAME
+    TEAM = "team"  # mgpu_team_NAME
 
 
 OPTIONS = {
@@ -96,6 +106,7 @@ class Row:
     touches: dict[str, str]  # shapes of arrays of which the work touches more than its view
     independent: str  # the size along which a call can be cut
     worth_copying: bool
+    sites: frozenset[Site]
 
     @property
     def struct(self) -> str:
@@ -162,6 +173,15 @@ def is_row(value: Any) -> bool:
     return isinstance(value, dict) and ("does" in value or "like" in value)
 
 
+def parse_sites(key: str, row: dict[str, Any]) -> frozenset[Site]:
+    known = [site.value for site in Site]
+    words = row["sites"].split() if "sites" in row else known
+    if Site.HOST.value not in words or not set(words) <= set(known):
+        sys.exit(f"The sites of {key} are '{row['sites']}'. They must be host, and any of "
+                 f"{', '.join(known[1:])}.")
+    return frozenset(map(Site, words))
+
+
 def read_file(path: Path) -> list[Row]:
     table = tomllib.loads(path.read_text())
     common = {key: value for key, value in table.items() if not is_row(value)}
@@ -195,6 +215,7 @@ def read_file(path: Path) -> list[Row]:
             touches=row.get("touches", {}),
             independent=row.get("independent", ""),
             worth_copying=row.get("worth_copying", False),
+            sites=parse_sites(key, row),
             result=RESULTS[row["returns"]] if "returns" in row else None,
         )
         for key, row in rows.items()
