@@ -3,6 +3,7 @@
 #include "lu_problem.hpp"
 
 #include <mgpu.h>
+#include <mgpu_standard.h>
 
 namespace {
 
@@ -27,6 +28,63 @@ Case getrf(int n) {
             ours.check();
             peers.check();
             return {{"", ms[0], "cusolverDnDgetrf", ms[1]}};
+          }};
+}
+
+DeviceArray<double> identity(int n) {
+  std::vector<double> elements(int64_t(n) * n);
+  for (int64_t i = 0; i < n; ++i)
+    elements[i * n + i] = 1;
+  return DeviceArray<double>(elements);
+}
+
+// cuSOLVER has no getri, so its users solve for the identity.
+Case getri(int n) {
+  return {"dgetri/gpu/" + std::to_string(n), [n]() -> std::vector<Result> {
+            const LuProblem lu{n, 1};
+            lu.factors.copy_from(lu.original);
+            require_success(
+                LAPACKE_dgetrf(MGPU_COL_MAJOR, n, n, lu.factors.data(), n, lu.pivots.data()));
+            const DeviceArray<double> ones = identity(n), ours(ones.size()), peers(ones.size());
+            constexpr int as_it_is = 0;
+            const auto invert = [&] {
+              require_success(mgpu_stream_dgetri(nullptr, MGPU_COL_MAJOR, n, ours.data(), n,
+                                                 lu.pivots.data(), lu.info.data()));
+            };
+            const auto solve = [&] {
+              cusolver()("cusolverDnDgetrs", cusolver().handle, as_it_is, n, n, lu.factors.data(),
+                         n, lu.pivots.data(), peers.data(), n, lu.info.data());
+            };
+            const auto ms =
+                race(Clock::device_events, {{invert, [&] { ours.copy_from(lu.factors); }},
+                                            {solve, [&] { peers.copy_from(ones); }}});
+            require_close(ours, peers, n * product_tolerance<double>(n));
+            return {{"", ms[0], "cusolverDnDgetrs on the identity", ms[1]}};
+          }};
+}
+
+Case potri(int n) {
+  return {"dpotri/gpu/" + std::to_string(n), [n] {
+            const InPlace f{definite_matrices(n, 1)};
+            require_success(LAPACKE_dpotrf(MGPU_COL_MAJOR, 'L', n, f.original.data(), n));
+            constexpr int lower = 0;
+            int size = 0;
+            cusolver()("cusolverDnDpotri_bufferSize", cusolver().handle, lower, n, f.peers.data(),
+                       n, &size);
+            const DeviceArray<double> work(size);
+            auto results = f.race_with(
+                "cusolverDnDpotri",
+                [&] {
+                  return mgpu_stream_dpotri(nullptr, MGPU_COL_MAJOR, 'L', n, f.ours.data(), n,
+                                            f.info.data());
+                },
+                [&] {
+                  cusolver()("cusolverDnDpotri", cusolver().handle, lower, n, f.peers.data(), n,
+                             work.data(), size, f.info.data());
+                });
+            restore_upper_halves(n, f.original, f.peers);
+            require_close(f.ours, f.peers, product_tolerance<double>(n) / n);
+            return results;
           }};
 }
 
@@ -76,8 +134,46 @@ Case geqrf(int m, int n) {
           }};
 }
 
+// cuSOLVER's own gels refines a solution from lower precision, so the peer is its QR.
+Case gels(int m, int n) {
+  return {"dgels/gpu/" + std::to_string(m) + "x" + std::to_string(n), [=]() -> std::vector<Result> {
+            const InPlace a{random_array<double>(int64_t(m) * n, 7)}, b{random_array<double>(m, 8)};
+            constexpr int left = 0, as_it_is = 0, transposed = 1, upper = 1, non_unit = 0;
+            int size = 0;
+            cusolver()("cusolverDnDgeqrf_bufferSize", cusolver().handle, m, n, a.peers.data(), m,
+                       &size);
+            size += m * n; // also enough for ormqr
+            const DeviceArray<double> work(size), taus(n);
+            const auto by_mgpu = [&] {
+              require_success(mgpu_stream_dgels(nullptr, MGPU_COL_MAJOR, 'N', m, n, 1,
+                                                a.ours.data(), m, b.ours.data(), m, a.info.data()));
+            };
+            const auto by_peer = [&] {
+              cusolver()("cusolverDnDgeqrf", cusolver().handle, m, n, a.peers.data(), m,
+                         taus.data(), work.data(), size, a.info.data());
+              cusolver()("cusolverDnDormqr", cusolver().handle, left, transposed, m, 1, n,
+                         a.peers.data(), m, taus.data(), b.peers.data(), m, work.data(), size,
+                         a.info.data());
+              cublas()("cublasDtrsv_v2", cublas().handle, upper, as_it_is, non_unit, n,
+                       a.peers.data(), m, b.peers.data(), 1);
+            };
+            const auto ms = race(Clock::device_events, {{by_mgpu,
+                                                         [&] {
+                                                           a.ours.copy_from(a.original);
+                                                           b.ours.copy_from(b.original);
+                                                         }},
+                                                        {by_peer, [&] {
+                                                           a.peers.copy_from(a.original);
+                                                           b.peers.copy_from(b.original);
+                                                         }}});
+            require_close(b.ours, b.peers, product_tolerance<double>(m));
+            return {{"", ms[0], "cusolverDnDgeqrf with ormqr and trsv", ms[1]}};
+          }};
+}
+
 } // namespace
 
 std::vector<Case> gpu_lapack_cases() {
-  return {getrf(1024), getrf(4096), getrf(16384), potrf(8192), geqrf(4096, 2048)};
+  return {getrf(1024), getrf(4096), getrf(16384),      getri(4096),
+          potrf(8192), potri(4096), geqrf(4096, 2048), gels(20000, 100)};
 }

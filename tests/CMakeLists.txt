@@ -54,7 +54,8 @@ add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/full.c
             support/hard_matrices.cpp support/problem.cpp support/property.cpp
             frontends/bad_arguments_test.cpp kernels/operation/batch_test.cpp kernels/sparse/csrsv_test.cpp
             kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/blas/gemm_test.cpp
-            kernels/blas/gemm_grid_test.cpp kernels/groups/lanes_test.cpp kernels/lapack/lu_test.cpp
+            kernels/blas/gemm_grid_test.cpp kernels/groups/lanes_test.cpp kernels/lapack/inverse_test.cpp kernels/lapack/least_squares_test.cpp
+            kernels/lapack/lu_test.cpp
             kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
             kernels/lapack/solver_property_test.cpp kernels/sparse/sparse_forms_test.cpp
             kernels/lapack/spectral_property_test.cpp kernels/lapack/spectral_test.cpp kernels/sparse/spmv_test.cpp)
@@ -148,6 +149,8 @@ add_test(NAME frontends.call_sites COMMAND Python3::Interpreter -B
          ${CMAKE_CURRENT_SOURCE_DIR}/frontends/call_sites_test.py)
 add_test(NAME docs.coverage WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
          "'${Python3_EXECUTABLE}' -B frontends/generator/coverage.py . | diff docs/coverage.md -")
+add_test(NAME docs.reference WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND Python3::Interpreter -B frontends/generator/reference.py . --check)
 add_test(NAME docs.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
          "'${Python3_EXECUTABLE}' -B bench/chart.py bench/results/h100.csv | diff docs/speed.svg -")
 add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/record_test.py)
