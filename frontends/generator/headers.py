@@ -146,7 +146,9 @@ def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) 
         if routine.precision == precision and function.scope is scope
     }
     if not precision.is_complex:
-        functions |= {key: functions[same] for key, same in SAME_FOR_REALS.items()}
+        functions |= {
+            key: functions[same] for key, same in SAME_FOR_REALS.items() if same in functions
+        }
     if scope is Scope.TEAM:
         own = [routine for routine in routines if routine.precision == precision]
         functions |= {"grid_gemm": function for function in grid_functions(own)}

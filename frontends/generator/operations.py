@@ -73,7 +73,8 @@ class Header:
     def batch_plans(self, precisions: tuple[Precision, ...]) -> "Plans":
         operations = [f"Batch<{o}>" for p in precisions for o in self.instances(self.batches, p)]
         bodies = tuple(name for name in self.batches if name in self.bodies)
-        kernels = [f"ProblemGroupKernel<{o}>" for p in precisions for o in self.instances(bodies, p)]
+        instances = [each for p in precisions for each in self.instances(bodies, p)]
+        kernels = [f"ProblemGroupKernel<{each}>" for each in instances]
         return Plans(self.batch_files, operations, None if self.batch_kernels else kernels)
 
 

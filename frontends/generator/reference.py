@@ -14,7 +14,7 @@ from headers import declaration
 from operations import Header, header_of, read_operations
 from sources import write_files
 from spellings import Function, Scope, functions_of, standard_functions
-from table import Argument, Kind, Routine, Row, Use, read_table
+from table import Argument, Kind, Routine, Row, Site, Use, read_table
 
 COMMAND = "python3 frontends/generator/reference.py ."
 OPENING = """# Reference: {title}
@@ -145,11 +145,12 @@ def workspace_of(row: Row) -> str:
 
 
 def call_sites_of(row: Row, header: Header) -> str:
-    scopes = {function.scope for function in functions_of(row.routines[0])}
-    sites = ["Thread", *(scope.value for scope in (Scope.WAVE, Scope.TEAM) if scope in scopes)]
+    words = {Site.KERNEL: "thread", Site.WAVE: "wave", Site.TEAM: "team"}
+    sites = [word for site, word in words.items() if site in row.sites]
     if grid_functions(row.routines):
         sites.append("[grid](../epilogues.md)")
-    text = f"{', '.join(sites)}, whole GPU and CPU. "
+    text = ", ".join([*sites, "whole GPU and CPU. "])
+    text = text[0].upper() + text[1:]
     text += f"On the whole GPU it {ON_WHOLE_GPU[method_of(row, header)]}."
     if is_delegated(row, header):
         text += " The [vendor backend](../backends.md#the-vendor-backend) has it."
