@@ -10,6 +10,21 @@ function(mgpu_add_archive name)
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endfunction()
 
+# For a source that embeds the further arguments. A compiler cache does not read those, so it gets
+# their hashes in a header.
+function(mgpu_depend_on_embedded name source)
+  set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${ARGN})
+  if(CMAKE_CXX_COMPILER_LAUNCHER)
+    set(header ${images}/${name}.hashes.h)
+    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteHashes.cmake)
+    add_custom_command(OUTPUT ${header}
+      COMMAND ${CMAKE_COMMAND} "-DFILES=${ARGN}" -DHEADER=${header} -P ${script}
+      DEPENDS ${ARGN} ${script} COMMENT "" VERBATIM)
+    set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${header})
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -include ${header})
+  endif()
+endfunction()
+
 # A member with DEVICE compiled for each of TARGETS. The link takes the first image that fits, so
 # generic ones come last. HOST is the host's source, if the member has any host code. A DEVICE that
 # is bitcode goes in as it is. Without a KIND, one image serves OpenMP, HIP and CUDA.
@@ -40,8 +55,8 @@ function(mgpu_add_member name)
   set(package ${images}/${name}.package)
   add_custom_command(OUTPUT ${package} COMMAND ${mgpu_packager} -o ${package} ${contents}
                      DEPENDS ${bitcodes} COMMENT "" VERBATIM)
-  set_source_files_properties(${arg_HOST} PROPERTIES OBJECT_DEPENDS ${package}
-                              COMPILE_OPTIONS "-Xclang;-fembed-offload-object=${package}")
+  set_property(SOURCE ${arg_HOST} PROPERTY COMPILE_OPTIONS -Xclang -fembed-offload-object=${package})
+  mgpu_depend_on_embedded(${name} ${arg_HOST} ${package})
 endfunction()
 
 # A binary with their code must come with the notice at the top of their headers.
@@ -66,10 +81,11 @@ endfunction()
 
 # The launch plans of a header of operations, with a code object for each GPU.
 function(mgpu_add_plan name)
-  cmake_parse_arguments(PARSE_ARGV 1 has "OWN_KERNELS;GRID_KERNELS;NO_KERNELS;PRIMITIVES" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 has "OWN_KERNELS;GRID_KERNELS;NO_KERNELS;PRIMITIVES;TUNED" "" "")
   set(stem ${generated}/${name})
   target_sources(${archive} PRIVATE ${stem}_plan.cpp)
   set(flags -nogpuinc)
+  set(tuned "")
   if(has_PRIMITIVES)
     set(flags --rocm-path=${MGPU_ROCM_PATH} -Wno-macro-redefined -Wno-unused-command-line-argument)
   elseif(has_GRID_KERNELS)
@@ -81,18 +97,24 @@ function(mgpu_add_plan name)
   if(has_PRIMITIVES)
     mgpu_require_primitives()
   endif()
-  foreach(target IN LISTS code_targets)
-    set(code ${images}/mgpu_${name}.${target})
-    mgpu_compile_code_object(${code} ${stem}_kernels.hip ${target} ${flags})
-    set_property(SOURCE ${stem}_plan.cpp APPEND PROPERTY OBJECT_DEPENDS ${code})
-  endforeach()
+  if(has_TUNED)
+    set(tuned TUNED)
+  endif()
+  if(code_targets)
+    mgpu_compile_code_objects(${images}/mgpu_${name} ${stem}_kernels.hip ${tuned}
+                              TARGETS ${code_targets} FLAGS ${flags})
+    list(TRANSFORM code_targets PREPEND ${images}/mgpu_${name}. OUTPUT_VARIABLE codes)
+    mgpu_depend_on_embedded(${name}_plan ${stem}_plan.cpp ${codes})
+  endif()
 endfunction()
 
 # Their bodies for a thread, wave and team.
 function(mgpu_add_bodies name)
-  cmake_parse_arguments(PARSE_ARGV 1 is "TUNED" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 is "TUNED;HOST_ONLY" "" "")
   set(targets ${host_device} ${vendors})
-  if(is_TUNED)
+  if(is_HOST_ONLY)
+    set(targets "")
+  elseif(is_TUNED)
     list(PREPEND targets ${mgpu_gpu_targets})
   endif()
   set(body ${generated}/${name}_group.cpp)
@@ -101,9 +123,14 @@ endfunction()
 
 # All public names of a routine.
 function(mgpu_add_names name)
+  cmake_parse_arguments(PARSE_ARGV 1 is "HOST_ONLY" "" "")
+  set(targets ${host_device} ${vendors})
+  if(is_HOST_ONLY)
+    set(targets "")
+  endif()
   set(stem ${generated}/${name})
   mgpu_add_member(${name}_names HOST ${stem}_names.cpp DEVICE ${stem}_device_names.cpp
-                  TARGETS ${host_device} ${vendors} FLAGS -include bitcode/archive/gfx12_check.hpp)
+                  TARGETS ${targets} FLAGS -include bitcode/archive/gfx12_check.hpp)
   # A section for each name would add about 0.7 MB to the archive.
   set_property(SOURCE ${stem}_names.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-function-sections)
 endfunction()

@@ -140,12 +140,15 @@ def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) 
     """Members have the rows' keys as names. Asm labels bind them to the C names, which are thus
     not declared, and cannot conflict with another header's prototypes."""
     functions = {
-        routine.row.key: [f for f in functions_of(routine) if f.scope is scope][-1]
+        routine.row.key: function  # the last spelling wins
         for routine in routines
-        if routine.precision == precision
+        for function in functions_of(routine)
+        if routine.precision == precision and function.scope is scope
     }
     if not precision.is_complex:
-        functions |= {key: functions[same] for key, same in SAME_FOR_REALS.items()}
+        functions |= {
+            key: functions[same] for key, same in SAME_FOR_REALS.items() if same in functions
+        }
     if scope is Scope.TEAM:
         own = [routine for routine in routines if routine.precision == precision]
         functions |= {"grid_gemm": function for function in grid_functions(own)}
