@@ -5,16 +5,16 @@
 
 namespace mgpu {
 
-template <class Group, class T> __device__ Real<T> compute(const Group &group, const Lange<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Real<T> compute(const Group &group, const Lange<T> &op) {
   using R = Real<T>;
   if (op.norm == Norm::frobenius) {
-    const auto walk = [&](Summers summers) {
+    const auto walk = [&](WorkSplit split) {
       SumOfSquares<R> sum;
-      for_each_element(summers, whole(op.a),
-                       [&](Offset i, Offset j) { sum = sum.with(op.a(i, j)); });
+      for_each_element(split, whole(op.a), [&](Offset i, Offset j) { sum = sum.with(op.a(i, j)); });
       return sum;
     };
-    return combine_all(group, walk, plus).root();
+    return split_and_reduce(group, walk, plus).root();
   }
   R norm = 0;
   if (op.norm == Norm::largest) {
@@ -22,7 +22,7 @@ template <class Group, class T> __device__ Real<T> compute(const Group &group, c
                      [&](Offset i, Offset j) { norm = larger(norm, modulus(op.a(i, j))); });
   } else {
     const Matrix<const T> a = op.norm == Norm::one ? op.a : op.a.transposed();
-    const bool by_waves = suits_waves(group, a.cols, a.rows, a.row_stride);
+    const bool by_waves = prefers_wave_per_line(group, a.cols, a.rows, a.row_stride);
     for_each_line(group, a.cols, by_waves, [&](const auto &part, Int j) {
       const auto add = [&](R sum, Offset i) { return sum + modulus(a(i, j)); };
       norm = larger(norm, fold(part, 0, a.rows, R(0), add, plus));

@@ -1,5 +1,6 @@
-// A thread that walks its own matrix does not coalesce with its neighbours. When a whole wave
-// happens to be at the same call with the same sizes, its lanes can do each other's accesses.
+// Opportunistic coalescing for calls by single threads. A thread that reads its own matrix does not
+// coalesce with its neighbours. But if a whole wave reaches one call with the same sizes, its lanes
+// can make each other's accesses in a coalesced order. Otherwise each thread works alone.
 #pragma once
 
 #include "kernels/groups/groups.hpp"
@@ -8,39 +9,43 @@ namespace mgpu {
 
 class ConvergedLanes {
 public:
-  // They are together if all are willing and have the same values. That starts with a barrier.
-  template <class... Values> __device__ explicit ConvergedLanes(bool is_willing, Values... values) {
+  // The lanes converge if all of the wave are here, `is_eligible` in all, and `values` are equal in
+  // all. Converged lanes leave through a wave barrier.
+  template <class... Values>
+  __device__ explicit ConvergedLanes(bool is_eligible, Values... values) {
     if (!target::whole_wave_calls())
       return;
     const auto compare = [&](uint32_t word) {
-      is_willing &= word == from_lane(word, 0);
+      is_eligible &= word == from_lane(word, 0);
       return word;
     };
-    (by_words(values, compare), ...);
-    together_ = target::holds_for_all(is_willing);
+    (map_words(values, compare), ...);
+    converged_ = target::holds_for_all(is_eligible);
     sync();
   }
 
-  __device__ bool are_together() const { return together_; }
-  __device__ int rank() const { return together_ ? target::lane_number() : 0; }
-  __device__ int size() const { return together_ ? target::wave_size() : 1; }
+  __device__ bool are_converged() const { return converged_; }
+  __device__ int rank() const { return converged_ ? target::lane_number() : 0; }
+  __device__ int size() const { return converged_ ? target::wave_size() : 1; }
   __device__ void sync() const {
-    if (together_)
+    if (converged_)
       target::wave_barrier(target::wave_size());
   }
 
-  // Each names its own source. A value that the link knows stays known.
-  template <class T> __device__ T value_of(int source, T own) const {
-    return together_ ? by_words(own, [&](uint32_t word) { return from_lane(word, source); }) : own;
+  // Each lane names its own source. A link-time constant is not shuffled, so that it stays
+  // constant.
+  template <class T> __device__ T shuffle(int source, T own) const {
+    return converged_ ? map_words(own, [&](uint32_t word) { return from_lane(word, source); })
+                      : own;
   }
-  template <class T> __device__ T *address_of(int source, T *own) const {
-    return together_ ? by_words(own, [&](uint32_t word) { return target::shuffle(word, source); })
-                     : own;
+  template <class T> __device__ T *shuffle_address(int source, T *own) const {
+    return converged_ ? map_words(own, [&](uint32_t word) { return target::shuffle(word, source); })
+                      : own;
   }
-  // The value of the other lane of each two, which must be together.
-  template <class T> __device__ T neighbours(T own) const {
-    return by_words(own,
-                    [](uint32_t word) { return target::exchange(word, 1, target::wave_size()); });
+  // Exchanges values between lanes 2i and 2i + 1. The lanes must be converged.
+  template <class T> __device__ T exchange_pairs(T own) const {
+    return map_words(own,
+                     [](uint32_t word) { return target::exchange(word, 1, target::wave_size()); });
   }
 
 private:
@@ -48,7 +53,8 @@ private:
     return target::is_known_size(Int(word)) ? word : target::shuffle(word, source);
   }
 
-  bool together_ = false;
+  bool converged_ = false;
 };
+static_assert(Workers<ConvergedLanes>);
 
 } // namespace mgpu

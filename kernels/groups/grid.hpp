@@ -7,7 +7,7 @@
 
 namespace mgpu {
 
-// A block of whole waves. Its size is a constant so that reductions unroll.
+// A thread block (workgroup) of whole waves. Its size is a constant, so that reductions unroll.
 template <int Threads> struct Block : Waves<Block<Threads>> {
   __device__ Block() : Waves<Block>(target::block_rank(), Threads) {
     const unsigned rank = this->rank();
@@ -15,32 +15,43 @@ template <int Threads> struct Block : Waves<Block<Threads>> {
   }
   __device__ static void wait() { target::block_barrier(); }
 };
+static_assert(ThreadGroup<Block<64>>);
 
-// All threads of a launch, for work in which none needs another's results.
-struct LooseGrid : AnyGroup {
+// All threads of an ordinary launch, for grid-stride loops. Its blocks need not be resident
+// together, so it has no barrier and is not a ThreadGroup.
+struct LooseGrid : GroupBase {
   static constexpr int threads = 256;
 
-  // Ranks must fit an int, so a thread may have to loop.
+  // Capped so that ranks fit an int. Beyond the cap, each thread takes several items.
   static constexpr Offset blocks_for(Offset wanted_threads) {
     return min<Offset>(divide_up<Offset>(wanted_threads, threads), 1 << 22);
   }
 
   __device__ int rank() const { return target::block_index() * threads + target::block_rank(); }
   __device__ int size() const { return target::block_count() * threads; }
-  constexpr void sync() const {}
+  // The wave's size must fold to a constant, or each of NVIDIA's shuffles first checks its mask.
+  __device__ Wave wave() const {
+    return {target::block_rank() & (target::wave_size() - 1), target::wave_size()};
+  }
+};
+static_assert(Workers<LooseGrid>);
+
+// The base of kernels whose threads form a LooseGrid.
+struct LooseGridKernel {
+  static constexpr BlockShape shape(Gpu) { return {LooseGrid::threads, 0}; }
 };
 
-// Device memory through which the blocks of a Grid meet. Zero before the first kernel; later
-// kernels may use it again.
+// Device memory for a Grid's barrier and reductions. It must be zero before the first kernel; later
+// kernels can reuse it as it is.
 struct GridBarrier {
   static constexpr int max_blocks = 256;
   alignas(128) uint32_t arrivals;
   alignas(128) unsigned char partials[2][max_blocks][24];
 };
 
-// All threads of a launch whose blocks are all resident. One block needs no barrier to sync and
-// reduce.
-template <int Threads> class Grid : public AnyGroup {
+// All threads of a cooperative launch, whose blocks are all resident at once. A launch of one block
+// may pass a null barrier.
+template <int Threads> class Grid : public GroupBase {
 public:
   __device__ explicit Grid(GridBarrier *barrier) : barrier_(barrier) {}
 
@@ -49,15 +60,17 @@ public:
   constexpr const Block<Threads> &block() const { return block_; }
   __device__ Wave wave() const { return block_.wave(); }
 
-  // The blocks add 2^31 between them, so the top bit flips as the last one arrives.
+  // A sense-reversing barrier: the blocks' increments add up to 2^31, so the counter's top bit
+  // flips when the last block arrives.
   __device__ void sync() const {
     block_.sync();
     if (target::block_count() == 1)
       return;
     if (block_.rank() == 0) {
       constexpr uint32_t flip = 1U << 31;
-      const uint32_t share = target::block_index() == 0 ? flip - (target::block_count() - 1) : 1;
-      const uint32_t before = target::signal_add(&barrier_->arrivals, share);
+      const uint32_t increment =
+          target::block_index() == 0 ? flip - (target::block_count() - 1) : 1;
+      const uint32_t before = target::signal_add(&barrier_->arrivals, increment);
       while (((target::signal_load(&barrier_->arrivals) ^ before) & flip) == 0) {
       }
     }
@@ -69,11 +82,27 @@ public:
     return target::block_count() == 1 ? value : reduce_blocks(value, combine);
   }
 
+  template <class T> __device__ T broadcast(T value, int source) const {
+    value = block_.broadcast(value, source % Threads);
+    if (target::block_count() == 1)
+      return value;
+    T *const slot = next_partials<T>();
+    if (rank() == source)
+      *slot = value;
+    sync();
+    return *slot;
+  }
+
 private:
-  template <class T, class Combine> __device__ T reduce_blocks(T value, Combine combine) const {
+  // Double-buffered, since a block may start the next collective while another still reads this
+  // one.
+  template <class T> __device__ T *next_partials() const {
     static_assert(sizeof(T) <= sizeof(barrier_->partials[0][0]));
-    // A block may start the next reduction while another still reads this one.
-    T *partial = reinterpret_cast<T *>(barrier_->partials[reductions_++ % 2]);
+    return reinterpret_cast<T *>(barrier_->partials[collectives_++ % 2]);
+  }
+
+  template <class T, class Combine> __device__ T reduce_blocks(T value, Combine combine) const {
+    T *partial = next_partials<T>();
     if (block_.rank() == 0)
       partial[target::block_index()] = value;
     sync();
@@ -87,7 +116,8 @@ private:
 
   Block<Threads> block_;
   GridBarrier *barrier_;
-  mutable unsigned reductions_ = 0;
+  mutable unsigned collectives_ = 0;
 };
+static_assert(ThreadGroup<Grid<64>>);
 
 } // namespace mgpu

@@ -12,14 +12,14 @@ constexpr auto larger = [](auto a, auto b) {
   return a < b || b != b ? b : a; // NOLINT(misc-redundant-expression)
 };
 
-template <class Group, class Visit>
+template <Workers Group, class Visit>
 __device__ void for_each_index(const Group &group, Offset first, Offset end, Visit visit) {
   for (Offset i = first + group.rank(); i < end; i += group.size())
     visit(i);
 }
 
 // Calls visit(i, j) once for each element, with neighbouring threads on neighbouring rows.
-template <class Group, class Visit>
+template <Workers Group, class Visit>
 __device__ void for_each_element(const Group &group, Int rows, Int cols, Visit visit) {
   if (rows <= 0)
     return;
@@ -32,7 +32,7 @@ __device__ void for_each_element(const Group &group, Int rows, Int cols, Visit v
 }
 
 // The same for a band, with neighbouring threads on neighbouring addresses.
-template <class Group, class T, class Visit>
+template <Workers Group, class T, class Visit>
 __device__ void for_each_element(const Group &group, const Band<T> &given, Visit visit) {
   if (given.empty())
     return;
@@ -48,17 +48,18 @@ __device__ void for_each_element(const Group &group, const Band<T> &given, Visit
 }
 
 // The threads among which a sum is split.
-struct Summers {
+struct WorkSplit {
   int own, count;
 
   constexpr int rank() const { return own; }
   constexpr int size() const { return count; }
 };
+static_assert(Workers<WorkSplit>);
 
-// Each thread gets the combination of all that walk(summers) returns. Ends with a barrier.
-template <class Group, class Walk, class Combine>
-__device__ auto combine_all(const Group &group, Walk walk, Combine combine) {
-  auto total = walk(group.reference ? Summers{0, 1} : Summers{group.rank(), group.size()});
+// Each thread gets the combination of all that walk(split) returns. Ends with a barrier.
+template <ThreadGroup Group, class Walk, class Combine>
+__device__ auto split_and_reduce(const Group &group, Walk walk, Combine combine) {
+  auto total = walk(group.reference ? WorkSplit{0, 1} : WorkSplit{group.rank(), group.size()});
   if (!group.reference)
     total = group.reduce(total, combine);
   group.sync();
@@ -68,9 +69,9 @@ __device__ auto combine_all(const Group &group, Walk walk, Combine combine) {
 // Runs total = add(total, i) over one summer's share of a range, with the loads of `Ahead` terms in
 // flight at a time.
 template <int Ahead, class Value, class Add>
-__device__ Value walk_range(Summers summers, Offset first, Offset end, Value total, Add add) {
-  const Offset step = summers.size();
-  Offset i = first + summers.rank();
+__device__ Value walk_range(WorkSplit split, Offset first, Offset end, Value total, Add add) {
+  const Offset step = split.size();
+  Offset i = first + split.rank();
   if constexpr (Ahead > 1) {
 #pragma nounroll
     for (; i + (Ahead - 1) * step < end; i += Ahead * step)
@@ -84,25 +85,25 @@ __device__ Value walk_range(Summers summers, Offset first, Offset end, Value tot
 }
 
 // The same over all of the range, by a group. Ends with a barrier.
-template <int Ahead = 1, class Group, class Value, class Add, class Combine>
+template <int Ahead = 1, ThreadGroup Group, class Value, class Add, class Combine>
 __device__ Value fold(const Group &group, Offset first, Offset end, Value total, Add add,
                       Combine combine) {
   constexpr int ahead = is_thread<Group> ? 1 : Ahead;
-  const auto walk = [&](Summers summers) {
-    return walk_range<ahead>(summers, first, end, total, add);
+  const auto walk = [&](WorkSplit split) {
+    return walk_range<ahead>(split, first, end, total, add);
   };
-  return combine_all(group, walk, combine);
+  return split_and_reduce(group, walk, combine);
 }
 
 // Whether lines of `length` elements are better taken by a wave each than by a thread each.
-template <class Group>
-__device__ bool suits_waves(const Group &group, Int lines, Int length, Offset stride) {
+template <ThreadGroup Group>
+__device__ bool prefers_wave_per_line(const Group &group, Int lines, Int length, Offset stride) {
   return length >= 16 && (stride == 1 || lines <= group.size() / 8);
 }
 
 // Calls visit(part, j) for each line, where the part is one wave or one thread of the group. Ends
 // with a barrier.
-template <class Group, class Visit>
+template <ThreadGroup Group, class Visit>
 __device__ void for_each_line(const Group &group, Int lines, bool by_waves, Visit visit) {
   if constexpr (is_thread<Group>) {
     for (Int j = 0; j < lines; ++j)
@@ -118,7 +119,8 @@ __device__ void for_each_line(const Group &group, Int lines, bool by_waves, Visi
 }
 
 // For a recurrence: one thread works, and all get its info.
-template <class Group, class Work> __device__ Int by_first_thread(const Group &group, Work work) {
+template <ThreadGroup Group, class Work>
+__device__ Int by_first_thread(const Group &group, Work work) {
   const Int info = group.reduce(group.rank() == 0 ? work() : 0, larger);
   group.sync();
   return info;

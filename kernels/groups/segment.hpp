@@ -1,12 +1,13 @@
-// The lanes of a wave that share a small problem of a batch: a power of two, up to 32. The whole
-// wave makes the same calls, so a segment without a problem goes through the motions.
+// A sub-wave group for one small problem of a batch: an aligned run of 1, 2, 4, 8, 16 or 32 lanes.
+// Its collectives are instructions of the whole wave, so every segment of a wave must make the same
+// calls, even one that has no problem to work on.
 #pragma once
 
 #include "kernels/groups/groups.hpp"
 
 namespace mgpu {
 
-class Segment {
+class Segment : public GroupBase {
 public:
   static constexpr int widest = 32;
 
@@ -22,27 +23,28 @@ public:
         first_(target::block_rank() & (target::wave_size() - width)) {}
 
   __device__ int rank() const { return rank_; }
+  __device__ int size() const { return width_; }
+  __device__ void sync() const { target::wave_barrier(target::wave_size()); }
+  __device__ Segment wave() const { return *this; }
 
-  template <class T> __device__ T value_of(int source, T own) const {
-    return by_words(own, [&](uint32_t word) { return target::shuffle(word, first_ + source); });
+  // Unlike a Wave's broadcast this is a general shuffle, since each segment has its own source.
+  template <class T> __device__ T broadcast(T own, int source) const {
+    return map_words(own, [&](uint32_t word) { return target::shuffle(word, first_ + source); });
   }
 
-  // All lanes get the result. `combine` must commute.
+  // `combine` must be commutative, or the lanes would get different results.
   template <class T, class Combine> __device__ T reduce(T value, Combine combine) const {
-#pragma unroll
-    for (int distance = 1; distance < widest; distance *= 2)
-      if (distance < width_)
-        value = combine(value, by_words(value, [&](uint32_t word) {
-                          return target::exchange(word, distance, target::wave_size());
-                        }));
-    return value;
+    return butterfly_reduce<Butterfly::near_first, widest>(
+        value, width_, target::wave_size(),
+        [&](T own, T other, int) { return combine(own, other); });
   }
 
 private:
   int width_, rank_, first_;
 };
+static_assert(ThreadGroup<Segment>);
 
-// Calls use.operator()<Width>() with the narrowest of four widths that has so many lanes.
+// Calls use.operator()<Width>() with the narrowest of four widths that is at least `lanes`.
 template <int Widest> void with_segment_width(Int lanes, auto use) {
   if (lanes <= Widest / 8)
     use.template operator()<Widest / 8>();

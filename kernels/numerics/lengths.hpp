@@ -58,7 +58,7 @@ template <class R> struct SumOfSquares {
   }
 };
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ SumOfSquares<Real<T>> sum_of_squares(const Group &group, Vector<const T> x) {
   using Sum = SumOfSquares<Real<T>>;
   return fold(group, 0, x.size, Sum{}, [&](Sum sum, Offset i) { return sum.with(x[i]); }, plus);

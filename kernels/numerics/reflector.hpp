@@ -14,7 +14,7 @@ template <class T> struct Reflector {
   __device__ Reflector adjoint() const { return {v, conjugate(tau)}; }
 
   // x = H x
-  template <class Group> __device__ void apply(const Group &group, Vector<T> x) const {
+  template <ThreadGroup Group> __device__ void apply(const Group &group, Vector<T> x) const {
     if (tau == T(0))
       return;
     const auto add = [&](T sum, Offset i) { return multiply_add(conjugate(at(i)), x[i], sum); };
@@ -23,8 +23,8 @@ template <class T> struct Reflector {
     group.sync();
   }
 
-  template <class Group> __device__ void apply(const Group &group, Matrix<T> c) const {
-    for_each_line(group, c.cols, suits_waves(group, c.cols, c.rows, c.row_stride),
+  template <ThreadGroup Group> __device__ void apply(const Group &group, Matrix<T> c) const {
+    for_each_line(group, c.cols, prefers_wave_per_line(group, c.cols, c.rows, c.row_stride),
                   [&](const auto &part, Int j) { apply(part, c.column(j)); });
   }
 };
@@ -68,7 +68,7 @@ private:
 };
 
 // Leaves v in x, but for its first element.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Reflection<T> reflect(const Group &group, Vector<T> x, bool is_hermitian = false) {
   const T first = by_parts(x[0]);
   const auto tail = sum_of_squares<Group, T>(group, x.from(1));
@@ -80,7 +80,7 @@ __device__ Reflection<T> reflect(const Group &group, Vector<T> x, bool is_hermit
   return {{x, by_parts(numbers.tau)}, by_parts(numbers.beta)};
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Reflector<T> hermitian_reflector(const Group &group, Vector<const T> v) {
   const auto add = [&](Real<T> sum, Offset i) { return sum + real_part(v[i] * conjugate(v[i])); };
   return {v, T(v.size == 1 ? 0 : 2 / (1 + fold(group, 1, v.size, Real<T>(0), add, plus)))};
@@ -88,7 +88,7 @@ __device__ Reflector<T> hermitian_reflector(const Group &group, Vector<const T> 
 
 // Replaces the reflectors in a's first columns by those columns of their product. The taus may lie
 // on a's diagonal.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void form_product(const Group &group, Matrix<T> a, Vector<const T> taus) {
   for_each_element(group, a.rows, a.cols - taus.size, [&](Offset i, Offset right) {
     a(i, taus.size + right) = T(i == taus.size + right ? 1 : 0);
@@ -107,7 +107,7 @@ __device__ void form_product(const Group &group, Matrix<T> a, Vector<const T> ta
 // For reflectors that start under the diagonal: moves them one column to the right, so that the
 // block of `to` without its first row and column suits form_product. `to` may be `from`. The first
 // column becomes 0, and the first row stays.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void shift_reflectors(const Group &group, Matrix<T> from, Matrix<T> to) {
   for_each_index(group, 1, to.rows, [&](Offset i) {
     for (Offset j = i; j > 0; --j)
@@ -117,7 +117,8 @@ __device__ void shift_reflectors(const Group &group, Matrix<T> from, Matrix<T> t
   group.sync();
 }
 
-template <class Group, class T> __device__ void set_first_unit(const Group &group, Vector<T> x) {
+template <ThreadGroup Group, class T>
+__device__ void set_first_unit(const Group &group, Vector<T> x) {
   for_each_index(group, 0, x.size, [&](Offset i) { x[i] = T(i == 0 ? 1 : 0); });
   group.sync();
 }

@@ -135,18 +135,18 @@ private:
 
     // A store of half a 32-byte sector costs as much as a whole one, so two lanes trade halves.
     const int odd = converged.rank() % 2;
-    T *const evens = converged.address_of(converged.rank() - odd, to.data) + odd * width;
-    T *const odds = converged.address_of(converged.rank() - odd + 1, to.data) + odd * width;
+    T *const evens = converged.shuffle_address(converged.rank() - odd, to.data) + odd * width;
+    T *const odds = converged.shuffle_address(converged.rank() - odd + 1, to.data) + odd * width;
 #pragma unroll
     for (int j = 0; j < Lines; ++j)
 #pragma unroll
       for (int i = 0; i + width <= Length; i += 2 * width) {
         const int next = i + width;
         const bool has_next = next + width <= Length;
-        if (has_next && is_whole(i, j) && is_whole(next, j) && converged.are_together() &&
+        if (has_next && is_whole(i, j) && is_whole(next, j) && converged.are_converged() &&
             next < to.rows && j < to.cols) {
           const Chunk upper = chunk(i, j), lower = chunk(next, j);
-          const Chunk traded = converged.neighbours(odd != 0 ? upper : lower);
+          const Chunk traded = converged.exchange_pairs(odd != 0 ? upper : lower);
           *reinterpret_cast<Chunk *>(evens + i + j * to.col_stride) = odd != 0 ? traded : upper;
           *reinterpret_cast<Chunk *>(odds + i + j * to.col_stride) = odd != 0 ? lower : traded;
           continue;

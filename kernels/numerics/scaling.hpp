@@ -32,7 +32,7 @@ template <class R> __device__ Scale<R> scale_into_range(R size, R low) {
 }
 
 // The largest real or imaginary part of all element(i, j) over the band. Ends with a barrier.
-template <class Group, class T, class Element>
+template <ThreadGroup Group, class T, class Element>
 __device__ Real<T> largest_part(const Group &group, const Band<T> &a, Element element) {
   Real<T> largest = 0;
   for_each_element(group, a, [&](Offset i, Offset j) {
@@ -45,7 +45,7 @@ __device__ Real<T> largest_part(const Group &group, const Band<T> &a, Element el
 }
 
 // Multiplies a by the scale, unless that changes nothing.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void rescale(const Group &group, const Band<T> &a, Real<T> scale) {
   if (scale == 1)
     return;

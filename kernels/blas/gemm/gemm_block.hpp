@@ -24,7 +24,7 @@ template <class T> constexpr int slab_bytes(GemmTiles tiles, Adjacent along_a, A
 
 // Multiplies the first rows of `left` by the first columns of `right`. Each wave then calls
 // finish(tile, lane, corner) with its part, which may lie beyond them.
-template <class Atom, GemmTiles Tiles, Adjacent AlongA, Adjacent AlongB, class Group, class T,
+template <class Atom, GemmTiles Tiles, Adjacent AlongA, Adjacent AlongB, ThreadGroup Group, class T,
           class Finish>
 __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> left,
                                Matrix<const T> right, Finish finish) {

@@ -91,7 +91,7 @@ __device__ void multiply_by_waves(const Gemm<T> &op, unsigned rank, unsigned wor
   multiply_tiles<Tile<Atom, 16, 16>, Steps>(op, rank, workers);
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
   using Atom = AtomFor<T, 32>;
   if constexpr (Atom::collective) {
@@ -105,7 +105,8 @@ __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
   }
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gemm<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gemm<T> &op) {
   if (op.changes_nothing())
     return 0;
   if (group.reference)

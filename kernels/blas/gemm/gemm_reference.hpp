@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const Gemm<T> &op) {
   for_each_element(group, op.c.rows, op.c.cols, [&](Offset i, Offset j) {
     T sum = T(0);

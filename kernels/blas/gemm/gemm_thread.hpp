@@ -126,11 +126,11 @@ __device__ void multiply_pieces(const ConvergedLanes &converged, Gemm<T> op) {
 #pragma nounroll
   for (auto at = place_of(converged.rank()); at.owner < converged.size();) {
     Gemm<T> theirs = op;
-    theirs.a.data = converged.address_of(at.owner, op.a.data);
-    theirs.b.data = converged.address_of(at.owner, op.b.data);
-    theirs.c.data = converged.address_of(at.owner, op.c.data);
-    const T alpha = converged.value_of(at.owner, op.alpha),
-            beta = converged.value_of(at.owner, op.beta);
+    theirs.a.data = converged.shuffle_address(at.owner, op.a.data);
+    theirs.b.data = converged.shuffle_address(at.owner, op.b.data);
+    theirs.c.data = converged.shuffle_address(at.owner, op.c.data);
+    const T alpha = converged.shuffle(at.owner, op.alpha),
+            beta = converged.shuffle(at.owner, op.beta);
     const Int row = Int(2 * at.down), col = Int(2 * at.across);
     Piece<T, Paired>(theirs, depth, row, col).write(alpha, beta, theirs.c, row, col);
 
@@ -156,7 +156,7 @@ template <class T> __device__ void multiply_with_fellows(const Gemm<T> &given) {
                                  Int(op.a.conjugated), Int(op.b.conjugated), op.a.row_stride,
                                  op.a.col_stride, op.b.row_stride, op.b.col_stride, op.c.row_stride,
                                  op.c.col_stride);
-  if (!is_complex<T> && (converged.are_together() ? target::holds_for_all(is_paired) : is_paired))
+  if (!is_complex<T> && (converged.are_converged() ? target::holds_for_all(is_paired) : is_paired))
     multiply_pieces<!is_complex<T>>(converged, op);
   else
     multiply_pieces<false>(converged, op);

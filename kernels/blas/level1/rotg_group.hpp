@@ -75,7 +75,7 @@ template <class R> __device__ void construct(const Rotmg<R> &op) {
   }
 }
 
-template <class Group, class Operation>
+template <ThreadGroup Group, class Operation>
   requires requires(const Operation &op) { construct(op); }
 __device__ Int compute(const Group &group, const Operation &op) {
   if (group.rank() == 0)

@@ -11,16 +11,11 @@ template <class Operation> struct UpdateKernel {
 
   static constexpr BlockShape shape(Gpu) { return {LooseGrid::threads, 0}; }
 
-  template <Gpu> __device__ void run() const { compute(LooseGrid(), op); }
+  template <Gpu> __device__ void run() const { update(LooseGrid(), op); }
 };
 
 template <template <class> class Operation, class T>
-concept IsUpdate = __is_same(Operation<T>, Axpy<T>) || __is_same(Operation<T>, Scal<T>) ||
-                   __is_same(Operation<T>, Copy<T>) || __is_same(Operation<T>, Swap<T>) ||
-                   __is_same(Operation<T>, Rot<T>);
-
-template <template <class> class Operation, class T>
-  requires IsUpdate<Operation, T>
+  requires VectorUpdate<Operation<T>>
 void plan(Queue &queue, const Operation<T> &op, Int * /*info*/) {
   queue.launch(UpdateKernel<Operation<T>>{op},
                LooseGrid::blocks_for(divide_up<Offset>(op.breadth(), 4)));

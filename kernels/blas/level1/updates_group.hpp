@@ -10,8 +10,8 @@ template <class T> struct Pair {
 };
 
 // Calls write(i, read(i)) for each index. An output whose increment is 0 needs them `in_order`.
-template <class Group, class Read, class Write>
-__device__ Int update_each(const Group &group, Int size, bool in_order, Read read, Write write) {
+template <Workers Group, class Read, class Write>
+__device__ void update_each(const Group &group, Int size, bool in_order, Read read, Write write) {
   const Offset step = in_order ? 1 : group.size();
   Offset i = in_order && group.rank() > 0 ? size : group.rank();
   if constexpr (!is_thread<Group>) {
@@ -30,19 +30,17 @@ __device__ Int update_each(const Group &group, Int size, bool in_order, Read rea
   }
   for (; i < size; i += step)
     write(i, read(i));
-  group.sync();
-  return 0;
 }
 
-template <class Group, class T, class Read>
-__device__ Int assign_each(const Group &group, Vector<T> y, Read read) {
-  return update_each(group, y.size, y.stride == 0, read,
-                     [&](Offset i, T value) { y[i] = by_parts(value); });
+template <Workers Group, class T, class Read>
+__device__ void assign_each(const Group &group, Vector<T> y, Read read) {
+  update_each(group, y.size, y.stride == 0, read,
+              [&](Offset i, T value) { y[i] = by_parts(value); });
 }
 
-template <class Group, class T, class Map>
-__device__ Int map_pairs(const Group &group, Vector<T> x, Vector<T> y, Map map) {
-  return update_each(
+template <Workers Group, class T, class Map>
+__device__ void map_pairs(const Group &group, Vector<T> x, Vector<T> y, Map map) {
+  update_each(
       group, x.size, x.stride == 0 || y.stride == 0,
       [&](Offset i) { return map(by_parts(x[i]), by_parts(y[i])); },
       [&](Offset i, const Pair<T> &pair) {
@@ -51,33 +49,41 @@ __device__ Int map_pairs(const Group &group, Vector<T> x, Vector<T> y, Map map) 
       });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Axpy<T> &op) {
+template <Workers Group, class T> __device__ void update(const Group &group, const Axpy<T> &op) {
   if (op.alpha == T(0))
-    return 0;
-  return assign_each(group, op.y,
-                     [&](Offset i) { return multiply_add(op.alpha, op.x[i], op.y[i]); });
+    return;
+  assign_each(group, op.y, [&](Offset i) { return multiply_add(op.alpha, op.x[i], op.y[i]); });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Scal<T> &op) {
+template <Workers Group, class T> __device__ void update(const Group &group, const Scal<T> &op) {
   if (op.alpha == T(1))
-    return 0;
-  return assign_each(group, op.x, [&](Offset i) {
+    return;
+  assign_each(group, op.x, [&](Offset i) {
     return select(op.is_real, op.x[i] * real_part(op.alpha), op.x[i] * op.alpha);
   });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Copy<T> &op) {
-  return assign_each(group, op.y, [&](Offset i) { return by_parts(op.x[i]); });
+template <Workers Group, class T> __device__ void update(const Group &group, const Copy<T> &op) {
+  assign_each(group, op.y, [&](Offset i) { return by_parts(op.x[i]); });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Swap<T> &op) {
-  return map_pairs(group, op.x, op.y, [](T x, T y) { return Pair<T>{y, x}; });
+template <Workers Group, class T> __device__ void update(const Group &group, const Swap<T> &op) {
+  map_pairs(group, op.x, op.y, [](T x, T y) { return Pair<T>{y, x}; });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Rot<T> &op) {
-  return map_pairs(group, op.x, op.y, [&](T x, T y) {
-    return Pair<T>{x * op.h11 + y * op.h12, x * op.h21 + y * op.h22};
-  });
+template <Workers Group, class T> __device__ void update(const Group &group, const Rot<T> &op) {
+  map_pairs(group, op.x, op.y,
+            [&](T x, T y) { return Pair<T>{x * op.h11 + y * op.h12, x * op.h21 + y * op.h22}; });
+}
+
+template <class Operation>
+concept VectorUpdate = requires(const Operation &op) { update(Thread{}, op); };
+
+template <ThreadGroup Group, VectorUpdate Operation>
+__device__ Int compute(const Group &group, const Operation &op) {
+  update(group, op);
+  group.sync();
+  return 0;
 }
 
 } // namespace mgpu

@@ -6,7 +6,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ T row_times_vector(const Group &part, const Gemv<T> &op, Int i) {
   const Band<const T> &a = op.a;
   if (op.symmetry == Symmetry::none) {
@@ -28,7 +28,7 @@ template <class T> __device__ void finish_row(const Gemv<T> &op, Offset i, T sum
 
 // Each thread sums two rows at once, so that a few rows more than threads take no pass of their
 // own.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
   struct Sums {
     T first, second;
@@ -40,7 +40,7 @@ __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
       return Sums{multiply_add(a.value(i, j), op.x[j], sums.first),
                   multiply_add(a.value(other, j), op.x[j], sums.second)};
     };
-    const Sums sums = walk_range<64 / sizeof(T)>(Summers{0, 1}, 0, a.cols, Sums{0, 0}, add);
+    const Sums sums = walk_range<64 / sizeof(T)>(WorkSplit{0, 1}, 0, a.cols, Sums{0, 0}, add);
     finish_row(op, i, sums.first);
     if (other != i)
       finish_row(op, other, sums.second);
@@ -48,11 +48,12 @@ __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
   group.sync();
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gemv<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gemv<T> &op) {
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
     return 0;
   const Int length = Int(min<Offset>(op.x.size, Offset(op.a.below) + op.a.above + 1));
-  const bool by_waves = suits_waves(group, op.y.size, length, op.a.matrix.col_stride);
+  const bool by_waves = prefers_wave_per_line(group, op.y.size, length, op.a.matrix.col_stride);
   if (!is_thread<Group> && !by_waves && min(op.a.below, op.a.above) == unbounded &&
       op.alpha != T(0))
     sum_rows_in_pairs(group, op);

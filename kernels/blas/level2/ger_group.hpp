@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Ger<T> &op) {
+template <ThreadGroup Group, class T> __device__ Int compute(const Group &group, const Ger<T> &op) {
   if (op.alpha == T(0))
     return 0;
   for_each_element(group, op.a, [&](Offset i, Offset j) {

@@ -15,7 +15,8 @@ template <class T> __device__ T product_element(const Trmv<T> &op, Int i, Offset
   return sum;
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Trmv<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Trmv<T> &op) {
   if (op.b.empty())
     return 0;
   const Int n = op.b.rows, down = min(n, group.size()), across = group.size() / down;

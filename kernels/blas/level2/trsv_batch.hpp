@@ -3,6 +3,7 @@
 
 #include "kernels/blas/level2/trsv.hpp"
 #include "kernels/groups/segment.hpp"
+#include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
@@ -17,11 +18,11 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
     const Trsv<T> op = this->share.of(this->model, this->problem());
     const int n = int(op.b.rows), i = segment.rank();
     const bool has_row = this->share.has(this->problem()) && i < n, unit = op.a.unit;
-    T row[Segment::widest] = {};
+    RegisterRow<T, Segment::widest - 1> row = {};
 #pragma unroll
     for (int k = 0; k < Segment::widest - 1; ++k)
       if (has_row && k < i)
-        row[k] = op.a.matrix.value(i, k);
+        row.at[k] = op.a.matrix.value(i, k);
     // Scaled, so that the reciprocal of a tiny number does not overflow.
     const T diagonal = has_row && !unit ? op.a.matrix.value(i, i) : T(1);
     const Real<T> scale = safe_scale(diagonal);
@@ -30,21 +31,14 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
     const Offset first = Offset(this->rank() / width) * run_length;
 #pragma nounroll
     for (Offset j = first; j < first + min(op.b.cols, run_length); j += at_once) {
-      const int place = segment.value_of(i, i); // anew, or AMD keeps a mask for each k throughout
+      const int place = segment.broadcast(i, i); // anew, or AMD keeps a mask for each k throughout
       T x[at_once];
 #pragma unroll
       for (int e = 0; e < at_once; ++e)
         x[e] = has_row && j + e < op.b.cols ? by_parts(op.b(i, j + e)) : T(0);
-#pragma unroll
-      for (int k = 0; k < Segment::widest - 1; ++k) {
-        if (k + 1 >= n)
-          break;
-#pragma unroll
-        for (T &own : x) {
-          const T solved = segment.value_of(k, own * scale * reciprocal);
-          own = select(place > k, multiply_add(-row[k], solved, own), own);
-        }
-      }
+      forward_substitute(
+          segment, place, row, [&](int k) { return k + 1 >= n; }, x,
+          [&](int /*k*/, T own) { return own * scale * reciprocal; });
 #pragma unroll
       for (int e = 0; e < at_once; ++e)
         if (has_row && j + e < op.b.cols)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/blas/level2/trsv_group.hpp"
+#include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 
 namespace mgpu {
@@ -18,28 +19,29 @@ template <class T, bool Divides> struct TrsvKernel {
   template <Gpu On> __device__ void run() const {
     constexpr int lanes = traits_of(On).wave_size;
     const Wave wave(target::block_rank() % lanes, lanes);
+    const int wave_size = wave.size();
+    __builtin_assume(wave_size > 1); // or on AMD each broadcast would test for a wave of one
     const Offset first =
         (Offset(target::block_index()) * threads + target::block_rank()) / lanes * columns;
     if (first >= b.cols)
       return;
     const Int n = b.rows, i = wave.rank();
-    T row[order], x[columns];
+    RegisterRow<T, order> row;
 #pragma unroll
     for (int k = 0; k < order; ++k)
-      row[k] = k < i && i < n ? a.value(i, k) : T(0);
+      row.at[k] = k < i && i < n ? a.value(i, k) : T(0);
+    T x[columns];
     const T diagonal = Divides && i < n ? a.value(i, i) : T(1);
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       x[j] = i < n && first + j < b.cols ? b(i, first + j) : T(0);
-#pragma unroll
-    for (int k = 0; k < order; ++k)
-#pragma unroll
-      for (T &own : x) {
-        if (Divides && i == k)
-          own = divide(own, diagonal);
-        const T solved = wave.broadcast(by_parts(own), k);
-        own = select(i > k, multiply_add(-row[k], solved, own), own);
-      }
+    forward_substitute(
+        wave, int(i), row, [](int /*k*/) { return false; }, x,
+        [&](int k, T &own) MGPU_EARLY_INLINE {
+          if (Divides && i == k)
+            own = divide(own, diagonal);
+          return by_parts(own);
+        });
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       if (i < n && first + j < b.cols)

@@ -45,7 +45,8 @@ template <class T> struct Substitution {
     }
   }
 
-  template <class Group> __device__ void solve_together(const Group &group, Matrix<T> b) const {
+  template <ThreadGroup Group>
+  __device__ void solve_together(const Group &group, Matrix<T> b) const {
     for (Int k = 0; k < b.rows; ++k) {
       if (!a.unit) {
         for_each_index(group, 0, b.cols, [&](Offset j) { b(row(k), j) = finish(b(row(k), j), k); });
@@ -60,7 +61,8 @@ template <class T> struct Substitution {
   }
 };
 
-template <class Group, class T> __device__ Int substitute(const Group &group, const Trsv<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int substitute(const Group &group, const Trsv<T> &op) {
   const Substitution<T> substitution{op.a};
   if (!is_thread<Group> && op.b.cols < group.size() / 2 && substitution.reach() > 2) {
     substitution.solve_together(group, op.b);
@@ -72,7 +74,8 @@ template <class Group, class T> __device__ Int substitute(const Group &group, co
   return 0;
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Trsv<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Trsv<T> &op) {
   if constexpr (is_thread<Group> && register_order<T> > 0)
     if (is_known_to_fit_registers<T>(op.b.rows) && op.a.is_full_triangle()) {
       for (Int j = 0; j < op.b.cols; ++j)

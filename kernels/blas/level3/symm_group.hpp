@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const SymmDiagonal<T> &blocks) {
   const Symm<T> &op = blocks.product;
   for_each_element(group, whole(op.c), [&](Offset i, Offset j) {

@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const SyrkDiagonal<T> &blocks) {
   const Syrk<T> &op = blocks.update;
   Band<T> near_diagonal = op.c;

@@ -5,7 +5,8 @@
 
 namespace mgpu {
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gbtrf<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gbtrf<T> &op) {
   const Matrix<T> a = op.a.matrix;
   const Int given_above = op.a.above - op.a.below;
   for_each_element(group, op.a, [&](Offset i, Offset j) {
@@ -16,23 +17,23 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   Int info = 0, end = 0; // of the columns that the pivot rows so far reach
   for (Int k = 0; k < min(a.rows, a.cols); ++k) {
     const Int rows = op.a.end_row(k) - k;
-    const auto best = find_largest(group, a.column(k).part(k, rows));
+    const auto best = argmax(group, a.column(k).part(k, rows));
     if (group.rank() == 0)
-      op.pivots[k] = k + best.row + 1;
-    if (best.size == 0) {
+      op.pivots[k] = k + best.index + 1;
+    if (best.magnitude == 0) {
       info = info == 0 ? k + 1 : info;
       continue;
     }
-    end = max(end, Int(min<Offset>(a.cols, Offset(k) + best.row + given_above + 1)));
+    end = max(end, Int(min<Offset>(a.cols, Offset(k) + best.index + given_above + 1)));
     const Matrix<T> window = a.block(k, k, rows, end - k);
-    swap_rows(group, window, 0, best.row);
+    swap_rows(group, window, 0, best.index);
     eliminate_first_column(group, window);
   }
   group.sync();
   return info;
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void eliminate(const Group &part, const BandElimination<T> &op, Vector<T> x, Int k) {
   const Int partner = op.pivots[k] - 1;
   const T top = by_parts(x[partner]), displaced = by_parts(x[k]);
@@ -44,7 +45,7 @@ __device__ void eliminate(const Group &part, const BandElimination<T> &op, Vecto
     x[k] = by_parts(top);
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void eliminate_transposed(const Group &part, const BandElimination<T> &op, Vector<T> x,
                                      Int k) {
   const Vector<const T> multipliers = apply(op.transpose, op.lu.matrix).row(k);
@@ -56,12 +57,12 @@ __device__ void eliminate_transposed(const Group &part, const BandElimination<T>
   }
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const BandElimination<T> &op) {
   if (op.lu.below == 0)
     return 0;
   const Int last = op.b.rows - 2;
-  const bool by_waves = suits_waves(group, op.b.cols, op.lu.below, op.b.row_stride);
+  const bool by_waves = prefers_wave_per_line(group, op.b.cols, op.lu.below, op.b.row_stride);
   for_each_line(group, op.b.cols, by_waves, [&](const auto &part, Int j) {
     for (Int step = 0; step <= last; ++step) {
       if (op.transpose == Transpose::none)

@@ -67,7 +67,8 @@ __device__ void solve_upper(Transpose transpose, Tridiagonal<const T> u, const T
              in_order(second_above, x.size - 2), transpose == Transpose::none ? x.reversed() : x);
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gttrf<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gttrf<T> &op) {
   const Int n = op.a.order;
   if (n == 0)
     return 0;
@@ -89,7 +90,8 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gttrs<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gttrs<T> &op) {
   const Int n = op.b.rows;
   const Vector<const T> multipliers{op.lu.below, n - 1, 1, op.transpose == Transpose::conjugate};
   for_each_index(group, 0, op.b.cols, [&](Offset j) {
@@ -109,7 +111,8 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
 }
 
 // Each thread with columns repeats the elimination. The first goes last, since it also stores U.
-template <class Group, class T> __device__ Int compute(const Group &group, const Gtsv<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gtsv<T> &op) {
   const Int n = op.a.order;
   if (n == 0)
     return 0;
@@ -142,7 +145,8 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   return info;
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Pttrf<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Pttrf<T> &op) {
   if (op.diagonal.empty())
     return 0;
   return by_first_thread(group, [&] {
@@ -157,7 +161,8 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Pttrs<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Pttrs<T> &op) {
   const Int n = op.b.rows;
   if (n == 0)
     return 0;

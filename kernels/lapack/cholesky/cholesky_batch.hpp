@@ -5,6 +5,7 @@
 #include "kernels/groups/segment.hpp"
 #include "kernels/lapack/cholesky/cholesky.hpp"
 #include "kernels/lapack/panels.hpp"
+#include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
@@ -17,30 +18,30 @@ template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T
     const Matrix<T> a = this->share.of(this->model, problem).a.matrix;
     const int i = segment.rank(), n = int(a.rows);
     const bool has_row = this->share.has(problem) && i < n;
-    T row[Order] = {};
+    RegisterRow<T, Order> row = {};
 #pragma unroll
     for (int j = 0; j < Order; ++j)
       if (has_row && j <= i)
-        row[j] = by_parts(a(i, j));
+        row.at[j] = by_parts(a(i, j));
 
     int good = n; // the pivots before the first that is not positive
 #pragma unroll
     for (int k = 0; k < Order; ++k) {
       if (k >= n) // with a break, the loop would not unroll
         continue;
-      const Real<T> pivot = segment.value_of(k, real_part(row[k])), root = square_root(pivot);
+      const Real<T> pivot = segment.broadcast(real_part(row.at[k]), k), root = square_root(pivot);
       good = pivot > 0 ? good : min(good, k);
-      row[k] = select(i == k, T(pivot > 0 ? root : pivot), row[k] * (1 / root));
-#pragma unroll
-      for (int j = k + 1; j < Order; ++j)
-        row[j] = multiply_add(-row[k], conjugate(segment.value_of(j, by_parts(row[k]))), row[j]);
+      row.at[k] = select(i == k, T(pivot > 0 ? root : pivot), row.at[k] * (1 / root));
+      row.eliminate(
+          row.at[k], [&](int j) { return conjugate(segment.broadcast(by_parts(row.at[k]), j)); },
+          k + 1);
     }
 
     const int last = !has_row ? -1 : i <= good ? i : good - 1;
 #pragma unroll
     for (int j = 0; j < Order; ++j)
       if (j <= last)
-        a(i, j) = by_parts(row[j]);
+        a(i, j) = by_parts(row.at[j]);
     if (has_row && i == good)
       this->share.report(problem, this->model.info_offset + good + 1);
   }

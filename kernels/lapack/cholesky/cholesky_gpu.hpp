@@ -4,6 +4,7 @@
 #include "kernels/blas/gemm/gemm_trapezoid.hpp"
 #include "kernels/lapack/cholesky/cholesky_group.hpp"
 #include "kernels/lapack/panels.hpp"
+#include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
 
@@ -65,31 +66,30 @@ private:
   // Returns the number of positive pivots.
   __device__ int eliminate(Shared &shared, Offset i, bool has_row) const {
     const int thread = target::block_rank(), count = int(a.cols);
-    T row[width];
+    RegisterRow<T, width> row;
 #pragma unroll
     for (int j = 0; j < width; ++j)
-      row[j] = has_row && j < count && j <= i ? a(i, j) : T(0);
+      row.at[j] = has_row && j < count && j <= i ? a(i, j) : T(0);
 #pragma nounroll
     for (int k = 0; k < count; ++k) {
       *(thread < width ? &shared.corner[k][(thread - k) & (width - 1)]
-                       : &shared.rows[k][thread - width]) = by_parts(row[0]);
+                       : &shared.rows[k][thread - width]) = by_parts(row.at[0]);
       target::block_barrier();
       const Real<T> pivot = real_part(shared.corner[k][0]);
       if (!(pivot > 0))
         return k;
       const auto subtract = [&](T multiplier, auto scale) MGPU_EARLY_INLINE {
-#pragma unroll
-        for (int j = 1; j < width; ++j)
-          row[j - 1] = multiply_add(-multiplier, conjugate(scale(shared.corner[k][j])), row[j]);
+        row.eliminate_and_shift(multiplier,
+                                [&](int j) { return conjugate(scale(shared.corner[k][j])); });
       };
       using L = Limits<Real<T>>;
-      const Real<T> size = abs1(row[0]);
+      const Real<T> size = abs1(row.at[0]);
       const bool underflows = size != 0 && size < pivot * L::smallest_normal;
       if (pivot >= L::smallest_normal && pivot <= L::largest / 8 && !underflows) {
-        subtract(row[0] * (1 / pivot), [](T x) { return x; });
+        subtract(row.at[0] * (1 / pivot), [](T x) { return x; });
       } else { // the quotient could leave the range
         const Real<T> inverse = 1 / square_root(pivot);
-        subtract(row[0] * inverse, [&](T x) { return x * inverse; });
+        subtract(row.at[0] * inverse, [&](T x) { return x * inverse; });
       }
     }
     return count;

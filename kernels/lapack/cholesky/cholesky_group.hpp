@@ -36,7 +36,8 @@ template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> vie
 }
 
 // Every thread works out the pivot, so a column takes one barrier.
-template <class Group, class T> __device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
+template <ThreadGroup Group, class T>
+__device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
   for (Int k = 0; k < a.rows(); ++k) {
     const auto updated = [&](Offset i) {
       T sum = by_parts(a.matrix(i, k));
@@ -57,14 +58,15 @@ template <class Group, class T> __device__ Int cholesky_by_columns(const Group &
   return 0;
 }
 
-template <class Group, class T> __device__ Int cholesky(const Group &group, Band<T> a) {
+template <ThreadGroup Group, class T> __device__ Int cholesky(const Group &group, Band<T> a) {
   if constexpr (is_thread<Group> && register_order<T> > 0)
     if (!group.reference && a.is_full_triangle() && fits_registers<T>(a.rows()))
       return cholesky_in_registers<register_order<T>>(a.matrix);
   return cholesky_by_columns(group, a);
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Potf2<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Potf2<T> &op) {
   if (op.a.empty())
     return 0;
   const Int info = cholesky(group, op.a);

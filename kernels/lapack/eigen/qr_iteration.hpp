@@ -23,7 +23,7 @@ template <class R> struct Rotation {
     s = g == 0 ? 0 : (is_large ? g : y) / divisor;
   }
 
-  template <class Group, class T>
+  template <ThreadGroup Group, class T>
   __device__ void turn_columns(const Group &group, Matrix<T> z, Int k) const {
     for_each_index(group, 0, z.rows, [&](Offset i) {
       const T x = by_parts(z(i, k)), y = by_parts(z(i, k + 1));
@@ -62,7 +62,7 @@ template <class T> struct TwoDiagonals {
   }
 
   // Once all threads have read the matrix. Ends with a barrier.
-  template <class Group> __device__ void multiply(const Group &group, R factor) const {
+  template <ThreadGroup Group> __device__ void multiply(const Group &group, R factor) const {
     group.sync();
     for_each_index(group, 0, d.size, [&](Offset k) {
       d[k] *= factor;
@@ -91,7 +91,7 @@ template <class T> __device__ Int find_last_tiny(const TwoDiagonals<T> &block, O
 // is not finite, d becomes NaN. A Method has
 //   find_split(a)  the row after the last e that is negligible beside its neighbours, or 0
 //   sweep(group, block, upwards)
-template <class Group, class T, class Method>
+template <ThreadGroup Group, class T, class Method>
 __device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method method) {
   using R = Real<T>;
   const Int n = a.d.size;
@@ -131,7 +131,7 @@ __device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method meth
 }
 
 // Orders d so that no later value comes `before` an earlier one, and the vectors with it.
-template <class Group, class T, class Before>
+template <ThreadGroup Group, class T, class Before>
 __device__ void sort(const Group &group, const TwoDiagonals<T> &a, Before before) {
   for (Int k = 0; k + 1 < a.d.size; ++k) {
     Int best = k;

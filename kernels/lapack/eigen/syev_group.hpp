@@ -1,16 +1,16 @@
 // Householder's reduction to a real tridiagonal matrix, and the QR iteration on that.
 #pragma once
 
+#include "kernels/groups/argmax.hpp"
 #include "kernels/lapack/eigen/qr_iteration.hpp"
 #include "kernels/lapack/eigen/sygst_group.hpp"
-#include "kernels/numerics/largest.hpp"
 #include "kernels/numerics/reflector.hpp"
 
 namespace mgpu {
 
 // a = adjoint(H) a H in the lower half. The product tau a v needs room: its real parts go to
 // `spare`, and its imaginary parts to those of a's diagonal, which mean nothing.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void reflect_both_sides(const Group &group, const Reflector<T> &h, Matrix<T> a,
                                    Vector<Real<T>> spare) {
   const Band<T> half = lower_triangle(a);
@@ -47,7 +47,7 @@ __device__ void reflect_both_sides(const Group &group, const Reflector<T> &h, Ma
 
 // Leaves the diagonal in d, the off-diagonal on a's diagonal, and each reflector with its tau under
 // that.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void tridiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> d) {
   const Int n = a.rows;
   for (Int k = 0; k + 1 < n; ++k) {
@@ -67,7 +67,7 @@ __device__ void tridiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> 
 
 // With Wilkinson's shift, from the last two rows. The rotations come from the QR factorisation of
 // the shifted matrix, since a chased bulge cancels or underflows in a graded one.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void symmetric_sweep(const Group &group, const TwoDiagonals<T> &t) {
   using R = Real<T>;
   const Int last = t.d.size - 1;
@@ -110,7 +110,7 @@ struct TridiagonalQr {
     return k;
   }
 
-  template <class Group, class T>
+  template <ThreadGroup Group, class T>
   __device__ static void sweep(const Group &group, const TwoDiagonals<T> &t, bool upwards) {
     symmetric_sweep(group, upwards ? t.reversed() : t);
   }
@@ -124,7 +124,7 @@ template <class T> struct BorrowedRow {
   Int row = 0;
   T element = T(0);
 
-  template <class Group>
+  template <ThreadGroup Group>
   __device__ void restore(const Group &group, Matrix<T> z, Vector<R> values) const {
     const Vector<T> first = z.row(0);
     const auto dot = [&](auto weight, Vector<T> other) {
@@ -140,7 +140,7 @@ template <class T> struct BorrowedRow {
         missing -= real_part(z(i, j) * conjugate(z(i, j)));
       first[j] = T(missing);
     });
-    const Int start = find_largest(group, first).row;
+    const Int start = argmax(group, first).index;
     for_each_index(group, 0, z.cols, [&](Offset j) { first[j] = T(j == start ? 1 : 0); });
     group.sync();
     for (Offset pass = 0; pass < 2 * Offset(z.rows - 1); ++pass) { // Gram and Schmidt, twice
@@ -159,7 +159,7 @@ template <class T> struct BorrowedRow {
 };
 
 // Turns the reflectors into their product, but for its first row. The off-diagonal moves to e.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void form_basis(const Group &group, Matrix<T> a, Vector<Real<T>> e) {
   for_each_index(group, 0, e.size, [&](Offset k) { e[k] = real_part(a(k, k)); });
   group.sync();
@@ -169,7 +169,8 @@ __device__ void form_basis(const Group &group, Matrix<T> a, Vector<Real<T>> e) {
 }
 
 // Reverses the order of the rows and columns of an upper half, and conjugates its matrix.
-template <class Group, class T> __device__ void flip_upper_half(const Group &group, Matrix<T> a) {
+template <ThreadGroup Group, class T>
+__device__ void flip_upper_half(const Group &group, Matrix<T> a) {
   const Int last = a.rows - 1;
   for_each_element(group, upper_triangle(a), [&](Offset i, Offset j) {
     if (i + j < last)
@@ -178,7 +179,8 @@ template <class Group, class T> __device__ void flip_upper_half(const Group &gro
   group.sync();
 }
 
-template <class Group, class T> __device__ void reverse_rows(const Group &group, Matrix<T> a) {
+template <ThreadGroup Group, class T>
+__device__ void reverse_rows(const Group &group, Matrix<T> a) {
   for_each_element(group, a.rows / 2, a.cols,
                    [&](Offset i, Offset j) { swap(a(i, j), a(a.rows - 1 - i, j)); });
   group.sync();
@@ -186,7 +188,8 @@ template <class Group, class T> __device__ void reverse_rows(const Group &group,
 
 // As in LAPACK, the reduction of an upper half starts at the last column. A graded matrix keeps its
 // small eigenvalues if its large elements come first.
-template <class Group, class T> __device__ Int compute(const Group &group, const Syev<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Syev<T> &op) {
   using R = Real<T>;
   const Int n = op.a.rows();
   if (n == 0)
@@ -209,7 +212,7 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   const bool borrows = op.wants_vectors && op.workspace.empty() && n > 1;
   BorrowedRow<T> borrowed;
   if (borrows) {
-    borrowed.row = find_largest(group, a.column(0), 1).row;
+    borrowed.row = argmax(group, a.column(0), 1).index;
     borrowed.element = a(borrowed.row, 0);
   }
   tridiagonalise(group, a, op.values);

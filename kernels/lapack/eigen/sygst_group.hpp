@@ -10,7 +10,8 @@ namespace mgpu {
 
 // Both forms cut one row and column off a: its diagonal element, the vector x beside that, and a
 // block. The block changes by x adjoint(y) + y adjoint(x), where x has moved halfway along y.
-template <class Group, class T> __device__ Int compute(const Group &group, const Sygst<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Sygst<T> &op) {
   using R = Real<T>;
   // Upper halves, transposed, pose the conjugate problem.
   const Band<T> a = op.a.as_lower();

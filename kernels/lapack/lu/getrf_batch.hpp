@@ -16,27 +16,25 @@ template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
     const Getrf<T> op = this->share.of(this->model, problem);
     const int i = segment.rank(), cols = int(op.a.cols), steps = int(op.pivot_count());
     const bool has_row = this->share.has(problem) && i < op.a.rows;
-    T row[Order] = {};
+    RegisterRow<T, Order> row = {};
 #pragma unroll
     for (int j = 0; j < Order; ++j)
       if (has_row && j < cols)
-        row[j] = by_parts(op.a(i, j));
+        row.at[j] = by_parts(op.a(i, j));
 
     int place = has_row ? i : -1, own_pivot = 0, info = 0;
 #pragma unroll
     for (int k = 0; k < Order; ++k) {
       if (k >= steps) // with a break, the loop would not unroll
         continue;
-      const Pivot pivot = elect(segment, place >= k, place, row[k]);
+      const Pivot pivot = elect(segment, place >= k, place, row.at[k]);
       own_pivot = i == k ? pivot.place : own_pivot;
       info = info == 0 && pivot.value == T(0) ? k + 1 : info;
-      place = place == pivot.place ? k : place == k ? pivot.place : place;
-      row[k] = select(place > k, PivotDivisor<T>(pivot.value)(row[k]), row[k]);
-#pragma unroll
-      for (int j = k + 1; j < Order; ++j) {
-        const T above = segment.value_of(pivot.lane, by_parts(row[j]));
-        row[j] = select(place > k, multiply_add(-row[k], above, row[j]), row[j]);
-      }
+      place = place_after_swap(place, k, pivot.place);
+      row.at[k] = select(place > k, PivotDivisor<T>(pivot.value)(row.at[k]), row.at[k]);
+      row.eliminate(
+          row.at[k], [&](int j) { return segment.broadcast(by_parts(row.at[j]), pivot.lane); },
+          k + 1, place > k);
     }
 
     if (!has_row)
@@ -44,7 +42,7 @@ template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
 #pragma unroll
     for (int j = 0; j < Order; ++j)
       if (j < cols)
-        op.a(place, j) = by_parts(row[j]);
+        op.a(place, j) = by_parts(row.at[j]);
     if (i < steps)
       op.pivots[i] = own_pivot + 1;
     if (i == 0)
@@ -69,10 +67,9 @@ private:
       const uint32_t most =
           segment.reduce(competes ? ballot : 0, [](uint32_t a, uint32_t b) { return max(a, b); });
       best.lane = most == 0 ? best.lane : int(~most % Order);
-      best.value = segment.value_of(best.lane, own);
-      best.place = segment.value_of(best.lane, place);
-      competes &=
-          place < best.place ? !beats(abs1(best.value), size) : beats(size, abs1(best.value));
+      best.value = segment.broadcast(own, best.lane);
+      best.place = segment.broadcast(place, best.lane);
+      competes &= outranks(size, place, abs1(best.value), best.place);
     } while (!target::holds_for_all(!competes));
     return best;
   }

@@ -38,21 +38,19 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
               origin = target::block_index() * panel_threads + thread;
     const bool has_row = origin < a.rows;
     int place = origin;
-    T row[panel_width<T>];
+    RegisterRow<T, panel_width<T>> row;
 #pragma unroll
     for (int j = 0; j < panel_width<T>; ++j)
-      row[j] = has_row && j < count ? a(origin, j) : T(0);
+      row.at[j] = has_row && j < count ? a(origin, j) : T(0);
 
 #pragma nounroll
     for (int k = 0; k < count; ++k) {
       const PivotRow<T> &pivot =
-          election.hold(uint32_t(first + k + 1), has_row && place >= k, place, origin, row);
-      place = place == pivot.place ? k : place == k ? pivot.place : place;
+          election.hold(uint32_t(first + k + 1), has_row && place >= k, place, origin, row.at);
+      place = place_after_swap(place, k, pivot.place);
       const bool below = has_row && place > k;
-      const T multiplier = select(below, PivotDivisor<T>(pivot.row[0])(row[0]), T(0));
-#pragma unroll
-      for (int j = 1; j < panel_width<T>; ++j)
-        row[j - 1] = multiply_add(-multiplier, pivot.row[j], row[j]);
+      const T multiplier = select(below, PivotDivisor<T>(pivot.row[0])(row.at[0]), T(0));
+      row.eliminate_and_shift(multiplier, [&](int j) { return pivot.row[j]; });
       if (thread < count - k && pivot.origin / panel_threads == target::block_index())
         a(pivot.origin, k + thread) = pivot.row[thread];
       if (below)

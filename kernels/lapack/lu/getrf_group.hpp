@@ -22,7 +22,7 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
 #pragma unroll
     for (int i = k + 1; i < Order; ++i) {
       const Real<T> size = abs1(a.at[i][k]);
-      const bool wins = i < op.a.rows && beats(size, best);
+      const bool wins = i < op.a.rows && exceeds(size, best);
       best = wins ? size : best;
       row = wins ? i : row;
     }
@@ -51,7 +51,7 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
   return info;
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int factor_by_panels(const Group &group, const Getrf<T> &op) {
   constexpr Int panel_width = 16;
   Int info = 0;
@@ -66,7 +66,8 @@ __device__ Int factor_by_panels(const Group &group, const Getrf<T> &op) {
   return info;
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Getrf<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Getrf<T> &op) {
   if (op.a.empty())
     return 0;
   if constexpr (is_thread<Group> && register_order<T> > 0) {

@@ -6,7 +6,7 @@
 
 namespace mgpu {
 
-template <class Group, class T> class RowFactoriser {
+template <ThreadGroup Group, class T> class RowFactoriser {
 public:
   // Above this order, products by the matrix instruction do the updates with less traffic.
   static constexpr Int largest_order = 128;
@@ -36,13 +36,13 @@ public:
 
 private:
   static constexpr int width = 128 / sizeof(T);
-  using Candidate = PivotCandidate<Real<T>>;
+  using Candidate = ArgmaxCandidate<Real<T>>;
 
   __device__ void load(Int first) {
     const T *next = row_.address(0, first);
 #pragma unroll
     for (int j = 0; j < width; ++j, next += row_.col_stride)
-      part_[j] = has_row_ && first + j < row_.cols ? by_parts(*next) : T(0);
+      part_.at[j] = has_row_ && first + j < row_.cols ? by_parts(*next) : T(0);
   }
 
   // Applies the steps of the columns to the left.
@@ -51,25 +51,23 @@ private:
     for (Int k = 0; k < steps; ++k) {
       const T multiplier = position_ > k ? by_parts(row_(0, k)) : T(0);
       T pivot_row[width];
-      group_.share(part_, position_ == k, pivot_row);
+      group_.broadcast_from(position_ == k, part_.at, pivot_row);
       if (position_ > k)
         subtract(multiplier, pivot_row);
     }
   }
 
   __device__ void subtract(T multiplier, const T (&pivot_row)[width]) {
-#pragma unroll
-    for (int j = 0; j < width; ++j)
-      part_[j] = multiply_add(-multiplier, pivot_row[j], part_[j]);
+    part_.eliminate(multiplier, [&](int j) { return pivot_row[j]; });
   }
 
   // The column is first in the registers. They then move up, so that no index depends on k.
   __device__ void finish_column(Int k) {
-    T finished = by_parts(part_[0]);
+    T finished = by_parts(part_.at[0]);
     if (k < op_.pivot_count()) {
       choose_pivot(k);
       T pivot_row[width];
-      group_.share(part_, position_ == k, pivot_row);
+      group_.broadcast_from(position_ == k, part_.at, pivot_row);
       if (position_ > k) {
         finished = PivotDivisor<T>(pivot_row[0])(finished);
         subtract(finished, pivot_row);
@@ -79,17 +77,17 @@ private:
       row_(0, k) = finished;
 #pragma unroll
     for (int j = 1; j < width; ++j)
-      part_[j - 1] = by_parts(part_[j]);
+      part_.at[j - 1] = by_parts(part_.at[j]);
   }
 
   __device__ void choose_pivot(Int k) {
-    const Candidate own = position_ >= k ? Candidate{abs1(part_[0]), position_} : Candidate{};
-    const Candidate best = group_.reduce(own, typename Candidate::Better{});
-    if (best.size == 0 && info_ == 0)
+    const Candidate own = position_ >= k ? Candidate{abs1(part_.at[0]), position_} : Candidate{};
+    const Candidate best = argmax(group_, own);
+    if (best.magnitude == 0 && info_ == 0)
       info_ = k + 1;
     if (group_.rank() == 0)
-      op_.pivots[k] = best.row + 1;
-    position_ = position_ == best.row ? k : position_ == k ? best.row : position_;
+      op_.pivots[k] = best.index + 1;
+    position_ = place_after_swap(position_, k, best.index);
   }
 
   // With an even step, LLVM would keep each multiple of an unknown stride in registers throughout.
@@ -101,7 +99,7 @@ private:
 #pragma unroll
       for (int j = 0; j < width; ++j, next += row_.col_stride)
         if (has_row_ && first + j < row_.cols)
-          *next = by_parts(part_[j]);
+          *next = by_parts(part_.at[j]);
     }
     group_.sync();
   }
@@ -112,7 +110,7 @@ private:
   Matrix<T> row_; // where the thread's row was at the start
   Int position_;  // where the swaps so far have put it
   Int info_ = 0;
-  T part_[width];
+  RegisterRow<T, width> part_;
 };
 
 } // namespace mgpu

@@ -1,6 +1,7 @@
 // How the threads of a whole GPU, each with a row in its registers, agree on a pivot's row.
 #pragma once
 
+#include "kernels/groups/argmax.hpp"
 #include "kernels/groups/grid.hpp"
 #include "kernels/lapack/panels.hpp"
 
@@ -19,25 +20,22 @@ template <class R> struct PivotKey {
     return {__builtin_isnan(size) ? nan : __builtin_bit_cast(Bits, size), place};
   }
 
-  // The first of equals wins.
   constexpr bool beats(PivotKey other) const {
-    return size > other.size || (size == other.size && place < other.place);
+    return outranks(size, place, other.size, other.place);
   }
 
-  // Each run of so many lanes gets its own.
+  // The best key of each run of `lanes` lanes, in all lanes of the run.
   __device__ PivotKey best_among(int lanes) const {
-    PivotKey best = *this;
-#pragma unroll
-    for (int distance = 1; distance < 64; distance *= 2)
-      if (distance < lanes) {
-        const auto exchange = [&](uint32_t word) {
-          return target::exchange(word, distance, target::wave_size());
-        };
-        const PivotKey other{by_words(best.size, exchange), by_words(best.place, exchange)};
-        const bool takes_other = other.beats(best);
-        best = {takes_other ? other.size : best.size, takes_other ? other.place : best.place};
-      }
-    return best;
+    return butterfly_reduce<Butterfly::near_first>(
+        *this, lanes, target::wave_size(), [](PivotKey own, PivotKey other, int) -> PivotKey {
+          const bool takes_other = other.beats(own);
+          return {takes_other ? other.size : own.size, takes_other ? other.place : own.place};
+        });
+  }
+
+  // Member by member, so that no shuffle is spent on the padding.
+  template <class Move> friend __device__ PivotKey map_words(PivotKey key, Move move) {
+    return {map_words(key.size, move), map_words(key.place, move)};
   }
 };
 

@@ -1,8 +1,9 @@
 // Partial pivoting, and LU of a few columns where they lie.
 #pragma once
 
+#include "kernels/groups/argmax.hpp"
 #include "kernels/lapack/lu/getrf.hpp"
-#include "kernels/numerics/largest.hpp"
+#include "kernels/numerics/register_row.hpp"
 
 namespace mgpu {
 
@@ -21,7 +22,12 @@ private:
   T reciprocal_;
 };
 
-template <class Group, class T>
+// With a row in each lane, a row swap moves no data: the two lanes exchange their row numbers.
+template <class Index> constexpr Index place_after_swap(Index place, Index k, Index pivot_place) {
+  return place == pivot_place ? k : place == k ? pivot_place : place;
+}
+
+template <ThreadGroup Group, class T>
 __device__ void swap_rows(const Group &group, Matrix<T> a, Int one, Int other) {
   if (one != other)
     for_each_index(group, 0, a.cols, [&](Offset j) { swap(a(one, j), a(other, j)); });
@@ -29,7 +35,7 @@ __device__ void swap_rows(const Group &group, Matrix<T> a, Int one, Int other) {
 }
 
 // With a(0, 0) as the pivot. The multipliers take the column's place.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void eliminate_first_column(const Group &group, Matrix<T> a) {
   const PivotDivisor<T> over_pivot(a(0, 0));
   for_each_index(group, 1, a.rows, [&](Offset i) { a(i, 0) = over_pivot(a(i, 0)); });
@@ -42,24 +48,24 @@ __device__ void eliminate_first_column(const Group &group, Matrix<T> a) {
 }
 
 // Factors `count` columns from `first`, swapping whole rows. Returns their info.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int factor_columns(const Group &group, const Getrf<T> &op, Int first, Int count) {
   const Matrix<T> a = op.a;
   const Int end = first + count;
   Int info = 0;
   for (Int k = first; k < min(end, a.rows); ++k) {
-    const auto best = find_largest(group, a.column(k), k);
-    if (best.size == 0 && info == 0)
+    const auto best = argmax(group, a.column(k), k);
+    if (best.magnitude == 0 && info == 0)
       info = k + 1;
     if (group.rank() == 0)
-      op.pivots[k] = best.row + 1;
-    swap_rows(group, a, k, best.row);
+      op.pivots[k] = best.index + 1;
+    swap_rows(group, a, k, best.index);
     eliminate_first_column(group, a.block(k, k, a.rows - k, end - k));
   }
   return info;
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const Getrf<T> &op) {
   return factor_columns(group, op, 0, op.a.cols);
 }

@@ -9,7 +9,7 @@
 namespace mgpu {
 
 // Clears column k under the diagonal, and returns the reflector.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Reflector<T> clear_column(const Group &group, Matrix<T> a, Int k,
                                      bool is_hermitian = false) {
   const Reflection<T> step = reflect(group, a.column(k).from(k), is_hermitian);
@@ -19,7 +19,8 @@ __device__ Reflector<T> clear_column(const Group &group, Matrix<T> a, Int k,
   return step.h;
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Geqrf<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Geqrf<T> &op) {
   for (Int k = 0; k < op.taus.size; ++k) {
     const T tau = clear_column(group, op.a, k).tau;
     if (group.rank() == 0)
@@ -29,19 +30,21 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   return 0;
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Orgqr<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Orgqr<T> &op) {
   form_product(group, op.a, op.taus);
   return 0;
 }
 
 // c H is the transpose of transpose(H) transpose(c), and transpose(H) has the conjugate v.
-template <class Group, class T> __device__ Int compute(const Group &group, const Ormqr<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Ormqr<T> &op) {
   if (op.c.empty())
     return 0;
   const Matrix<T> c = op.from_left ? op.c : op.c.transposed();
   const Matrix<const T> reflectors = op.from_left ? op.reflectors : op.reflectors.conjugates();
   const Vector<const T> taus = op.adjoint ? op.taus.conjugates() : op.taus;
-  const bool by_waves = suits_waves(group, c.cols, c.rows, c.row_stride);
+  const bool by_waves = prefers_wave_per_line(group, c.cols, c.rows, c.row_stride);
   for_each_line(group, c.cols, by_waves, [&](const auto &part, Int j) {
     for (Int step = 0; step < taus.size; ++step) {
       const Int k = op.from_left == op.adjoint ? step : taus.size - 1 - step;
@@ -51,19 +54,20 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   return 0;
 }
 
-template <class Group, class T> __device__ void clear(const Group &group, Matrix<T> a) {
+template <ThreadGroup Group, class T> __device__ void clear(const Group &group, Matrix<T> a) {
   for_each_element(group, a.rows, a.cols, [&](Offset i, Offset j) { a(i, j) = T(0); });
   group.sync();
 }
 
-template <class Group, class T> __device__ void conjugate_all(const Group &group, Matrix<T> a) {
+template <ThreadGroup Group, class T>
+__device__ void conjugate_all(const Group &group, Matrix<T> a) {
   for_each_element(group, whole(a), [&](Offset i, Offset j) { a(i, j) = conjugate(a(i, j)); });
   group.sync();
 }
 
 // Solves tall x = b by least squares, or else adjoint(tall) x = b. With nowhere to keep the taus,
 // the first reflects b at once, and the second uses Hermitian reflectors.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_squares, Matrix<T> b) {
   const Int n = tall.cols;
   const auto rows_from = [&](Int k) { return b.block(k, 0, b.rows - k, b.cols); };
@@ -85,7 +89,8 @@ __device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_square
 }
 
 // A wide a is the transpose of a tall one, so its system is that one's, conjugated.
-template <class Group, class T> __device__ Int compute(const Group &group, const Gels<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gels<T> &op) {
   using R = Real<T>;
   if (op.b.empty())
     return 0;

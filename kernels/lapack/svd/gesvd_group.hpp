@@ -8,7 +8,7 @@
 namespace mgpu {
 
 // Reflects the columns and the rows of a tall matrix by turns. Each reflector has its tau on top.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void bidiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> d,
                               Vector<Real<T>> e) {
 #pragma nounroll
@@ -25,7 +25,7 @@ __device__ void bidiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> d
 }
 
 // u and v become the products of the reflectors. The one that replaces a comes last.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void form_bases(const Group &group, Matrix<T> a, Matrix<T> u, Matrix<T> v) {
   const Int n = a.cols;
 #pragma nounroll
@@ -59,7 +59,7 @@ template <class T> __device__ Real<T> shifted_lead(const TwoDiagonals<T> &b, Rea
 
 // Without a shift it subtracts nothing, as in Demmel and Kahan (SIAM J. Sci. Stat. Comput. 11,
 // 1990).
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void singular_sweep(const Group &group, const TwoDiagonals<T> &b, Real<T> smallest) {
   using R = Real<T>;
   const Int last = b.d.size - 1;
@@ -111,7 +111,7 @@ public:
     return k;
   }
 
-  template <class Group>
+  template <ThreadGroup Group>
   __device__ void sweep(const Group &group, const TwoDiagonals<T> &b, bool upwards) const {
     const TwoDiagonals<T> back = b.reversed(); // a lower bidiagonal, so the sides trade places
     singular_sweep(group, upwards ? TwoDiagonals<T>{back.d, back.e, back.right, back.left} : b,
@@ -122,7 +122,7 @@ private:
   R smallest_ = 0; // the last block's least value, within a factor sqrt(order)
 };
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ void make_positive(const Group &group, const TwoDiagonals<T> &b) {
   for_each_element(group, b.right.rows, b.d.size, [&](Offset i, Offset k) {
     b.right(i, k) = select(b.d[k] < 0, -b.right(i, k), b.right(i, k));
@@ -133,7 +133,8 @@ __device__ void make_positive(const Group &group, const TwoDiagonals<T> &b) {
 }
 
 // A wide matrix goes as its transpose, which trades u for transpose(vt).
-template <class Group, class T> __device__ Int compute(const Group &group, const Gesvd<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gesvd<T> &op) {
   using R = Real<T>;
   if (op.a.empty())
     return 0;

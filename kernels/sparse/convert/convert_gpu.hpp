@@ -5,13 +5,13 @@
 #include "kernels/operation/steps.hpp"
 #include "kernels/sparse/convert/convert_group.hpp"
 #include "kernels/sparse/convert/radix_sort.hpp"
-#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/pattern/wave_work.hpp"
 
 namespace mgpu {
 
 enum class ReorderStage : uint8_t { number, key_by_column, key_by_row, write, copy_back };
 
-template <class T> struct ReorderKernel : WaveGridKernel {
+template <class T> struct ReorderKernel : LooseGridKernel {
   using Stage = ReorderStage;
   Reorder<T> op;
   Int *keys, *order;
@@ -24,7 +24,7 @@ template <class T> struct ReorderKernel : WaveGridKernel {
 
   template <Gpu> __device__ void run() const {
     const Int base = op.a.starts.base;
-    for_each_index(WaveGrid(), 0, op.a.entries, [&](Offset i) {
+    for_each_index(LooseGrid(), 0, op.a.entries, [&](Offset i) {
       if (stage == Stage::number) {
         order[i] = Int(i);
       } else if (stage == Stage::write) {
@@ -38,14 +38,14 @@ template <class T> struct ReorderKernel : WaveGridKernel {
       }
     });
     if (stage == Stage::write && op.starts)
-      for_each_index(WaveGrid(), 0, Offset(op.rows()) + 1, [&](Offset row) {
+      for_each_index(LooseGrid(), 0, Offset(op.rows()) + 1, [&](Offset row) {
         op.starts[row] =
             Int(first_where(0, op.a.entries, [&](Offset i) { return keys[i] >= row; })) + base;
       });
   }
 };
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const Reorder<T> &op) {
   return compute(group, op);
 }
@@ -58,7 +58,7 @@ template <class T> void plan(Queue &queue, const Reorder<T> &op, Int *info) {
   const Workspace<Int> keys(queue, entries), order(queue, entries);
   const auto launch = [&](auto stage, T *spare_values = nullptr) {
     queue.launch(ReorderKernel<T>{{}, op, keys.data(), order.data(), spare_values, stage},
-                 WaveGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
+                 LooseGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
   };
   launch(number);
   if (op.a.is_coo || !op.transposes()) { // else they are in that order

@@ -43,7 +43,8 @@ template <class T> __device__ void sort_row(Int *columns, T *values, Offset leng
   }
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Reorder<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Reorder<T> &op) {
   if (op.starts && group.rank() == 0)
     deal_to_rows(op);
   group.sync();

@@ -6,14 +6,14 @@
 namespace mgpu {
 
 // The first place that fails, or `end`.
-template <class Group, class Test>
+template <ThreadGroup Group, class Test>
 __device__ Offset first_failure(const Group &group, Offset first, Offset end, Test is_good) {
   return fold(
       group, first, end, end, [&](Offset bad, Offset i) { return is_good(i) ? bad : min(bad, i); },
       [](Offset a, Offset b) { return min(a, b); });
 }
 
-template <class Group> __device__ Int compute(const Group &group, const CheckPattern &op) {
+template <ThreadGroup Group> __device__ Int compute(const Group &group, const CheckPattern &op) {
   const Pattern &a = op.pattern;
   const Offset lines = a.is_coo ? a.entries : a.rows;
   const Offset line = first_failure(group, 0, lines, [&](Offset i) {

@@ -4,19 +4,19 @@
 
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
-#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/pattern/wave_work.hpp"
 #include "kernels/sparse/solve/csrsv_group.hpp"
 
 namespace mgpu {
 
 // For a transposed solve: the updates that each element waits for.
-template <class T> struct CountUpdatesKernel : WaveGridKernel {
+template <class T> struct CountUpdatesKernel : LooseGridKernel {
   SparseTriangle<T> a;
   uint32_t *signals;
 
   template <Gpu> __device__ void run() const {
     const Pattern &pattern = a.pattern;
-    for_each_index(WaveGrid(), 0, pattern.rows, [&](Offset row) {
+    for_each_index(LooseGrid(), 0, pattern.rows, [&](Offset row) {
       for (Offset at = pattern.starts[row]; at < pattern.starts[row + 1]; ++at)
         if (a.is_beside_diagonal(row, pattern.columns[at]))
           target::atomic_add(signals + pattern.columns[at], 1U);
@@ -76,13 +76,13 @@ template <class T> void plan(Queue &queue, const SparseSubstitution<T> &op, Int 
   const Int order = op.x.size;
   const Workspace<uint32_t> signals(queue, order);
   if (!op.gathers())
-    queue.launch(CountUpdatesKernel<T>{{}, op.a, signals.data()}, WaveGrid::blocks_for(order));
+    queue.launch(CountUpdatesKernel<T>{{}, op.a, signals.data()}, LooseGrid::blocks_for(order));
   queue.launch(
       SubstitutionKernel<T>{op, signals.data()},
       min<Offset>(queue.resident_blocks, divide_up<Offset>(order, SubstitutionKernel<T>::threads)));
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const SparseSubstitution<T> &op) {
   if (group.rank() == 0)
     substitute(Thread{}, op);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/sparse/pattern/pattern_group.hpp"
-#include "kernels/sparse/pattern/row_share.hpp"
+#include "kernels/sparse/pattern/row_sums.hpp"
 #include "kernels/sparse/solve/csrsv.hpp"
 
 namespace mgpu {
@@ -23,7 +23,7 @@ template <class T> __device__ T over_diagonal(const SparseSubstitution<T> &op, O
   return divide(rest, select(op.transpose == Transpose::conjugate, conjugate(diagonal), diagonal));
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const SparseZero<T> &op) {
   const Int order = op.a.pattern.rows;
   const Offset row =
@@ -31,7 +31,7 @@ __device__ Int compute(const Group &group, const SparseZero<T> &op) {
   return row < order ? Int(row + 1) : 0;
 }
 
-template <class Lanes, class T>
+template <ThreadGroup Lanes, class T>
 __device__ void substitute(const Lanes &lanes, const SparseSubstitution<T> &op) {
   const Pattern &a = op.a.pattern;
   for (Offset turn = 0; turn < a.rows; ++turn) {
@@ -63,7 +63,7 @@ __device__ void substitute(const Lanes &lanes, const SparseSubstitution<T> &op) 
   }
 }
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const SparseSubstitution<T> &op) {
   if (!group.reference && group.rank() < target::wave_size())
     substitute(group.wave(), op);

@@ -1,27 +1,28 @@
 #pragma once
 
 #include "kernels/operation/grid_kernel.hpp"
-#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/pattern/wave_work.hpp"
 #include "kernels/sparse/spmm/spmm_group.hpp"
 
 namespace mgpu {
 
-template <class T> struct SpmmGatherKernel : WaveGridKernel {
+template <class T> struct SpmmGatherKernel : LooseGridKernel {
   Spmm<T> op;
-  template <Gpu> __device__ void run() const { gather(WaveGrid(), op); }
+  template <Gpu> __device__ void run() const { gather(LooseGrid(), op); }
 };
 
-template <class T> struct SpmmScaleKernel : WaveGridKernel {
+template <class T> struct SpmmScaleKernel : LooseGridKernel {
   Spmm<T> op;
-  template <Gpu> __device__ void run() const { scale_y(WaveGrid(), op); }
+  template <Gpu> __device__ void run() const { scale_y(LooseGrid(), op); }
 };
 
-template <class T> struct SpmmScatterKernel : WaveGridKernel {
+template <class T> struct SpmmScatterKernel : LooseGridKernel {
   Spmm<T> op;
-  template <Gpu> __device__ void run() const { scatter(WaveGrid(), op); }
+  template <Gpu> __device__ void run() const { scatter(LooseGrid(), op); }
 };
 
-template <class Group, class T> __device__ Int compute_reference(Group group, const Spmm<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute_reference(Group group, const Spmm<T> &op) {
   group.reference = true;
   return compute(group, op);
 }
@@ -33,13 +34,13 @@ template <class T> void plan(Queue &queue, const Spmm<T> &op, Int *info) {
   const int wave_size = traits_of(queue.gpu).wave_size;
   if (op.gathers()) {
     const int lanes = splits_rows(op) ? lanes_per_row(op.a.pattern, wave_size) : 1;
-    return queue.launch(SpmmGatherKernel<T>{{}, op}, WaveGrid::blocks_for(outputs * lanes));
+    return queue.launch(SpmmGatherKernel<T>{{}, op}, LooseGrid::blocks_for(outputs * lanes));
   }
   if (op.beta != T(1))
-    queue.launch(SpmmScaleKernel<T>{{}, op}, WaveGrid::blocks_for(outputs));
+    queue.launch(SpmmScaleKernel<T>{{}, op}, LooseGrid::blocks_for(outputs));
   const Offset runs = divide_up<Offset>(op.a.pattern.entries, scattered_run) * op.y.cols;
   if (op.has_product())
-    queue.launch(SpmmScatterKernel<T>{{}, op}, WaveGrid::blocks_for(runs * wave_size));
+    queue.launch(SpmmScatterKernel<T>{{}, op}, LooseGrid::blocks_for(runs * wave_size));
 }
 
 MGPU_KERNEL(reference, GridKernel<Reference<Spmm<Scalar>>>)

@@ -1,7 +1,7 @@
 // Sparse products in any form, by a thread, wave or team.
 #pragma once
 
-#include "kernels/sparse/pattern/row_share.hpp"
+#include "kernels/sparse/pattern/row_sums.hpp"
 #include "kernels/sparse/spmm/spmm.hpp"
 
 namespace mgpu {
@@ -32,7 +32,7 @@ template <class T> constexpr bool splits_rows(const Spmm<T> &op) {
   return op.x.cols == 1 || op.x.col_stride != 1;
 }
 
-template <class Group, class T> __device__ void gather(const Group &group, const Spmm<T> &op) {
+template <Workers Group, class T> __device__ void gather(const Group &group, const Spmm<T> &op) {
   const Pattern &pattern = op.a.pattern;
   const Int block = op.a.block;
   const int lanes = splits_rows(op) ? lanes_per_row(group, pattern) : 1;
@@ -53,7 +53,7 @@ template <class Group, class T> __device__ void gather(const Group &group, const
   });
 }
 
-template <class Group, class T> __device__ void scale_y(const Group &group, const Spmm<T> &op) {
+template <Workers Group, class T> __device__ void scale_y(const Group &group, const Spmm<T> &op) {
   if (op.beta != T(1))
     for_each_element(group, whole(op.y), [&](Offset i, Offset j) {
       op.y(i, j) = op.beta == T(0) ? T(0) : op.beta * op.y(i, j);
@@ -64,7 +64,7 @@ template <class Group, class T> __device__ void scale_y(const Group &group, cons
 constexpr int scattered_run = 256;
 
 // y += alpha * op(a) * x
-template <class Group, class T> __device__ void scatter(const Group &group, const Spmm<T> &op) {
+template <Workers Group, class T> __device__ void scatter(const Group &group, const Spmm<T> &op) {
   const Pattern &pattern = op.a.pattern;
   const bool transposes = op.transpose != Transpose::none;
   const auto add_block = [&](Offset at, Offset row, Offset column) {
@@ -94,7 +94,8 @@ template <class Group, class T> __device__ void scatter(const Group &group, cons
   }
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Spmm<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Spmm<T> &op) {
   if (op.gathers()) {
     gather(group, op);
   } else {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/device/streaming.hpp"
-#include "kernels/sparse/pattern/row_share.hpp"
+#include "kernels/sparse/pattern/row_sums.hpp"
 #include "kernels/sparse/spmv/csrmv.hpp"
 
 namespace mgpu {

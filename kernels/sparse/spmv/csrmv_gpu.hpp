@@ -2,7 +2,7 @@
 // one to their wave, and a very long one in pieces to the waves of a second kernel.
 #pragma once
 
-#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/pattern/wave_work.hpp"
 #include "kernels/sparse/spmv/csr_rows.hpp"
 
 namespace mgpu {
@@ -75,25 +75,25 @@ template <class T, class I> struct CsrRowsKernel {
   }
 
   template <Gpu> __device__ void run() const {
-    const Wave wave = WaveGrid().wave();
+    const Wave wave = LooseGrid().wave();
     const CsrRows<T, I> rows{op};
     const int rank = target::block_index() * threads + target::block_rank();
     const Unsigned row = Unsigned(first_row) + (rank >> __builtin_ctz(lanes)), m = op.y.rows;
     const bool leads_row = (rank & (lanes - 1)) == 0;
     const Place start = rows.start(min(row, m)), end = rows.start(min(row + 1, m));
-    const Place first = wave.broadcast(start, 0);
+    const Place first = wave.read_lane(start, 0);
     bool asks_for_help = leads_row && end - start > Place(wave.size()) * loads;
     T sum = T(0);
     // Backwards: the short rows behind the last long one, and then that one.
-    for (Place stop = wave.broadcast(end, wave.size() - 1);;) {
+    for (Place stop = wave.read_lane(end, wave.size() - 1);;) {
       const bool has_long_row = !target::holds_for_all(!asks_for_help);
       const int owner = has_long_row ? wave.reduce(asks_for_help ? wave.rank() : 0, larger) : 0;
-      const Place behind = has_long_row ? wave.broadcast(end, owner) : first;
+      const Place behind = has_long_row ? wave.read_lane(end, owner) : first;
       sum = sum + short_rows(wave, behind, stop, start, end);
       if (!has_long_row)
         break;
-      stop = wave.broadcast(start, owner);
-      const T whole = long_row(wave, wave.broadcast(Int(row), owner), stop, behind);
+      stop = wave.read_lane(start, owner);
+      const T whole = long_row(wave, wave.read_lane(Int(row), owner), stop, behind);
       sum = select(wave.rank() == owner, whole, sum);
       asks_for_help = asks_for_help && wave.rank() != owner;
     }
@@ -104,7 +104,7 @@ template <class T, class I> struct CsrRowsKernel {
 };
 
 // The wave that finishes a row's last piece adds up all of them, in order.
-template <class T, class I> struct CsrPiecesKernel : WaveGridKernel {
+template <class T, class I> struct CsrPiecesKernel : LooseGridKernel {
   using Place = typename CsrRows<T, I>::Place;
   Spmm<T> op;
   RowPieces<T> pieces;
@@ -122,7 +122,7 @@ template <class T, class I> struct CsrPiecesKernel : WaveGridKernel {
       pieces.sums[piece] = sum;
       before = target::signal_add(finished, 1);
     }
-    if (wave.broadcast(before, 0) + 1 < count)
+    if (wave.read_lane(before, 0) + 1 < count)
       return;
     wave.sync();
     target::signal_load(finished); // which makes the others' sums visible
@@ -132,7 +132,7 @@ template <class T, class I> struct CsrPiecesKernel : WaveGridKernel {
   }
 
   template <Gpu> __device__ void run() const {
-    const WaveGrid grid;
+    const LooseGrid grid;
     const Wave wave = grid.wave();
     // A wave looks at many claims at once. Those of one row go to different waves.
     const Offset waves = grid.size() / wave.size();
@@ -140,7 +140,7 @@ template <class T, class I> struct CsrPiecesKernel : WaveGridKernel {
       const Offset own = first + wave.rank() * waves;
       const Int row = own < pieces.count ? pieces.claims[own].row : 0;
       help_each_lane(wave, row > 0, [&](int lane) {
-        add_piece(wave, first + lane * waves, wave.broadcast(row, lane) - 1);
+        add_piece(wave, first + lane * waves, wave.read_lane(row, lane) - 1);
       });
     }
   }
@@ -166,7 +166,7 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op) {
     first += ranks / lanes;
   }
   queue.launch(CsrPiecesKernel<T, I>{{}, op, pieces},
-               min<Offset>(WaveGrid::blocks_for(count * wave_size), 8 * queue.processors));
+               min<Offset>(LooseGrid::blocks_for(count * wave_size), 8 * queue.processors));
 }
 
 template <class T> void plan(Queue &queue, const Csrmv<T> &op, Int * /*info*/) {

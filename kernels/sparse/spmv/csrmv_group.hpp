@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class I, class Group, class T>
+template <class I, ThreadGroup Group, class T>
 __device__ void gather_rows(const Group &group, const Spmm<T> &op) {
   const CsrRows<T, I> rows{op};
   const int lanes = lanes_per_row(group, op.a.pattern);
@@ -17,7 +17,8 @@ __device__ void gather_rows(const Group &group, const Spmm<T> &op) {
       [&](Offset row, T sum) { op.update(op.y.data + row, sum); });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Csrmv<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Csrmv<T> &op) {
   if (group.reference || !op.product.gathers())
     return run(group, op.product);
   if (op.product.a.pattern.starts.is_wide)

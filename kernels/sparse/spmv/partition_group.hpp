@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class Group> __device__ Int compute(const Group &group, const Partition &op) {
+template <ThreadGroup Group> __device__ Int compute(const Group &group, const Partition &op) {
   Offset row = 0;
   for_each_index(group, 0, op.breadth(), [&](Offset i) {
     row = first_where(row, op.rows, [&](Offset later) {

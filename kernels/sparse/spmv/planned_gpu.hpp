@@ -3,7 +3,7 @@
 
 #include "backends/device/block_primitives.hpp"
 #include "backends/device/streaming.hpp"
-#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/pattern/wave_work.hpp"
 #include "kernels/sparse/spmv/csr_rows.hpp"
 #include "kernels/sparse/spmv/planned.hpp"
 
@@ -155,11 +155,11 @@ template <class T> struct CsrTileKernel {
 };
 
 // The first tile that a row runs on into adds all its heads.
-template <class T> struct CsrHeadsKernel : WaveGridKernel {
+template <class T> struct CsrHeadsKernel : LooseGridKernel {
   CsrTiles<T> tiles;
 
   template <Gpu> __device__ void run() const {
-    const WaveGrid grid;
+    const LooseGrid grid;
     const Wave wave = grid.wave();
     const Spmm<T> &op = tiles.op;
     const Offset tile = grid.rank() + 1;
@@ -170,7 +170,7 @@ template <class T> struct CsrHeadsKernel : WaveGridKernel {
     T sum = count == 1 ? tiles.heads[tile] : T(0);
     help_each_lane(wave, count > 1, [&](int lane) {
       const T *heads = tiles.heads + (tile - wave.rank() + lane);
-      sum = select(wave.rank() == lane, sum_by_wave(wave, heads, wave.broadcast(count, lane)), sum);
+      sum = select(wave.rank() == lane, sum_by_wave(wave, heads, wave.read_lane(count, lane)), sum);
     });
     if (count > 0)
       op.y.data[row] = multiply_add(op.alpha, sum, op.y.data[row]);
@@ -184,7 +184,7 @@ template <class T> void plan(Queue &queue, const PlannedCsrmv<T> &op, Int * /*in
   const Workspace<T> heads(queue, tiles.count());
   tiles.heads = heads.data();
   queue.launch(CsrTileKernel<T>{tiles}, tiles.count());
-  queue.launch(CsrHeadsKernel<T>{{}, tiles}, WaveGrid::blocks_for(tiles.count() - 1));
+  queue.launch(CsrHeadsKernel<T>{{}, tiles}, LooseGrid::blocks_for(tiles.count() - 1));
 }
 
 MGPU_KERNEL(tiles, CsrTileKernel<Scalar>)

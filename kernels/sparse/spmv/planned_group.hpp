@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const PlannedCsrmv<T> &op) {
   return run(group, Csrmv<T>{op.product});
 }

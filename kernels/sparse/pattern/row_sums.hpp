@@ -17,13 +17,13 @@ constexpr int lanes_per_row(const Pattern &a, int most, int loads = csr_loads_in
   return lanes;
 }
 
-template <class Group> __device__ int lanes_per_row(const Group &group, const Pattern &a) {
+template <Workers Group> __device__ int lanes_per_row(const Group &group, const Pattern &a) {
   return lanes_per_row(a, group.reference ? 1
                                           : min(group.size() & -group.size(), target::wave_size()));
 }
 
 // Calls finish(row, sum) in one thread, with the sum of part(row, lane) over the row's lanes.
-template <class Group, class Part, class Finish>
+template <Workers Group, class Part, class Finish>
 __device__ void sum_rows(const Group &group, Offset rows, int lanes, Part part, Finish finish) {
   const auto wave = group.wave();
   const int shift = __builtin_ctz(lanes), lane = group.rank() & (lanes - 1);

@@ -1,21 +1,10 @@
-// The waves of a whole-GPU kernel, which need none of each other's results.
+// Work that a whole wave does together, such as a row that is too long for a few lanes.
 #pragma once
 
 #include "kernels/groups/grid.hpp"
 #include "kernels/groups/loops.hpp"
 
 namespace mgpu {
-
-struct WaveGrid : LooseGrid {
-  // Its size must fold to a constant, or each of NVIDIA's shuffles first checks its mask.
-  __device__ Wave wave() const {
-    return {target::block_rank() & (target::wave_size() - 1), target::wave_size()};
-  }
-};
-
-struct WaveGridKernel {
-  static constexpr BlockShape shape(Gpu) { return {WaveGrid::threads, 0}; }
-};
 
 // The whole wave calls help(lane) for each lane that asks.
 template <class Help> __device__ void help_each_lane(const Wave &wave, bool asks, Help help) {
