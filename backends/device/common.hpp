@@ -11,7 +11,7 @@ struct alignas(16) Arena {
   // otherwise fail with "Absolute address LDS variable inconsistent with variable alignment".
   unsigned char result __attribute__((vector_size(16)));
   uint64_t arrivals[32]; // of each wave at a barrier
-  uint64_t findings[2];
+  uint64_t verdicts[2];
 };
 
 } // namespace mgpu::target

@@ -21,7 +21,7 @@ __device__ inline void wave_barrier(int lanes);
 __device__ inline uint32_t broadcast(uint32_t value, int source_lane, int lanes);
 // The value of the lane whose number differs in the one bit of `distance`, a constant. Any value if
 // that lane does not call.
-__device__ inline uint32_t exchange(uint32_t value, int distance, int lanes);
+__device__ inline uint32_t shuffle_xor(uint32_t value, int distance, int lanes);
 
 // The threads of the innermost OpenMP parallel region, or of a HIP, CUDA or ompx_bare block. All of
 // them ask together, or else all of one wave.
@@ -80,7 +80,7 @@ __device__ inline int lanes_not_exited();
 // Whether all lanes of the wave are at this call together. The next three need that.
 __device__ inline bool whole_wave_calls();
 __device__ inline int lane_number();
-__device__ inline bool holds_for_all(bool fact);
+__device__ inline bool vote_all(bool fact);
 // Each names its own source.
 __device__ inline uint32_t shuffle(uint32_t value, int source_lane);
 
@@ -107,12 +107,12 @@ template <int Bytes> __device__ void *team_memory();
 template <int Bytes> __device__ void *block_memory();
 
 // Ordered with the accesses of the whole GPU: the first releases, the second acquires.
-__device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value);
-__device__ inline uint32_t signal_load(const uint32_t *counter);
+__device__ inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value);
+__device__ inline uint32_t load_acquire(const uint32_t *counter);
 
 // Whole words that other blocks see soon, in no order with any other access.
-__device__ inline void post(uint64_t *place, uint64_t word);
-__device__ inline uint64_t peek(const uint64_t *place);
+__device__ inline void store_relaxed(uint64_t *place, uint64_t word);
+__device__ inline uint64_t load_relaxed(const uint64_t *place);
 
 // Starts to copy from global to shared memory, or else to write zeros. Both addresses are aligned
 // to Bytes. copy_wait returns once all but the last Pending commits have arrived.

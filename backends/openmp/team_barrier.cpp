@@ -10,7 +10,7 @@ namespace {
 constexpr uint64_t arrived = 0x9e37'79b9'7f4a'7c15;
 
 // Each later wave raises a flag. Lanes of the first wave watch one each, and then lower them.
-void meet_by_flags(int rank, int size) {
+void barrier_by_flags(int rank, int size) {
   const int shift = wave_size() == 64 ? 6 : 5; // AMD's back end would divide before it knows
   const int wave = rank >> shift, lane = rank - (wave << shift);
   const int lanes = min(wave_size(), size - (wave << shift));
@@ -37,7 +37,7 @@ extern "C" MGPU_WEAK MGPU_LINK_INLINE void mgpu_team_barrier(int rank, int size)
   if (size == block_size() || size == block_width())
     block_barrier();
   else if (size % wave_size() != 0 || !try_barrier_of_waves(size))
-    meet_by_flags(rank, size);
+    barrier_by_flags(rank, size);
 }
 
 } // namespace mgpu::target

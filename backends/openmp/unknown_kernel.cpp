@@ -11,24 +11,23 @@ namespace {
   "a call cannot tell which threads of its kernel make it. Link with the flags of pkg-config"
 
 // The optimiser sees that nothing sets the state in some kernels. This lets the code branch on it.
-uint32_t settled(__attribute__((maybe_undef)) uint32_t value) { return value; }
+uint32_t freeze(__attribute__((maybe_undef)) uint32_t value) { return value; }
 
 // Outside the parallel regions that have several threads.
 bool seems_sequential() {
   const auto &state = mgpu_team_state;
-  return settled(state.active_level) == 0 && settled(state.level) <= 1 &&
-         settled(state.parallel_threads) == 1;
+  return freeze(state.active_level) == 0 && freeze(state.level) <= 1 &&
+         freeze(state.parallel_threads) == 1;
 }
 
 // The number of threads of the parallel region, or 0 if the state shows none.
 int claimed_threads() {
   const volatile auto &state = mgpu_team_state;
-  const uint32_t is_spmd = settled(*(volatile __shared__ uint32_t *)&mgpu_is_spmd_mode);
-  const uint32_t threads = settled(state.parallel_threads), width = block_width();
-  if (settled(state.level) != 1 || settled(state.active_level) != 1 ||
-      settled(state.padding) != 0 || settled(state.most_active_levels) > 1 ||
-      settled(state.has_thread_states) > 1 || is_spmd != settled(!state.region) ||
-      threads > width || int(width) != block_size())
+  const uint32_t is_spmd = freeze(*(volatile __shared__ uint32_t *)&mgpu_is_spmd_mode);
+  const uint32_t threads = freeze(state.parallel_threads), width = block_width();
+  if (freeze(state.level) != 1 || freeze(state.active_level) != 1 || freeze(state.padding) != 0 ||
+      freeze(state.most_active_levels) > 1 || freeze(state.has_thread_states) > 1 ||
+      is_spmd != freeze(!state.region) || threads > width || int(width) != block_size())
     return 0;
   return int(threads != 0 ? threads : is_spmd ? width : width - wave_size());
 }
@@ -36,12 +35,12 @@ int claimed_threads() {
 int lanes_of_own_wave() { return min(wave_size(), block_size() - (block_rank() & -wave_size())); }
 
 // A block's last wave may be one lane, which has no others to compare itself with. They leave it
-// their finding, marked with the number of the launch.
-class Finding {
+// their verdict, marked with the number of the launch.
+class SharedVerdict {
 public:
-  explicit Finding(int topic) : word_(mgpu_arena.findings[topic]) {}
+  explicit SharedVerdict(int topic) : word_(mgpu_arena.verdicts[topic]) {}
 
-  void leave(bool fact) const {
+  void publish(bool fact) const {
     if (block_size() % wave_size() == 1)
       word_ = mark() ^ fact;
   }
@@ -66,7 +65,7 @@ enum Topic : uint8_t { block_calls_together, block_repeats_calls };
 
 extern "C" {
 
-MGPU_WEAK MGPU_LINK_INLINE bool mgpu_seems_spmd() { return settled(mgpu_is_spmd_mode) == 1; }
+MGPU_WEAK MGPU_LINK_INLINE bool mgpu_seems_spmd() { return freeze(mgpu_is_spmd_mode) == 1; }
 
 MGPU_WEAK MGPU_LINK_INLINE TeamPlace mgpu_place_in_unknown_kernel(bool whole_team_calls) {
   mgpu_require_one_runtime();
@@ -78,7 +77,7 @@ MGPU_WEAK MGPU_LINK_INLINE TeamPlace mgpu_place_in_unknown_kernel(bool whole_tea
         stop(MGPU_NEEDS_PLUGIN);
       return in_block;
     }
-    if (settled(mgpu_team_state.has_thread_states)) // a nested region, perhaps
+    if (freeze(mgpu_team_state.has_thread_states)) // a nested region, perhaps
       return {omp_get_thread_num(), omp_get_num_threads()};
     return {in_block.rank, threads};
   }
@@ -87,31 +86,31 @@ MGPU_WEAK MGPU_LINK_INLINE TeamPlace mgpu_place_in_unknown_kernel(bool whole_tea
   if (lanes_not_exited() < lanes)
     return alone;
   if (whole_team_calls && lanes > 1)
-    Finding(block_calls_together).leave(true);
+    SharedVerdict(block_calls_together).publish(true);
   else if (whole_team_calls && in_block.rank != 0 && seems_sequential() && !mgpu_seems_spmd())
-    Finding(block_calls_together).await();
+    SharedVerdict(block_calls_together).await();
   return in_block;
 }
 
 // The level comes first, since the link folds it in a parallel region.
 MGPU_WEAK MGPU_LINK_INLINE bool mgpu_may_repeat_calls() {
-  return settled(mgpu_team_state.level) == 0 && seems_sequential() && mgpu_seems_spmd();
+  return freeze(mgpu_team_state.level) == 0 && seems_sequential() && mgpu_seems_spmd();
 }
 
 // Threads with problems of their own do not write to one array.
 MGPU_WEAK MGPU_LINK_INLINE bool mgpu_joins_repeated_call(const void *shared_output) {
   if (!shared_output || block_size() == 1)
     return false;
-  const Finding finding(block_repeats_calls);
+  const SharedVerdict verdict(block_repeats_calls);
   const int lanes = lanes_of_own_wave();
   bool repeats = calling_lanes() == lanes;
   if (lanes == 1) {
-    repeats = finding.await();
+    repeats = verdict.await();
   } else {
     const auto low = uint32_t(uintptr_t(shared_output));
     const auto high = uint32_t(uintptr_t(shared_output) >> 32);
-    repeats = repeats && holds_for_all(((low ^ shuffle(low, 0)) | (high ^ shuffle(high, 0))) == 0);
-    finding.leave(repeats);
+    repeats = repeats && vote_all(((low ^ shuffle(low, 0)) | (high ^ shuffle(high, 0))) == 0);
+    verdict.publish(repeats);
   }
   if (repeats)
     block_barrier(); // the others may still be reading the output

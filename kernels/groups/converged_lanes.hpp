@@ -20,7 +20,7 @@ public:
       return word;
     };
     (map_words(values, compare), ...);
-    converged_ = target::holds_for_all(is_eligible);
+    converged_ = target::vote_all(is_eligible);
     sync();
   }
 
@@ -44,8 +44,8 @@ public:
   }
   // Exchanges values between lanes 2i and 2i + 1. The lanes must be converged.
   template <class T> __device__ T exchange_pairs(T own) const {
-    return map_words(own,
-                     [](uint32_t word) { return target::exchange(word, 1, target::wave_size()); });
+    return map_words(
+        own, [](uint32_t word) { return target::shuffle_xor(word, 1, target::wave_size()); });
   }
 
 private:

@@ -70,8 +70,8 @@ public:
       constexpr uint32_t flip = 1U << 31;
       const uint32_t increment =
           target::block_index() == 0 ? flip - (target::block_count() - 1) : 1;
-      const uint32_t before = target::signal_add(&barrier_->arrivals, increment);
-      while (((target::signal_load(&barrier_->arrivals) ^ before) & flip) == 0) {
+      const uint32_t before = target::fetch_add_release(&barrier_->arrivals, increment);
+      while (((target::load_acquire(&barrier_->arrivals) ^ before) & flip) == 0) {
       }
     }
     block_.sync();

@@ -31,7 +31,9 @@ __device__ T butterfly_reduce(T value, int width, int lanes, Combine combine) {
   for (int step = 0; step < __builtin_ctz(Widest); ++step) {
     const int distance = Order == Butterfly::near_first ? 1 << step : Widest / 2 >> step;
     if ((Order == Butterfly::near_first || distance < target::wave_size()) && distance < width) {
-      const auto exchange = [&](uint32_t word) { return target::exchange(word, distance, lanes); };
+      const auto exchange = [&](uint32_t word) {
+        return target::shuffle_xor(word, distance, lanes);
+      };
       value = combine(value, map_words(value, exchange), distance);
     }
   }

@@ -120,7 +120,7 @@ __device__ void for_each_line(const Group &group, Int lines, bool by_waves, Visi
 
 // For a recurrence: one thread works, and all get its info.
 template <ThreadGroup Group, class Work>
-__device__ Int by_first_thread(const Group &group, Work work) {
+__device__ Int on_first_thread(const Group &group, Work work) {
   const Int info = group.reduce(group.rank() == 0 ? work() : 0, larger);
   group.sync();
   return info;

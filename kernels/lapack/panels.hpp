@@ -9,7 +9,7 @@ namespace mgpu {
 template <class T> constexpr int panel_width = sizeof(T) < 16 ? 32 : 16;
 
 // Columns that have just been factored, from `first` to `next`, among those from `begin` to `end`.
-struct Factored {
+struct FactoredRange {
   Int begin, first, next, end;
 
   constexpr Int count() const { return next - first; }
@@ -33,7 +33,7 @@ void for_each_panel(const Queue &queue, Int rows, Int begin, Int count, Int end,
       factor(first, run);
     else
       for_each_panel<T>(queue, rows, first, run, first + run, factor, update);
-    update(Factored{begin, first, first + run, end});
+    update(FactoredRange{begin, first, first + run, end});
     first += run;
   }
 }

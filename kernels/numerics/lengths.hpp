@@ -7,11 +7,11 @@ namespace mgpu {
 
 // Squares of sizes from 1 / bound to bound have all their digits, and 2^31 of them have a finite
 // sum. The factor or its inverse brings any other size near that range.
-template <class R> struct Middle;
-template <> struct Middle<float> {
+template <class R> struct BlueThresholds;
+template <> struct BlueThresholds<float> {
   static constexpr float bound = 0x1p45F, factor = 0x1p90F;
 };
-template <> struct Middle<double> {
+template <> struct BlueThresholds<double> {
   static constexpr double bound = 0x1p480, factor = 0x1p600;
 };
 
@@ -21,7 +21,7 @@ template <class R> struct Scale {
 
   // Only for numbers that are about to be squared and added: it flushes much smaller ones to 0.
   __device__ static Scale for_squares(R size) {
-    using M = Middle<R>;
+    using M = BlueThresholds<R>;
     const bool large = size > M::bound, small = size < 1 / M::bound;
     return {large   ? 1 / M::factor
             : small ? M::factor
@@ -50,7 +50,7 @@ template <class R> struct SumOfSquares {
 
   // Times `scale`, which applies before the result can leave the range.
   __device__ R root(R scale = 1) const {
-    constexpr R up = Middle<R>::factor, down = 1 / up;
+    constexpr R up = BlueThresholds<R>::factor, down = 1 / up;
     const R sum = large != 0    ? large + middle * down * down
                   : middle != 0 ? middle + small * down * down
                                 : small;

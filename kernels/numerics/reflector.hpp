@@ -69,15 +69,16 @@ private:
 
 // Leaves v in x, but for its first element.
 template <ThreadGroup Group, class T>
-__device__ Reflection<T> reflect(const Group &group, Vector<T> x, bool is_hermitian = false) {
+__device__ Reflection<T> generate_reflector(const Group &group, Vector<T> x,
+                                            bool is_hermitian = false) {
   const T first = by_parts(x[0]);
   const auto tail = sum_of_squares<Group, T>(group, x.from(1));
   if (is_hermitian ? x.size == 1 : !Householder<T>::is_needed(first, tail))
     return {{x, T(0)}, first};
-  const Householder<T> numbers(first, tail, is_hermitian);
-  for_each_index(group, 1, x.size, [&](Offset i) { x[i] = numbers(x[i]); });
+  const Householder<T> householder(first, tail, is_hermitian);
+  for_each_index(group, 1, x.size, [&](Offset i) { x[i] = householder(x[i]); });
   group.sync();
-  return {{x, by_parts(numbers.tau)}, by_parts(numbers.beta)};
+  return {{x, by_parts(householder.tau)}, by_parts(householder.beta)};
 }
 
 template <ThreadGroup Group, class T>
@@ -89,7 +90,7 @@ __device__ Reflector<T> hermitian_reflector(const Group &group, Vector<const T> 
 // Replaces the reflectors in a's first columns by those columns of their product. The taus may lie
 // on a's diagonal.
 template <ThreadGroup Group, class T>
-__device__ void form_product(const Group &group, Matrix<T> a, Vector<const T> taus) {
+__device__ void accumulate_reflectors(const Group &group, Matrix<T> a, Vector<const T> taus) {
   for_each_element(group, a.rows, a.cols - taus.size, [&](Offset i, Offset right) {
     a(i, taus.size + right) = T(i == taus.size + right ? 1 : 0);
   });
@@ -105,8 +106,8 @@ __device__ void form_product(const Group &group, Matrix<T> a, Vector<const T> ta
 }
 
 // For reflectors that start under the diagonal: moves them one column to the right, so that the
-// block of `to` without its first row and column suits form_product. `to` may be `from`. The first
-// column becomes 0, and the first row stays.
+// block of `to` without its first row and column suits accumulate_reflectors. `to` may be `from`.
+// The first column becomes 0, and the first row stays.
 template <ThreadGroup Group, class T>
 __device__ void shift_reflectors(const Group &group, Matrix<T> from, Matrix<T> to) {
   for_each_index(group, 1, to.rows, [&](Offset i) {
@@ -117,8 +118,7 @@ __device__ void shift_reflectors(const Group &group, Matrix<T> from, Matrix<T> t
   group.sync();
 }
 
-template <ThreadGroup Group, class T>
-__device__ void set_first_unit(const Group &group, Vector<T> x) {
+template <ThreadGroup Group, class T> __device__ void set_to_e1(const Group &group, Vector<T> x) {
   for_each_index(group, 0, x.size, [&](Offset i) { x[i] = T(i == 0 ? 1 : 0); });
   group.sync();
 }

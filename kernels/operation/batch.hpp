@@ -56,8 +56,8 @@ template <class Operation> struct Batch {
 
   template <class Step> Batch<Step> with(const Step &step) const { return {step, problems}; }
 
-  BatchArray array_at(const void *stand_in) const {
-    const ArrayTag place = ArrayTag::at(stand_in);
+  BatchArray array_at(const void *tag) const {
+    const ArrayTag place = ArrayTag::at(tag);
     BatchArray array = problems.arrays[place.array];
     array.start += place.bytes;
     return array;

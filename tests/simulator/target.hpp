@@ -101,15 +101,15 @@ inline void wave_barrier(int lanes) { meet(simulator::Instruction::barrier, lane
 inline uint32_t broadcast(uint32_t value, int source_lane, int lanes) {
   return simulator::read_lane(value, source_lane, lanes);
 }
-inline uint32_t exchange(uint32_t value, int distance, int lanes) {
+inline uint32_t shuffle_xor(uint32_t value, int distance, int lanes) {
   simulator::calling_lanes = lanes;
   return on_nvidia ? simulator::read_lane(value, simulator::lane() ^ distance, lanes)
-                   : amdgpu::exchange(value, distance);
+                   : amdgpu::shuffle_xor(value, distance);
 }
 
 inline bool whole_wave_calls() { return simulator::lanes_are_in_step; }
 inline int lane_number() { return simulator::lane(); }
-inline bool holds_for_all(bool fact) {
+inline bool vote_all(bool fact) {
   const simulator::Operands *all =
       meet(simulator::Instruction::shuffle, wave_size(), {{}, 0, fact});
   return std::all_of(all, all + wave_size(), [](const auto &lane) { return lane.word != 0; });
@@ -149,16 +149,16 @@ template <class T> T *in_global_memory(uintptr_t address) { return reinterpret_c
 template <int Bytes> void *team_memory() { return simulator::block_memory(); }
 template <int Bytes> void *block_memory() { return simulator::block_memory(); }
 
-inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
+inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value) {
   return (*counter += value) - value;
 }
-inline uint32_t signal_load(const uint32_t *counter) {
+inline uint32_t load_acquire(const uint32_t *counter) {
   simulator::pause();
   return *counter;
 }
 
-inline void post(uint64_t *place, uint64_t word) { *place = word; }
-inline uint64_t peek(const uint64_t *place) {
+inline void store_relaxed(uint64_t *place, uint64_t word) { *place = word; }
+inline uint64_t load_relaxed(const uint64_t *place) {
   simulator::pause();
   return *place;
 }

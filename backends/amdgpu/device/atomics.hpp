@@ -53,18 +53,18 @@ template <class R> __device__ void atomic_add(R *address, R value) {
     amdgpu::add_by_compare_and_swap<uint64_t>(address, value);
 }
 
-__device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
+__device__ inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value) {
   amdgpu::release_fence();
   return __scoped_atomic_fetch_add(counter, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
-__device__ inline uint32_t signal_load(const uint32_t *counter) {
+__device__ inline uint32_t load_acquire(const uint32_t *counter) {
   return __scoped_atomic_load_n(counter, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
 }
 
-__device__ inline void post(uint64_t *place, uint64_t word) {
+__device__ inline void store_relaxed(uint64_t *place, uint64_t word) {
   __scoped_atomic_store_n(place, word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
-__device__ inline uint64_t peek(const uint64_t *place) {
+__device__ inline uint64_t load_relaxed(const uint64_t *place) {
   return __scoped_atomic_load_n(place, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 

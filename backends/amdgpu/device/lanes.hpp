@@ -16,7 +16,7 @@ constexpr int swizzle_xor(int mask) { return mask << 10 | 0x1f; }
 
 // DPP costs one ALU instruction, but reaches only within rows of 16, and has no pattern for a
 // distance of 4 before gfx10. Clang 19 miscompiles v_permlanex16 near divergent branches.
-__device__ inline uint32_t exchange(uint32_t value, int distance) {
+__device__ inline uint32_t shuffle_xor(uint32_t value, int distance) {
   switch (distance) {
   case 1:
     return dpp<quad_permutation(1, 0, 3, 2)>(value);

@@ -84,15 +84,15 @@ __device__ inline void wave_barrier(int /*lanes*/) {
 __device__ inline uint32_t broadcast(uint32_t value, int source_lane, int /*lanes*/) {
   return __builtin_amdgcn_readlane(int(value), source_lane);
 }
-__device__ inline uint32_t exchange(uint32_t value, int distance, int /*lanes*/) {
-  return amdgpu::exchange(value, distance);
+__device__ inline uint32_t shuffle_xor(uint32_t value, int distance, int /*lanes*/) {
+  return amdgpu::shuffle_xor(value, distance);
 }
 
 __device__ inline int calling_lanes() { return __builtin_popcountll(amdgpu::lanes_where(true)); }
 __device__ inline int lanes_not_exited() { return calling_lanes(); }
 __device__ inline bool whole_wave_calls() { return calling_lanes() == wave_size(); }
 __device__ inline int lane_number() { return amdgpu::lane(); }
-__device__ inline bool holds_for_all(bool fact) { return amdgpu::lanes_where(!fact) == 0; }
+__device__ inline bool vote_all(bool fact) { return amdgpu::lanes_where(!fact) == 0; }
 __device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
   return amdgpu::permute(value, source_lane);
 }

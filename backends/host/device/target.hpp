@@ -27,7 +27,7 @@ constexpr bool async_copies = false;
 inline int wave_size() { return 1; }
 inline void wave_barrier(int /*lanes*/) {}
 inline uint32_t broadcast(uint32_t value, int /*source_lane*/, int /*lanes*/) { return value; }
-inline uint32_t exchange(uint32_t value, int /*distance*/, int /*lanes*/) { return value; }
+inline uint32_t shuffle_xor(uint32_t value, int /*distance*/, int /*lanes*/) { return value; }
 
 inline TeamPlace place_in_team(bool /*whole_team_calls*/) {
   // In `teams`, LLVM's runtime counts the idle threads too.

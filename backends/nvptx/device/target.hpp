@@ -47,7 +47,7 @@ __device__ inline void wave_barrier(int lanes) { __nvvm_bar_warp_sync(nvptx::mas
 __device__ inline uint32_t broadcast(uint32_t value, int source_lane, int lanes) {
   return __nvvm_shfl_sync_idx_i32(nvptx::mask_of(lanes), int(value), source_lane, 31);
 }
-__device__ inline uint32_t exchange(uint32_t value, int distance, int lanes) {
+__device__ inline uint32_t shuffle_xor(uint32_t value, int distance, int lanes) {
   return __nvvm_shfl_sync_bfly_i32(nvptx::mask_of(lanes), int(value), distance, 31);
 }
 
@@ -57,7 +57,7 @@ __device__ inline int lanes_not_exited() {
 }
 __device__ inline bool whole_wave_calls() { return __nvvm_activemask() == ~0U; }
 __device__ inline int lane_number() { return __nvvm_read_ptx_sreg_laneid(); }
-__device__ inline bool holds_for_all(bool fact) { return __nvvm_vote_all_sync(~0U, fact); }
+__device__ inline bool vote_all(bool fact) { return __nvvm_vote_all_sync(~0U, fact); }
 __device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
   return broadcast(value, source_lane, wave_size());
 }
@@ -111,7 +111,7 @@ template <class R> __device__ void atomic_add(R *address, R value) {
 }
 
 // LLVM 19 lowers no ordered atomics for this target.
-__device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
+__device__ inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value) {
   uint32_t before;
   asm volatile("atom.release.gpu.add.u32 %0, [%1], %2;"
                : "=r"(before)
@@ -119,16 +119,16 @@ __device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
                : "memory");
   return before;
 }
-__device__ inline uint32_t signal_load(const uint32_t *counter) {
+__device__ inline uint32_t load_acquire(const uint32_t *counter) {
   uint32_t value;
   asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
   return value;
 }
 
-__device__ inline void post(uint64_t *place, uint64_t word) {
+__device__ inline void store_relaxed(uint64_t *place, uint64_t word) {
   asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(place), "l"(word));
 }
-__device__ inline uint64_t peek(const uint64_t *place) {
+__device__ inline uint64_t load_relaxed(const uint64_t *place) {
   uint64_t word;
   asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(place));
   return word;

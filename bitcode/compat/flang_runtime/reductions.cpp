@@ -98,7 +98,7 @@ template <class R> MGPU_EARLY_INLINE R norm(const Descriptor &array) {
   R sum = 0;
   for (Offset i = 0; array.rank == 1 && i < array.extent(0); ++i)
     sum = multiply_add(array.at<R>(i), array.at<R>(i), sum);
-  constexpr R bound = Middle<R>::bound * Middle<R>::bound;
+  constexpr R bound = BlueThresholds<R>::bound * BlueThresholds<R>::bound;
   return 1 / bound < sum && sum < bound ? square_root(sum) : Source(array, nullptr).norm<R>();
 }
 

@@ -5,7 +5,7 @@
 #include "kernels/blas/gemm/slab.hpp"
 #include "kernels/blas/gemm/tile.hpp"
 
-namespace mgpu {
+namespace mgpu::gemm_impl {
 
 // For a GPU without a matrix instruction: lanes that each read four elements of shared memory at a
 // time, along whichever side those are adjacent.
@@ -39,4 +39,4 @@ template <class T, int Lanes, GemmTiles Tiles, Adjacent AlongA, Adjacent AlongB>
 using BlockAtom =
     __type_pack_element<Tiles.has_wide_reads, AtomFor<T, Lanes>, WideFmaAtom<T, AlongA, AlongB>>;
 
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

@@ -6,19 +6,21 @@
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
+namespace gemm_impl {
 
-// A thread for each 2 x 2 piece of C.
-template <class T> struct GemmPiecesKernel : BatchKernel<Gemm<T>> {
+// A thread for each 2 x 2 micro_tile of C.
+template <class T> struct GemmMicroTileKernel : BatchKernel<Gemm<T>> {
   template <Gpu> __device__ void run() const {
     if (!this->share.has(this->problem()))
       return;
     const Gemm<T> op = this->share.of(this->model, this->problem());
-    const unsigned down = divide_up(op.c.rows, 2), piece = this->rank();
-    const Int row = Int(2 * (piece % down)), col = Int(2 * (piece / down));
+    const unsigned down = divide_up(op.c.rows, 2), micro_tile = this->rank();
+    const Int row = Int(2 * (micro_tile % down)), col = Int(2 * (micro_tile / down));
     if (!is_complex<T> && has_pairs(op.a) && has_pairs(op.b) && has_pairs<T>(op.c))
-      Piece<T, !is_complex<T>>(op, op.depth(), row, col).write(op.alpha, op.beta, op.c, row, col);
+      MicroTile<T, !is_complex<T>>(op, op.depth(), row, col)
+          .write(op.alpha, op.beta, op.c, row, col);
     else
-      Piece<T, false>(op, op.depth(), row, col).write(op.alpha, op.beta, op.c, row, col);
+      MicroTile<T, false>(op, op.depth(), row, col).write(op.alpha, op.beta, op.c, row, col);
   }
 };
 
@@ -37,17 +39,19 @@ template <class T> struct GemmWavesKernel : BatchKernel<Gemm<T>> {
   }
 };
 
+} // namespace gemm_impl
+
 template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *infos) {
   if (given.model.changes_nothing())
     return;
   const auto batch = given.model.c.row_stride == 1 ? given : given.with(given.model.transposed());
-  using ByWaves = GemmWavesKernel<T>;
+  using ByWaves = gemm_impl::GemmWavesKernel<T>;
   const Matrix<T> c = batch.model.c;
   const auto tiles = [&](Int rows, Int cols) {
     return Offset(divide_up(c.rows, rows)) * divide_up(c.cols, cols);
   };
   if (max(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_thread_order, 8) || min(c.rows, c.cols) <= 2)
-    launch_batch<GemmPiecesKernel<T>>(queue, batch, infos, tiles(2, 2));
+    launch_batch<gemm_impl::GemmMicroTileKernel<T>>(queue, batch, infos, tiles(2, 2));
   else if (min(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_wave_order, 32))
     launch_batch<ByWaves>(queue, batch, infos,
                           tiles(ByWaves::rows, ByWaves::cols) * traits_of(queue.gpu).wave_size);
@@ -55,7 +59,7 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
     enqueue(queue, batch.with(TrapezoidGemm<T>{batch.model, Half::both}));
 }
 
-MGPU_KERNEL(pieces, GemmPiecesKernel<Scalar>)
-MGPU_KERNEL(waves, GemmWavesKernel<Scalar>)
+MGPU_KERNEL(pieces, gemm_impl::GemmMicroTileKernel<Scalar>)
+MGPU_KERNEL(waves, gemm_impl::GemmWavesKernel<Scalar>)
 
 } // namespace mgpu

@@ -3,7 +3,7 @@
 
 #include "kernels/blas/gemm/block_atoms.hpp"
 
-namespace mgpu {
+namespace mgpu::gemm_impl {
 
 // By the sign bit, which leaves the floating-point units to the product.
 template <class R> __device__ R conjugate_if(bool /*condition*/, R x) { return x; }
@@ -82,8 +82,8 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
     if constexpr (target::async_copies) {
       target::copy_wait<Tiles.stages - 2>();
     } else {
-      a.land(memory + stage * stage_size);
-      b.land(memory + stage * stage_size + ReaderA::elements);
+      a.store_staged(memory + stage * stage_size);
+      b.store_staged(memory + stage * stage_size + ReaderA::elements);
     }
     block.wait();
   };
@@ -128,4 +128,4 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
   finish(tile, lane, Position{wave_row, wave_col});
 }
 
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

@@ -8,6 +8,7 @@
 #include "kernels/operation/grid_kernel.hpp"
 
 namespace mgpu {
+namespace gemm_impl {
 
 template <class T> struct GemmLaunch {
   TrapezoidGemm<T> product;
@@ -81,7 +82,7 @@ struct GemmKernel : GemmLaunch<T> {
 };
 
 // A thread for each element of the split tiles.
-template <class T> struct AddPartsKernel : GemmLaunch<T> {
+template <class T> struct SplitKReduceKernel : GemmLaunch<T> {
   static constexpr int threads = 256;
 
   static constexpr BlockShape shape(Gpu) { return {threads, 0}; }
@@ -120,22 +121,25 @@ template <TileSize Size, class T> void launch_gemm(Queue &queue, const GemmLaunc
     queue.launch(GemmKernel<T, Size, depth, depth>{launch}, blocks);
 }
 
+} // namespace gemm_impl
+
 // One stride of each view must be 1.
 template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * /*info*/) {
   if (given.op.changes_nothing())
     return;
   const auto product =
       given.op.c.row_stride == 1 ? given : given.transposed(); // for coalesced stores
-  const GemmSchedule schedule = GemmSchedule::best(queue, product);
-  const GemmTiles tiles = tiles_of<T>(queue.gpu, schedule.size);
+  const gemm_impl::GemmSchedule schedule = gemm_impl::GemmSchedule::best(queue, product);
+  const GemmTiles tiles = gemm_impl::tiles_of<T>(queue.gpu, schedule.size);
   const Offset split_elements = schedule.split_tiles * tiles.rows * tiles.cols;
   const Workspace<T> partial_sums(queue, split_elements * schedule.parts);
-  const GemmLaunch<T> launch{product, schedule, partial_sums.data()};
-  if (schedule.size == TileSize::large)
-    launch_gemm<TileSize::large>(queue, launch);
+  const gemm_impl::GemmLaunch<T> launch{product, schedule, partial_sums.data()};
+  if (schedule.size == gemm_impl::TileSize::large)
+    gemm_impl::launch_gemm<gemm_impl::TileSize::large>(queue, launch);
   else
-    launch_gemm<TileSize::small>(queue, launch);
-  queue.launch(AddPartsKernel<T>{launch}, split_elements / AddPartsKernel<T>::threads);
+    gemm_impl::launch_gemm<gemm_impl::TileSize::small>(queue, launch);
+  queue.launch(gemm_impl::SplitKReduceKernel<T>{launch},
+               split_elements / gemm_impl::SplitKReduceKernel<T>::threads);
 }
 
 template <class T> using TrapezoidGemmBatch = Batch<TrapezoidGemm<T>>;
@@ -145,12 +149,17 @@ template <class T> void plan(Queue &queue, const TrapezoidGemmBatch<T> &given, I
     return;
   const auto batch =
       given.model.op.c.row_stride == 1 ? given : given.with(given.model.transposed());
-  constexpr TileSize size = TileSize::small;
-  const Offset tiles = TileOrder(batch.model, tiles_of<T>(queue.gpu, size)).count();
-  const int threads = GemmKernel<T, size, Adjacent::span, Adjacent::span>::shape(queue.gpu).threads;
-  const GemmSchedule schedule{size, tiles, 0, 1, batch.model.op.depth()};
+  constexpr gemm_impl::TileSize size = gemm_impl::TileSize::small;
+  const Offset tiles =
+      gemm_impl::TileOrder(batch.model, gemm_impl::tiles_of<T>(queue.gpu, size)).count();
+  const int threads =
+      gemm_impl::GemmKernel<T, size, gemm_impl::Adjacent::span, gemm_impl::Adjacent::span>::shape(
+          queue.gpu)
+          .threads;
+  const gemm_impl::GemmSchedule schedule{size, tiles, 0, 1, batch.model.op.depth()};
   for_each_slice(batch, infos, tiles * threads, [&](const BatchSlice &share) {
-    launch_gemm<size>(queue, GemmLaunch<T>{batch.model, schedule, nullptr, share});
+    gemm_impl::launch_gemm<size>(queue,
+                                 gemm_impl::GemmLaunch<T>{batch.model, schedule, nullptr, share});
   });
 }
 
@@ -162,14 +171,22 @@ template <class T> void plan(Queue &queue, const Gemm<T> &op, Int *info) {
 }
 
 MGPU_KERNEL(reference, GridKernel<Reference<Gemm<Scalar>>>)
-MGPU_KERNEL(add_parts, AddPartsKernel<Scalar>)
-MGPU_KERNEL(large_nn, GemmKernel<Scalar, TileSize::large, Adjacent::span, Adjacent::depth>)
-MGPU_KERNEL(large_nt, GemmKernel<Scalar, TileSize::large, Adjacent::span, Adjacent::span>)
-MGPU_KERNEL(large_tn, GemmKernel<Scalar, TileSize::large, Adjacent::depth, Adjacent::depth>)
-MGPU_KERNEL(large_tt, GemmKernel<Scalar, TileSize::large, Adjacent::depth, Adjacent::span>)
-MGPU_KERNEL(small_nn, GemmKernel<Scalar, TileSize::small, Adjacent::span, Adjacent::depth>)
-MGPU_KERNEL(small_nt, GemmKernel<Scalar, TileSize::small, Adjacent::span, Adjacent::span>)
-MGPU_KERNEL(small_tn, GemmKernel<Scalar, TileSize::small, Adjacent::depth, Adjacent::depth>)
-MGPU_KERNEL(small_tt, GemmKernel<Scalar, TileSize::small, Adjacent::depth, Adjacent::span>)
+MGPU_KERNEL(split_k_reduce, gemm_impl::SplitKReduceKernel<Scalar>)
+MGPU_KERNEL(large_nn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
+                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::depth>)
+MGPU_KERNEL(large_nt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
+                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::span>)
+MGPU_KERNEL(large_tn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
+                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::depth>)
+MGPU_KERNEL(large_tt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
+                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::span>)
+MGPU_KERNEL(small_nn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
+                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::depth>)
+MGPU_KERNEL(small_nt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
+                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::span>)
+MGPU_KERNEL(small_tn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
+                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::depth>)
+MGPU_KERNEL(small_tt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
+                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::span>)
 
 } // namespace mgpu

@@ -5,6 +5,7 @@
 #include "kernels/blas/gemm/gemm_group.hpp"
 
 namespace mgpu {
+namespace gemm_impl {
 
 // The user's link knows the function, and so inlines it.
 template <class T, class Element> struct Epilogue {
@@ -30,13 +31,13 @@ public:
     if constexpr (target::register_order > 0)
       if (!team_.reference && team_.size() == staging_threads) {
         if (a_by_columns)
-          return b_by_columns ? by_teams<span, depth>() : by_teams<span, span>();
-        return b_by_columns ? by_teams<depth, depth>() : by_teams<depth, span>();
+          return b_by_columns ? via_shared_memory<span, depth>() : via_shared_memory<span, span>();
+        return b_by_columns ? via_shared_memory<depth, depth>() : via_shared_memory<depth, span>();
       }
     if (team_.reference || team_.size() < Atom::lanes)
-      by_lanes<Tile<FmaAtom<T, 1, 1>, 1, 1>>();
+      from_global_memory<Tile<FmaAtom<T, 1, 1>, 1, 1>>();
     else
-      by_lanes<Tile<Atom, 16, 16>>();
+      from_global_memory<Tile<Atom, 16, 16>>();
   }
 
 private:
@@ -48,7 +49,7 @@ private:
   static constexpr int shared_bytes = (target::async_copies ? 42 : 24) << 10;
 
   // Through shared memory, a tile at a time.
-  template <Adjacent AlongA, Adjacent AlongB> MGPU_EARLY_INLINE void by_teams() const {
+  template <Adjacent AlongA, Adjacent AlongB> MGPU_EARLY_INLINE void via_shared_memory() const {
     constexpr int fitting = shared_bytes / slab_bytes<T>({side, side, 8, 1, 0, 0}, AlongA, AlongB);
     static constexpr GemmTiles staged = {side, side,
                                          8,    target::async_copies ? min(fitting, 4) : 2,
@@ -60,36 +61,40 @@ private:
       multiply_block<Atom, staged, AlongA, AlongB>(
           team_, memory, op_.a.block(row, 0, op_.c.rows - row, depth),
           op_.b.block(0, col, depth, op_.c.cols - col), [&](auto &tile, int lane, Position within) {
-            conclude(tile, lane, row + Offset(within.row), col + Offset(within.col));
+            apply_epilogue(tile, lane, row + Offset(within.row), col + Offset(within.col));
           });
       team_.wait();
     });
   }
 
-  template <class Tile> MGPU_EARLY_INLINE void by_lanes() const {
+  template <class Tile> MGPU_EARLY_INLINE void from_global_memory() const {
     constexpr int lanes = Tile::Atom::lanes;
-    const int own = team_.rank() / lanes, lane = team_.rank() % lanes, crews = team_.size() / lanes;
-    if (own < crews) // a short wave stands by
-      for_each_tile(Tile::rows, Tile::cols, own, crews, [&](Int row, Int col) {
-        multiply_tile<Tile, 2>(op_, lane, row, col,
-                               [&](Tile &tile, Matrix<T>) { conclude(tile, lane, row, col); });
+    const int own = team_.rank() / lanes, lane = team_.rank() % lanes,
+              subgroups = team_.size() / lanes;
+    if (own < subgroups) // a short wave stands by
+      for_each_tile(Tile::rows, Tile::cols, own, subgroups, [&](Int row, Int col) {
+        multiply_tile<Tile, 2>(op_, lane, row, col, [&](Tile &tile, Matrix<T>) {
+          apply_epilogue(tile, lane, row, col);
+        });
       });
   }
 
-  // For one of a team's crews. The tiles go along the shorter side first, so that neighbours share
-  // their part of the larger factor.
+  // For one of a team's subgroups. The tiles go along the shorter side first, so that neighbours
+  // share their part of the larger factor.
   template <class Visit>
-  MGPU_EARLY_INLINE void for_each_tile(Int rows, Int cols, int crew, int crews, Visit visit) const {
+  MGPU_EARLY_INLINE void for_each_tile(Int rows, Int cols, int subgroup, int subgroups,
+                                       Visit visit) const {
     const Offset down = divide_up(op_.c.rows, rows), across = divide_up(op_.c.cols, cols);
-    const Offset shorter = min(down, across), step = target::team_count() * crews;
-    for (Offset turn = target::team_index() * crews + crew; turn < down * across; turn += step)
-      visit(Int(down >= across ? turn / shorter : turn % shorter) * rows,
-            Int(down >= across ? turn % shorter : turn / shorter) * cols);
+    const Offset shorter = min(down, across), step = target::team_count() * subgroups;
+    for (Offset tile = target::team_index() * subgroups + subgroup; tile < down * across;
+         tile += step)
+      visit(Int(down >= across ? tile / shorter : tile % shorter) * rows,
+            Int(down >= across ? tile % shorter : tile / shorter) * cols);
   }
 
   // All loads, the epilogue's too, come before the stores that might overlap them.
   template <class Tile>
-  MGPU_EARLY_INLINE void conclude(Tile &tile, int lane, Offset row, Offset col) const {
+  MGPU_EARLY_INLINE void apply_epilogue(Tile &tile, int lane, Offset row, Offset col) const {
     const Matrix<T> c =
         op_.c.block(Int(row), Int(col), Int(op_.c.rows - row), Int(op_.c.cols - col));
     tile.for_each(lane, c, [&](int i, int j, T &sum) {
@@ -104,5 +109,10 @@ private:
   const Gemm<T> &op_;
   Finish finish_;
 };
+
+} // namespace gemm_impl
+
+// The entry points for frontends/in_kernel/grid_caller.hpp.
+using gemm_impl::Epilogue, gemm_impl::GridProduct;
 
 } // namespace mgpu

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "kernels/blas/gemm/gemm_reference.hpp"
+#include "kernels/blas/gemm/gemm_registers.hpp"
 #include "kernels/blas/gemm/gemm_thread.hpp"
 #include "kernels/blas/gemm/tile.hpp"
 
 namespace mgpu {
+namespace gemm_impl {
 
 // Loads `Steps` slices ahead of the arithmetic. Rows and columns beyond C repeat its edge. It ends
 // with finish(tile, c), where c starts at the tile's corner.
@@ -92,7 +94,7 @@ __device__ void multiply_by_waves(const Gemm<T> &op, unsigned rank, unsigned wor
 }
 
 template <ThreadGroup Group, class T>
-__device__ void multiply_together(const Group &group, const Gemm<T> &op) {
+__device__ void multiply_by_group(const Group &group, const Gemm<T> &op) {
   using Atom = AtomFor<T, 32>;
   if constexpr (Atom::collective) {
     const int workers = group.size() / Atom::lanes * Atom::lanes; // a short wave stands by
@@ -105,6 +107,8 @@ __device__ void multiply_together(const Group &group, const Gemm<T> &op) {
   }
 }
 
+} // namespace gemm_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gemm<T> &op) {
   if (op.changes_nothing())
@@ -112,11 +116,11 @@ __device__ Int compute(const Group &group, const Gemm<T> &op) {
   if (group.reference)
     return compute_reference(group, op);
   if constexpr (!is_thread<Group>)
-    multiply_together(group, op);
+    gemm_impl::multiply_by_group(group, op);
   else if constexpr (register_order<T> > 0)
-    multiply_with_fellows(op);
+    gemm_impl::multiply_with_converged_lanes(op);
   else
-    multiply_on_cpu_thread(op);
+    gemm_impl::multiply_on_cpu_thread(op);
   group.sync();
   return 0;
 }

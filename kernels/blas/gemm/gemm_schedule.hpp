@@ -5,7 +5,7 @@
 #include "backends/launch/queue.hpp"
 #include "kernels/blas/gemm/gemm_trapezoid.hpp"
 
-namespace mgpu {
+namespace mgpu::gemm_impl {
 
 enum class TileSize : uint8_t { small, large };
 
@@ -128,4 +128,4 @@ struct GemmSchedule {
   }
 };
 
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

@@ -3,51 +3,14 @@
 
 #include "kernels/blas/gemm/gemm.hpp"
 #include "kernels/groups/converged_lanes.hpp"
-#include "kernels/numerics/register_matrix.hpp"
 
-namespace mgpu {
-
-// For a product that fits. A, B and the old C pass through in slices.
-template <class T> __device__ void multiply_in_registers(const Gemm<T> &op) {
-  constexpr int order = register_order<T>, slice = max<int>(2, 16 / sizeof(T));
-  using Columns = RegisterMatrix<T, order, slice>;
-  RegisterMatrix<T, order, order> sum = {};
-#pragma unroll
-  for (int first = 0; first < order; first += slice) {
-    const Int depth = min(slice, op.a.cols - first);
-    if (depth <= 0 || op.alpha == T(0))
-      break;
-    Columns a;
-    RegisterMatrix<T, slice, order> b;
-    a.load(op.a.block(0, first, op.a.rows, depth));
-    b.load(op.b.block(first, 0, depth, op.b.cols));
-#pragma unroll
-    for (int p = 0; p < slice; ++p)
-      if (p < depth)
-        sum.for_each([&](int i, int j) {
-          sum.at[i][j] = multiply_add(a.at[i][p], b.at[p][j], sum.at[i][j]);
-        });
-  }
-#pragma unroll
-  for (int first = 0; first < order; first += slice) {
-    if (first >= op.c.cols)
-      break;
-    const Matrix<T> columns = op.c.block(0, first, op.c.rows, min(slice, op.c.cols - first));
-    Columns c = {};
-    if (op.beta != T(0))
-      c.load(columns);
-    c.for_each([&](int i, int j) {
-      c.at[i][j] = scale_and_add(op.beta, c.at[i][j], op.alpha * sum.at[i][first + j]);
-    });
-    c.store(columns);
-  }
-}
+namespace mgpu::gemm_impl {
 
 // Two rows and columns of a product. Those beyond C repeat its edge. If it is Paired, two elements
 // of a column move as one.
-template <class T, bool Paired> class Piece {
+template <class T, bool Paired> class MicroTile {
 public:
-  __device__ Piece(const Gemm<T> &op, Int depth, Int row, Int col) : sum_{} {
+  __device__ MicroTile(const Gemm<T> &op, Int depth, Int row, Int col) : sum_{} {
     const Int cols[] = {col, min(col + 1, op.c.cols - 1)};
 #pragma unroll 2
     for (Int p = 0; p + 1 < depth; p += 2) {
@@ -112,27 +75,27 @@ private:
 
 // Deals the pieces of all the converged' products out in order, so that neighbours get neighbours.
 template <bool Paired, class T>
-__device__ void multiply_pieces(const ConvergedLanes &converged, Gemm<T> op) {
+__device__ void multiply_micro_tiles(const ConvergedLanes &converged, Gemm<T> op) {
   const Unsigned down = divide_up(op.c.rows, 2), across = divide_up(op.c.cols, 2);
-  const auto place_of = [&](unsigned turn) {
+  const auto place_of = [&](unsigned index) {
     struct {
       Unsigned down, across;
       int owner;
-    } const place{turn % down, turn / down % across, int(turn / down / across)};
+    } const place{index % down, index / down % across, int(index / down / across)};
     return place;
   };
   const auto step = place_of(converged.size());
   const Int depth = op.depth();
 #pragma nounroll
   for (auto at = place_of(converged.rank()); at.owner < converged.size();) {
-    Gemm<T> theirs = op;
-    theirs.a.data = converged.shuffle_address(at.owner, op.a.data);
-    theirs.b.data = converged.shuffle_address(at.owner, op.b.data);
-    theirs.c.data = converged.shuffle_address(at.owner, op.c.data);
+    Gemm<T> owners_op = op;
+    owners_op.a.data = converged.shuffle_address(at.owner, op.a.data);
+    owners_op.b.data = converged.shuffle_address(at.owner, op.b.data);
+    owners_op.c.data = converged.shuffle_address(at.owner, op.c.data);
     const T alpha = converged.shuffle(at.owner, op.alpha),
             beta = converged.shuffle(at.owner, op.beta);
     const Int row = Int(2 * at.down), col = Int(2 * at.across);
-    Piece<T, Paired>(theirs, depth, row, col).write(alpha, beta, theirs.c, row, col);
+    MicroTile<T, Paired>(owners_op, depth, row, col).write(alpha, beta, owners_op.c, row, col);
 
     at.down += step.down;
     at.across += step.across + (at.down >= down ? 1 : 0);
@@ -147,7 +110,7 @@ template <class T> __device__ bool has_pairs(Matrix<const T> a) {
          uintptr_t(a.data) % (2 * sizeof(T)) == 0;
 }
 
-template <class T> __device__ void multiply_with_fellows(const Gemm<T> &given) {
+template <class T> __device__ void multiply_with_converged_lanes(const Gemm<T> &given) {
   const Gemm<T> op = is_complex<T> || given.c.row_stride == 1 ? given : given.transposed();
   const bool is_private = target::is_private(op.a.data) || target::is_private(op.b.data) ||
                           target::is_private(op.c.data);
@@ -156,18 +119,11 @@ template <class T> __device__ void multiply_with_fellows(const Gemm<T> &given) {
                                  Int(op.a.conjugated), Int(op.b.conjugated), op.a.row_stride,
                                  op.a.col_stride, op.b.row_stride, op.b.col_stride, op.c.row_stride,
                                  op.c.col_stride);
-  if (!is_complex<T> && (converged.are_converged() ? target::holds_for_all(is_paired) : is_paired))
-    multiply_pieces<!is_complex<T>>(converged, op);
+  if (!is_complex<T> && (converged.are_converged() ? target::vote_all(is_paired) : is_paired))
+    multiply_micro_tiles<!is_complex<T>>(converged, op);
   else
-    multiply_pieces<false>(converged, op);
+    multiply_micro_tiles<false>(converged, op);
   converged.sync();
 }
 
-template <class T> __device__ Int compute(const Thread & /*thread*/, const RegisterGemm<T> &small) {
-  if constexpr (register_order<T> > 0)
-    if (!small.op.changes_nothing())
-      multiply_in_registers(small.op);
-  return 0;
-}
-
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

@@ -5,7 +5,7 @@
 #include "backends/device/target.hpp"
 #include "kernels/views/matrix.hpp"
 
-namespace mgpu {
+namespace mgpu::gemm_impl {
 
 // The side of an operand along which its elements are adjacent in memory.
 enum class Adjacent : uint8_t { span, depth };
@@ -63,9 +63,9 @@ public:
   }
 
   // Without asynchronous copies, a fetch waits in registers until this stores it.
-  __device__ void land(T *slab) const {
+  __device__ void store_staged(T *slab) const {
     for_each_pass(slab, [&](int pass, char *to, const char *) {
-      __builtin_memcpy(__builtin_assume_aligned(to, 16), held_[pass], 16);
+      __builtin_memcpy(__builtin_assume_aligned(to, 16), staged_[pass], 16);
     });
   }
 
@@ -95,7 +95,7 @@ private:
           uint32_t words[Piece / 4] = {};
           if (valid)
             __builtin_memcpy(words, __builtin_assume_aligned(from + byte, Piece), Piece);
-          __builtin_memcpy(&held_[pass][byte / 4], words, Piece);
+          __builtin_memcpy(&staged_[pass][byte / 4], words, Piece);
         }
       }
     });
@@ -105,7 +105,7 @@ private:
   int start_, line_, span_;
   const T *next_;
   bool aligned_;
-  uint32_t held_[passes][4] = {};
+  uint32_t staged_[passes][4] = {};
 };
 
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

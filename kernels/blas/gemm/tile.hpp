@@ -4,7 +4,7 @@
 #include "backends/device/target.hpp"
 #include "kernels/views/matrix.hpp"
 
-namespace mgpu {
+namespace mgpu::gemm_impl {
 
 template <class T, int Lanes>
 using AtomFor = decltype(choose_atom<T, target::SingleAtom, target::DoubleAtom, Lanes>());
@@ -96,4 +96,4 @@ private:
   }
 };
 
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

@@ -5,6 +5,7 @@
 #include "kernels/numerics/lengths.hpp"
 
 namespace mgpu {
+namespace level1_impl {
 
 template <class T> __device__ void construct(const Rotg<T> &op) {
   using R = Real<T>;
@@ -75,11 +76,13 @@ template <class R> __device__ void construct(const Rotmg<R> &op) {
   }
 }
 
+} // namespace level1_impl
+
 template <ThreadGroup Group, class Operation>
-  requires requires(const Operation &op) { construct(op); }
+  requires requires(const Operation &op) { level1_impl::construct(op); }
 __device__ Int compute(const Group &group, const Operation &op) {
   if (group.rank() == 0)
-    construct(op);
+    level1_impl::construct(op);
   group.sync();
   return 0;
 }

@@ -5,6 +5,7 @@
 #include "kernels/groups/grid.hpp"
 
 namespace mgpu {
+namespace level1_impl {
 
 template <class Operation> struct UpdateKernel {
   Operation op;
@@ -14,17 +15,19 @@ template <class Operation> struct UpdateKernel {
   template <Gpu> __device__ void run() const { update(LooseGrid(), op); }
 };
 
+} // namespace level1_impl
+
 template <template <class> class Operation, class T>
-  requires VectorUpdate<Operation<T>>
+  requires level1_impl::VectorUpdate<Operation<T>>
 void plan(Queue &queue, const Operation<T> &op, Int * /*info*/) {
-  queue.launch(UpdateKernel<Operation<T>>{op},
+  queue.launch(level1_impl::UpdateKernel<Operation<T>>{op},
                LooseGrid::blocks_for(divide_up<Offset>(op.breadth(), 4)));
 }
 
-MGPU_KERNEL(axpy, UpdateKernel<Axpy<Scalar>>)
-MGPU_KERNEL(scal, UpdateKernel<Scal<Scalar>>)
-MGPU_KERNEL(copy, UpdateKernel<Copy<Scalar>>)
-MGPU_KERNEL(swap, UpdateKernel<Swap<Scalar>>)
-MGPU_KERNEL(rot, UpdateKernel<Rot<Scalar>>)
+MGPU_KERNEL(axpy, level1_impl::UpdateKernel<Axpy<Scalar>>)
+MGPU_KERNEL(scal, level1_impl::UpdateKernel<Scal<Scalar>>)
+MGPU_KERNEL(copy, level1_impl::UpdateKernel<Copy<Scalar>>)
+MGPU_KERNEL(swap, level1_impl::UpdateKernel<Swap<Scalar>>)
+MGPU_KERNEL(rot, level1_impl::UpdateKernel<Rot<Scalar>>)
 
 } // namespace mgpu

@@ -4,6 +4,7 @@
 #include "kernels/groups/loops.hpp"
 
 namespace mgpu {
+namespace level1_impl {
 
 template <class T> struct Pair {
   T x, y;
@@ -79,9 +80,11 @@ template <Workers Group, class T> __device__ void update(const Group &group, con
 template <class Operation>
 concept VectorUpdate = requires(const Operation &op) { update(Thread{}, op); };
 
-template <ThreadGroup Group, VectorUpdate Operation>
+} // namespace level1_impl
+
+template <ThreadGroup Group, level1_impl::VectorUpdate Operation>
 __device__ Int compute(const Group &group, const Operation &op) {
-  update(group, op);
+  level1_impl::update(group, op);
   group.sync();
   return 0;
 }

@@ -5,6 +5,7 @@
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
 // A segment for each row of a whole matrix.
 template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
@@ -25,6 +26,8 @@ template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
   }
 };
 
+} // namespace level2_impl
+
 template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *infos) {
   const Gemv<T> &op = batch.model;
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
@@ -34,9 +37,9 @@ template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *inf
   const Offset spare = Offset(queue.processors) * 1024 / batch.problems.count / a.rows;
   const int width = Segment::width_for(a.col_stride == 1 ? max(min(a.cols, 4), a.cols / 8)
                                                          : min<Offset>(spare, a.cols / 8));
-  launch_batch<GemvRowsKernel<T>>(queue, batch, infos, Offset(a.rows) * width, width);
+  launch_batch<level2_impl::GemvRowsKernel<T>>(queue, batch, infos, Offset(a.rows) * width, width);
 }
 
-MGPU_KERNEL(rows, GemvRowsKernel<Scalar>)
+MGPU_KERNEL(rows, level2_impl::GemvRowsKernel<Scalar>)
 
 } // namespace mgpu

@@ -5,6 +5,7 @@
 #include "kernels/operation/grid_kernel.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
 // For a full matrix. A block takes a few rows, and its threads lie along the side on which the
 // elements are adjacent.
@@ -18,24 +19,26 @@ template <class T> struct GemvKernel {
   template <Gpu> __device__ void run() const {
     T *sums = static_cast<T *>(target::block_memory<threads * sizeof(T)>());
     const Matrix<const T> a = op.a.matrix;
-    const int thread = target::block_rank(), summers = threads / rows;
-    const bool lies_down = a.row_stride == 1;
-    const int row = lies_down ? thread % rows : thread / summers,
-              summer = lies_down ? thread / rows : thread % summers;
+    const int thread = target::block_rank(), parts = threads / rows;
+    const bool is_by_columns = a.row_stride == 1;
+    const int row = is_by_columns ? thread % rows : thread / parts,
+              part = is_by_columns ? thread / rows : thread % parts;
     const Offset i = Offset(target::block_index()) * rows + row;
     const auto add = [&](T sum, Offset j) { return multiply_add(a.value(i, j), op.x[j], sum); };
-    T sum = walk_range<128 / sizeof(T)>({summer, summers}, 0, i < a.rows ? a.cols : 0, T(0), add);
-    for (int left = summers / 2; left > 0; left /= 2) {
-      if (left <= summer && summer < 2 * left)
-        sums[summer * rows + row] = by_parts(sum);
+    T sum = walk_range<128 / sizeof(T)>({part, parts}, 0, i < a.rows ? a.cols : 0, T(0), add);
+    for (int left = parts / 2; left > 0; left /= 2) {
+      if (left <= part && part < 2 * left)
+        sums[part * rows + row] = by_parts(sum);
       target::block_barrier();
-      if (summer < left)
-        sum = sum + sums[(summer + left) * rows + row];
+      if (part < left)
+        sum = sum + sums[(part + left) * rows + row];
     }
-    if (summer == 0 && i < a.rows)
+    if (part == 0 && i < a.rows)
       finish_row(op, i, sum);
   }
 };
+
+} // namespace level2_impl
 
 template <class T> void plan(Queue &queue, const Gemv<T> &op, Int *info) {
   const Matrix<const T> a = op.a.matrix;
@@ -45,13 +48,14 @@ template <class T> void plan(Queue &queue, const Gemv<T> &op, Int *info) {
   // processor keeps a few of them.
   int rows = a.row_stride == 1 ? 4 : 1;
   const Offset enough_terms = a.row_stride == 1 ? 2048 : 16;
-  while (rows < GemvKernel<T>::threads && a.rows / (2 * rows) >= 3 * queue.processors &&
-         Offset(a.cols) * rows / GemvKernel<T>::threads < enough_terms)
+  while (rows < level2_impl::GemvKernel<T>::threads &&
+         a.rows / (2 * rows) >= 3 * queue.processors &&
+         Offset(a.cols) * rows / level2_impl::GemvKernel<T>::threads < enough_terms)
     rows *= 2;
-  queue.launch(GemvKernel<T>{op, rows}, divide_up(a.rows, rows));
+  queue.launch(level2_impl::GemvKernel<T>{op, rows}, divide_up(a.rows, rows));
 }
 
 MGPU_KERNEL(any, GridKernel<Gemv<Scalar>>)
-MGPU_KERNEL(full, GemvKernel<Scalar>)
+MGPU_KERNEL(full, level2_impl::GemvKernel<Scalar>)
 
 } // namespace mgpu

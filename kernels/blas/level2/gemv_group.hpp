@@ -5,6 +5,7 @@
 #include "kernels/groups/loops.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
 template <ThreadGroup Group, class T>
 __device__ T row_times_vector(const Group &part, const Gemv<T> &op, Int i) {
@@ -48,6 +49,8 @@ __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
   group.sync();
 }
 
+} // namespace level2_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gemv<T> &op) {
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
@@ -56,12 +59,12 @@ __device__ Int compute(const Group &group, const Gemv<T> &op) {
   const bool by_waves = prefers_wave_per_line(group, op.y.size, length, op.a.matrix.col_stride);
   if (!is_thread<Group> && !by_waves && min(op.a.below, op.a.above) == unbounded &&
       op.alpha != T(0))
-    sum_rows_in_pairs(group, op);
+    level2_impl::sum_rows_in_pairs(group, op);
   else
     for_each_line(group, op.y.size, by_waves, [&](const auto &part, Int i) {
-      const T sum = op.alpha == T(0) ? T(0) : row_times_vector(part, op, i);
+      const T sum = op.alpha == T(0) ? T(0) : level2_impl::row_times_vector(part, op, i);
       if (part.rank() == 0)
-        finish_row(op, i, sum);
+        level2_impl::finish_row(op, i, sum);
     });
   return 0;
 }

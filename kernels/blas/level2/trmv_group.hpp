@@ -5,6 +5,7 @@
 #include "kernels/groups/loops.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
 template <class T> __device__ T product_element(const Trmv<T> &op, Int i, Offset j) {
   const Band<const T> &a = op.a;
@@ -15,6 +16,8 @@ template <class T> __device__ T product_element(const Trmv<T> &op, Int i, Offset
   return sum;
 }
 
+} // namespace level2_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Trmv<T> &op) {
   if (op.b.empty())
@@ -22,10 +25,10 @@ __device__ Int compute(const Group &group, const Trmv<T> &op) {
   const Int n = op.b.rows, down = min(n, group.size()), across = group.size() / down;
   for (Offset left = 0; left < op.b.cols; left += across)
     for (Offset done = 0; done < n; done += down) {
-      const Offset turn = done + group.rank() % down, j = left + group.rank() / down;
-      const bool has_one = turn < n && j < min<Offset>(left + across, op.b.cols);
-      const Int i = Int(op.a.is_lower() ? n - 1 - turn : turn);
-      const T product = has_one ? product_element(op, i, j) : T(0);
+      const Offset step = done + group.rank() % down, j = left + group.rank() / down;
+      const bool has_one = step < n && j < min<Offset>(left + across, op.b.cols);
+      const Int i = Int(op.a.is_lower() ? n - 1 - step : step);
+      const T product = has_one ? level2_impl::product_element(op, i, j) : T(0);
       group.sync();
       if (has_one)
         op.b(i, j) = by_parts(product);

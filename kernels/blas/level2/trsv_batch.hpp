@@ -7,6 +7,7 @@
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
 // For lower triangles. A segment takes a run of b's columns, and a lane a row.
 template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
@@ -47,6 +48,8 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
   }
 };
 
+} // namespace level2_impl
+
 template <class T> void plan(Queue &queue, const Batch<Trsv<T>> &batch, Int *infos) {
   const Trsv<T> &op = batch.model;
   if (op.b.empty())
@@ -55,10 +58,11 @@ template <class T> void plan(Queue &queue, const Batch<Trsv<T>> &batch, Int *inf
   const Trsv<T> lower =
       op.a.is_lower() ? op : Trsv<T>{op.a.with(op.a.matrix.reversed()), op.b.reversed()};
   const int width = Segment::width_for(op.b.rows);
-  const Offset runs = divide_up(op.b.cols, TrsvRowsKernel<T>::run_length);
-  launch_batch<TrsvRowsKernel<T>>(queue, batch.with(lower), infos, runs * width, width);
+  const Offset runs = divide_up(op.b.cols, level2_impl::TrsvRowsKernel<T>::run_length);
+  launch_batch<level2_impl::TrsvRowsKernel<T>>(queue, batch.with(lower), infos, runs * width,
+                                               width);
 }
 
-MGPU_KERNEL(rows, TrsvRowsKernel<Scalar>)
+MGPU_KERNEL(rows, level2_impl::TrsvRowsKernel<Scalar>)
 
 } // namespace mgpu

@@ -6,6 +6,7 @@
 #include "kernels/operation/grid_kernel.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
 // For a small lower triangle. A lane takes a row, of one column of b or, where no division holds
 // the wave up, of several.
@@ -57,19 +58,22 @@ template <class Kernel, class T> void launch_trsv(Queue &queue, const Trsv<T> &o
                divide_up(op.b.cols, columns_per_block));
 }
 
+} // namespace level2_impl
+
 template <class T> void plan(Queue &queue, const Trsv<T> &op, Int *info) {
   if (op.b.empty())
     return;
-  if (queue.reference || op.b.rows > TrsvKernel<T, true>::order || !op.a.is_full_triangle())
+  if (queue.reference || op.b.rows > level2_impl::TrsvKernel<T, true>::order ||
+      !op.a.is_full_triangle())
     launch_as_grid(queue, op, info);
   else if (op.a.unit)
-    launch_trsv<TrsvKernel<T, false>>(queue, op);
+    level2_impl::launch_trsv<level2_impl::TrsvKernel<T, false>>(queue, op);
   else
-    launch_trsv<TrsvKernel<T, true>>(queue, op);
+    level2_impl::launch_trsv<level2_impl::TrsvKernel<T, true>>(queue, op);
 }
 
 MGPU_KERNEL(any, GridKernel<Trsv<Scalar>>)
-MGPU_KERNEL(columns, TrsvKernel<Scalar, true>)
-MGPU_KERNEL(unit_columns, TrsvKernel<Scalar, false>)
+MGPU_KERNEL(columns, level2_impl::TrsvKernel<Scalar, true>)
+MGPU_KERNEL(unit_columns, level2_impl::TrsvKernel<Scalar, false>)
 
 } // namespace mgpu

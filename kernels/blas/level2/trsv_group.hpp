@@ -6,19 +6,20 @@
 #include "kernels/numerics/register_matrix.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
 // A triangle with its rows and columns in the order of substitution, which makes it a lower one.
 template <class T> struct Substitution {
   const Band<const T> &a;
 
-  __device__ Offset row(Offset turn) const { return a.is_lower() ? turn : a.rows() - 1 - turn; }
+  __device__ Offset row(Offset step) const { return a.is_lower() ? step : a.rows() - 1 - step; }
   __device__ Int reach() const { return max(a.below, a.above); }
 
-  __device__ T subtract(T sum, Offset turn, Offset earlier, T solved) const {
-    return multiply_add(-a.value(row(turn), row(earlier)), solved, sum);
+  __device__ T subtract(T sum, Offset step, Offset earlier, T solved) const {
+    return multiply_add(-a.value(row(step), row(earlier)), solved, sum);
   }
-  __device__ T finish(T sum, Offset turn) const {
-    return a.unit ? sum : divide(sum, a.value(row(turn), row(turn)));
+  __device__ T finish(T sum, Offset step) const {
+    return a.unit ? sum : divide(sum, a.value(row(step), row(step)));
   }
 
   template <int Order> __device__ void solve_in_registers(Vector<T> x) const {
@@ -36,7 +37,7 @@ template <class T> struct Substitution {
     }
   }
 
-  __device__ void solve_alone(Vector<T> x) const {
+  __device__ void solve_by_thread(Vector<T> x) const {
     for (Int i = 0; i < x.size; ++i) {
       T sum = by_parts(x[row(i)]);
       for (Int k = reach() == unbounded ? 0 : max(0, i - reach()); k < i; ++k)
@@ -46,7 +47,7 @@ template <class T> struct Substitution {
   }
 
   template <ThreadGroup Group>
-  __device__ void solve_together(const Group &group, Matrix<T> b) const {
+  __device__ void solve_by_group(const Group &group, Matrix<T> b) const {
     for (Int k = 0; k < b.rows; ++k) {
       if (!a.unit) {
         for_each_index(group, 0, b.cols, [&](Offset j) { b(row(k), j) = finish(b(row(k), j), k); });
@@ -65,24 +66,27 @@ template <ThreadGroup Group, class T>
 __device__ Int substitute(const Group &group, const Trsv<T> &op) {
   const Substitution<T> substitution{op.a};
   if (!is_thread<Group> && op.b.cols < group.size() / 2 && substitution.reach() > 2) {
-    substitution.solve_together(group, op.b);
+    substitution.solve_by_group(group, op.b);
   } else {
     for_each_index(group, 0, op.b.cols,
-                   [&](Offset j) { substitution.solve_alone(op.b.column(j)); });
+                   [&](Offset j) { substitution.solve_by_thread(op.b.column(j)); });
     group.sync();
   }
   return 0;
 }
+
+} // namespace level2_impl
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Trsv<T> &op) {
   if constexpr (is_thread<Group> && register_order<T> > 0)
     if (is_known_to_fit_registers<T>(op.b.rows) && op.a.is_full_triangle()) {
       for (Int j = 0; j < op.b.cols; ++j)
-        Substitution<T>{op.a}.template solve_in_registers<register_order<T>>(op.b.column(j));
+        level2_impl::Substitution<T>{op.a}.template solve_in_registers<register_order<T>>(
+            op.b.column(j));
       return 0;
     }
-  return substitute(group, op);
+  return level2_impl::substitute(group, op);
 }
 
 } // namespace mgpu

@@ -4,34 +4,7 @@
 #include "kernels/lapack/lu/pivoting.hpp"
 
 namespace mgpu {
-
-template <ThreadGroup Group, class T>
-__device__ Int compute(const Group &group, const Gbtrf<T> &op) {
-  const Matrix<T> a = op.a.matrix;
-  const Int given_above = op.a.above - op.a.below;
-  for_each_element(group, op.a, [&](Offset i, Offset j) {
-    if (j - i > given_above)
-      a(i, j) = T(0);
-  });
-  group.sync();
-  Int info = 0, end = 0; // of the columns that the pivot rows so far reach
-  for (Int k = 0; k < min(a.rows, a.cols); ++k) {
-    const Int rows = op.a.end_row(k) - k;
-    const auto best = argmax(group, a.column(k).part(k, rows));
-    if (group.rank() == 0)
-      op.pivots[k] = k + best.index + 1;
-    if (best.magnitude == 0) {
-      info = info == 0 ? k + 1 : info;
-      continue;
-    }
-    end = max(end, Int(min<Offset>(a.cols, Offset(k) + best.index + given_above + 1)));
-    const Matrix<T> window = a.block(k, k, rows, end - k);
-    swap_rows(group, window, 0, best.index);
-    eliminate_first_column(group, window);
-  }
-  group.sync();
-  return info;
-}
+namespace banded_impl {
 
 template <ThreadGroup Group, class T>
 __device__ void eliminate(const Group &part, const BandElimination<T> &op, Vector<T> x, Int k) {
@@ -57,6 +30,36 @@ __device__ void eliminate_transposed(const Group &part, const BandElimination<T>
   }
 }
 
+} // namespace banded_impl
+
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gbtrf<T> &op) {
+  const Matrix<T> a = op.a.matrix;
+  const Int given_above = op.a.above - op.a.below;
+  for_each_element(group, op.a, [&](Offset i, Offset j) {
+    if (j - i > given_above)
+      a(i, j) = T(0);
+  });
+  group.sync();
+  Int info = 0, end = 0; // of the columns that the pivot rows so far reach
+  for (Int k = 0; k < min(a.rows, a.cols); ++k) {
+    const Int rows = op.a.end_row(k) - k;
+    const auto best = argmax(group, a.column(k).part(k, rows));
+    if (group.rank() == 0)
+      op.pivots[k] = k + best.index + 1;
+    if (best.magnitude == 0) {
+      info = info == 0 ? k + 1 : info;
+      continue;
+    }
+    end = max(end, Int(min<Offset>(a.cols, Offset(k) + best.index + given_above + 1)));
+    const Matrix<T> window = a.block(k, k, rows, end - k);
+    lu_impl::swap_rows(group, window, 0, best.index);
+    lu_impl::eliminate_first_column(group, window);
+  }
+  group.sync();
+  return info;
+}
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const BandElimination<T> &op) {
   if (op.lu.below == 0)
@@ -66,9 +69,9 @@ __device__ Int compute(const Group &group, const BandElimination<T> &op) {
   for_each_line(group, op.b.cols, by_waves, [&](const auto &part, Int j) {
     for (Int step = 0; step <= last; ++step) {
       if (op.transpose == Transpose::none)
-        eliminate(part, op, op.b.column(j), step);
+        banded_impl::eliminate(part, op, op.b.column(j), step);
       else
-        eliminate_transposed(part, op, op.b.column(j), last - step);
+        banded_impl::eliminate_transposed(part, op, op.b.column(j), last - step);
       part.sync();
     }
   });

@@ -4,9 +4,10 @@
 #include "kernels/lapack/banded/tridiagonal.hpp"
 
 namespace mgpu {
+namespace banded_impl {
 
 // Row k of U, and what its elimination does to the next row.
-template <class T> struct PivotRow {
+template <class T> struct EliminationStep {
   T pivot, next, second, multiplier;
   bool is_swapped;
 
@@ -32,7 +33,7 @@ template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visi
     swap_if(swaps, second, diagonal);
     swap_if(swaps, third, beyond);
     const T multiplier = first == T(0) ? under : divide(under, first);
-    if (!visit(k, PivotRow<T>{first, second, third, multiplier, swaps}))
+    if (!visit(k, EliminationStep<T>{first, second, third, multiplier, swaps}))
       return;
     first = multiply_add(-multiplier, second, diagonal);
     second = select(swaps, -multiplier * third, beyond);
@@ -67,14 +68,16 @@ __device__ void solve_upper(Transpose transpose, Tridiagonal<const T> u, const T
              in_order(second_above, x.size - 2), transpose == Transpose::none ? x.reversed() : x);
 }
 
+} // namespace banded_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gttrf<T> &op) {
   const Int n = op.a.order;
   if (n == 0)
     return 0;
-  return by_first_thread(group, [&] {
+  return on_first_thread(group, [&] {
     Int info = 0;
-    eliminate(op.a, [&](Int k, const PivotRow<T> &row) {
+    banded_impl::eliminate(op.a, [&](Int k, const banded_impl::EliminationStep<T> &row) {
       info = info == 0 && row.pivot == T(0) ? k + 1 : info;
       op.pivots[k] = k + (row.is_swapped ? 2 : 1);
       op.a.diagonal[k] = by_parts(row.pivot);
@@ -98,8 +101,9 @@ __device__ Int compute(const Group &group, const Gttrs<T> &op) {
     const Vector<T> x = op.b.column(j);
     if (op.transpose == Transpose::none)
       for (Int k = 0; k + 1 < n; ++k)
-        PivotRow<T>{{}, {}, {}, multipliers[k], op.pivots[k] != k + 1}.apply(x, k);
-    solve_upper(op.transpose, op.lu, op.second_above, x);
+        banded_impl::EliminationStep<T>{{}, {}, {}, multipliers[k], op.pivots[k] != k + 1}.apply(x,
+                                                                                                 k);
+    banded_impl::solve_upper(op.transpose, op.lu, op.second_above, x);
     if (op.transpose != Transpose::none)
       for (Int k = n - 2; k >= 0; --k) {
         x[k] = multiply_add(-multipliers.value(k), x[k + 1], x[k]);
@@ -117,7 +121,7 @@ __device__ Int compute(const Group &group, const Gtsv<T> &op) {
   if (n == 0)
     return 0;
   Int info = 0;
-  const auto visit = [&](Int k, const PivotRow<T> &row) {
+  const auto visit = [&](Int k, const banded_impl::EliminationStep<T> &row) {
     if (group.rank() == 0) {
       op.a.diagonal[k] = by_parts(row.pivot);
       if (k + 1 < n)
@@ -131,15 +135,15 @@ __device__ Int compute(const Group &group, const Gtsv<T> &op) {
     return info == 0;
   };
 #pragma nounroll
-  for (int turn = is_thread<Group> ? 1 : 0; turn < 2; ++turn) {
-    if (group.rank() == 0 ? turn == 1 : turn == 0 && group.rank() < op.b.cols)
-      eliminate(op.a, visit);
+  for (int phase = is_thread<Group> ? 1 : 0; phase < 2; ++phase) {
+    if (group.rank() == 0 ? phase == 1 : phase == 0 && group.rank() < op.b.cols)
+      banded_impl::eliminate(op.a, visit);
     group.sync();
   }
   info = group.reduce(info, larger);
   if (info == 0)
     for_each_index(group, 0, op.b.cols, [&](Offset j) {
-      solve_upper<T>(Transpose::none, op.a, op.a.below, op.b.column(j));
+      banded_impl::solve_upper<T>(Transpose::none, op.a, op.a.below, op.b.column(j));
     });
   group.sync();
   return info;
@@ -149,7 +153,7 @@ template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Pttrf<T> &op) {
   if (op.diagonal.empty())
     return 0;
-  return by_first_thread(group, [&] {
+  return on_first_thread(group, [&] {
     Real<T> pivot = op.diagonal[0];
     Int k = 0;
     for (; pivot > 0 && k + 1 < op.diagonal.size; ++k) {

@@ -9,6 +9,7 @@
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
+namespace cholesky_impl {
 
 // A segment for each lower triangle, with a row in each lane's registers.
 template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T>> {
@@ -47,6 +48,8 @@ template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T
   }
 };
 
+} // namespace cholesky_impl
+
 template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *infos) {
   const Band<T> l = given.model.a.as_lower();
   Batch<Potrf<T>> batch = given;
@@ -59,7 +62,7 @@ template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *in
         subtract_product<T>(left, left.block(0, 0, count, first).adjoint(), panel);
     enqueue(queue, batch.with(TrapezoidGemm<T>{update, Half::lower}));
     with_segment_width<panel_width<T>>(count, [&]<int Order>() {
-      launch_batch<CholeskySegmentKernel<T, Order>>(
+      launch_batch<cholesky_impl::CholeskySegmentKernel<T, Order>>(
           queue, batch.with(Potf2<T>{corner, batch.model.info_offset + first}), infos, Order);
     });
     batch.problems.skip_if = infos;
@@ -68,9 +71,9 @@ template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *in
   }
 }
 
-MGPU_KERNEL(eighth_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 8>)
-MGPU_KERNEL(quarter_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 4>)
-MGPU_KERNEL(half_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 2>)
-MGPU_KERNEL(whole_width, CholeskySegmentKernel<Scalar, panel_width<Scalar>>)
+MGPU_KERNEL(eighth_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar> / 8>)
+MGPU_KERNEL(quarter_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar> / 4>)
+MGPU_KERNEL(half_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar> / 2>)
+MGPU_KERNEL(whole_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar>>)
 
 } // namespace mgpu

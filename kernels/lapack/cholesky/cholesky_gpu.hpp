@@ -9,6 +9,7 @@
 #include "kernels/operation/steps.hpp"
 
 namespace mgpu {
+namespace cholesky_impl {
 
 // A thread has a row, whose registers shift left at each step. Every block factors the corner for
 // itself, so none waits for another. The last one to have read it writes it back.
@@ -44,7 +45,7 @@ template <class T> struct CholeskyPanelKernel {
     if (thread < done)
       shared.inverse_roots[thread] = 1 / square_root(real_part(shared.corner[thread][0]));
     if (thread == threads - 1)
-      shared.is_last = target::signal_add(readers, 1) == uint32_t(target::block_count() - 1);
+      shared.is_last = target::fetch_add_release(readers, 1) == uint32_t(target::block_count() - 1);
     target::block_barrier();
     if (!has_row || (in_corner && !shared.is_last))
       return;
@@ -96,11 +97,13 @@ private:
   }
 };
 
+} // namespace cholesky_impl
+
 template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
   const Band<T> l = op.a.as_lower();
   if (queue.reference || l.empty() || !l.is_full_triangle())
     return enqueue(queue, Potf2<T>{l, op.info_offset}, info);
-  using Kernel = CholeskyPanelKernel<T>;
+  using Kernel = cholesky_impl::CholeskyPanelKernel<T>;
   const Int n = l.rows();
   const Workspace<uint32_t> readers(queue, 1);
   const Int *const outer_condition = queue.skip_if;
@@ -110,7 +113,7 @@ template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
                  max(1, divide_up(n - first - count, Kernel::rows_of_block)));
     queue.skip_if = info;
   };
-  const auto update = [&](Factored run) {
+  const auto update = [&](FactoredRange run) {
     const Int width = run.end - run.next;
     const Matrix<T> factored = l.matrix.block(run.next, run.first, n - run.next, run.count());
     const Gemm<T> product =
@@ -123,6 +126,6 @@ template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
 }
 
 MGPU_KERNEL(any, GridKernel<Potf2<Scalar>>)
-MGPU_KERNEL(panel, CholeskyPanelKernel<Scalar>)
+MGPU_KERNEL(panel, cholesky_impl::CholeskyPanelKernel<Scalar>)
 
 } // namespace mgpu

@@ -6,6 +6,7 @@
 #include "kernels/numerics/register_matrix.hpp"
 
 namespace mgpu {
+namespace cholesky_impl {
 
 template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> view) {
   constexpr auto is_lower = [](int i, int j) { return i >= j; };
@@ -65,11 +66,13 @@ template <ThreadGroup Group, class T> __device__ Int cholesky(const Group &group
   return cholesky_by_columns(group, a);
 }
 
+} // namespace cholesky_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Potf2<T> &op) {
   if (op.a.empty())
     return 0;
-  const Int info = cholesky(group, op.a);
+  const Int info = cholesky_impl::cholesky(group, op.a);
   group.sync();
   return info == 0 ? 0 : op.info_offset + info;
 }

@@ -6,7 +6,7 @@
 
 #include "kernels/numerics/scaling.hpp"
 
-namespace mgpu {
+namespace mgpu::eigen_impl {
 
 // c f + s g = r, and c g - s f = 0.
 template <class R> struct Rotation {
@@ -24,7 +24,7 @@ template <class R> struct Rotation {
   }
 
   template <ThreadGroup Group, class T>
-  __device__ void turn_columns(const Group &group, Matrix<T> z, Int k) const {
+  __device__ void rotate_columns(const Group &group, Matrix<T> z, Int k) const {
     for_each_index(group, 0, z.rows, [&](Offset i) {
       const T x = by_parts(z(i, k)), y = by_parts(z(i, k + 1));
       z(i, k) = x * c + y * s;
@@ -41,16 +41,16 @@ template <class R> __device__ R wilkinson_offset(R first_minus_last, R coupling)
 }
 
 // The matrix, and the vectors on its two sides. Those that nobody wants have no rows.
-template <class T> struct TwoDiagonals {
+template <class T> struct CondensedForm {
   using R = Real<T>;
   Vector<R> d, e;
   Matrix<T> left, right;
 
-  __device__ TwoDiagonals part(Int first, Int order) const {
+  __device__ CondensedForm part(Int first, Int order) const {
     return {d.part(first, order), e.part(first, order - 1), left.block(0, first, left.rows, order),
             right.block(0, first, right.rows, order)};
   }
-  __device__ TwoDiagonals reversed() const {
+  __device__ CondensedForm reversed() const {
     return {d.reversed(), e.reversed(), left.backwards(), right.backwards()};
   }
 
@@ -75,7 +75,7 @@ template <class T> struct TwoDiagonals {
 
 // The row after the last e that is negligible whatever its neighbours, or 0. `stalls` sweeps have
 // split nothing.
-template <class T> __device__ Int find_last_tiny(const TwoDiagonals<T> &block, Offset stalls) {
+template <class T> __device__ Int find_last_tiny(const CondensedForm<T> &block, Offset stalls) {
   using R = Real<T>;
   R floor = Limits<R>::smallest_normal;
   // The last resort gives up the small values of this block, and of no other.
@@ -92,17 +92,17 @@ template <class T> __device__ Int find_last_tiny(const TwoDiagonals<T> &block, O
 //   find_split(a)  the row after the last e that is negligible beside its neighbours, or 0
 //   sweep(group, block, upwards)
 template <ThreadGroup Group, class T, class Method>
-__device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method method) {
+__device__ Int qr_iterate(const Group &group, const CondensedForm<T> &a, Method method) {
   using R = Real<T>;
   const Int n = a.d.size;
   const R size = a.largest();
-  const bool is_hopeless = n > 1 && !is_finite(size);
+  const bool has_nan_or_inf = n > 1 && !is_finite(size);
   // Scaling up is exact, and leaves the smallest blocks room to converge before they underflow.
-  const Scale<R> lift = scale_into_range(min(size, SafeRange<R>::high), SafeRange<R>::high);
-  a.multiply(group, is_hopeless ? R(__builtin_nanf("")) : lift.in);
+  const Scale<R> scale = scale_into_range(min(size, SafeRange<R>::high), SafeRange<R>::high);
+  a.multiply(group, has_nan_or_inf ? R(__builtin_nanf("")) : scale.in);
   Int end = n, last_begin = n, last_end = n;
   bool upwards = false;
-  for (Offset sweeps = 0, stalls = 0; !is_hopeless && end > 1;) {
+  for (Offset sweeps = 0, stalls = 0; !has_nan_or_inf && end > 1;) {
     const Int split = method.find_split(a.part(0, end));
     const Int begin = split + find_last_tiny(a.part(split, end - split), stalls);
     stalls = begin == last_begin && end == last_end ? stalls + 1 : 0;
@@ -124,7 +124,7 @@ __device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method meth
   Int unconverged = 0;
   for (Int k = 0; k + 1 < end; ++k)
     unconverged += a.e[k] == 0 ? 0 : 1;
-  a.multiply(group, lift.out);
+  a.multiply(group, scale.out);
   for_each_index(group, end - 1, n - 1, [&](Offset k) { a.e[k] = 0; });
   group.sync();
   return unconverged;
@@ -132,7 +132,7 @@ __device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method meth
 
 // Orders d so that no later value comes `before` an earlier one, and the vectors with it.
 template <ThreadGroup Group, class T, class Before>
-__device__ void sort(const Group &group, const TwoDiagonals<T> &a, Before before) {
+__device__ void sort(const Group &group, const CondensedForm<T> &a, Before before) {
   for (Int k = 0; k + 1 < a.d.size; ++k) {
     Int best = k;
     for (Int other = k + 1; other < a.d.size; ++other)
@@ -150,4 +150,4 @@ __device__ void sort(const Group &group, const TwoDiagonals<T> &a, Before before
   group.sync();
 }
 
-} // namespace mgpu
+} // namespace mgpu::eigen_impl

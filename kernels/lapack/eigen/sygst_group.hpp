@@ -41,7 +41,7 @@ __device__ Int compute(const Group &group, const Sygst<T> &op) {
       a(k, k) = T(corner);
     group.sync();
     if (inverts)
-      substitute(group, Trsv<T>{l.square(first, count), as_matrix(x)});
+      level2_impl::substitute(group, Trsv<T>{l.square(first, count), as_matrix(x)});
   }
   return 0;
 }

@@ -7,6 +7,7 @@
 #include "kernels/operation/grid_kernel.hpp"
 
 namespace mgpu {
+namespace lu_impl {
 
 template <class T> struct LuPanel {
   Getrf<T> op;
@@ -19,11 +20,11 @@ template <class T> struct LuPanel {
   }
 };
 
-// Each thread keeps a row in registers, so a column costs one election. Rows only trade numbers;
-// the row swaps that follow move them. The registers shift left at each step, which keeps their
-// indices constant in a loop that is not unrolled.
+// Each thread keeps a row in registers, so a column costs one pivot_search. Rows only trade
+// numbers; the row swaps that follow move them. The registers shift left at each step, which keeps
+// their indices constant in a loop that is not unrolled.
 template <class T> struct RegisterPanelKernel : LuPanel<T> {
-  PostedOffer<T> *offers;
+  PublishedRow<T> *published_rows;
 
   static constexpr BlockShape shape(Gpu) {
     return {panel_threads, sizeof(typename GridArgmax<T, 32>::Shared), true};
@@ -33,7 +34,7 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
     const Int first = this->first;
     const auto count = int(this->count);
     const Matrix<T> a = this->op.a.block(first, first, this->op.a.rows - first, count);
-    const GridArgmax<T, traits_of(On).wave_size> election(offers);
+    const GridArgmax<T, traits_of(On).wave_size> pivot_search(published_rows);
     const int thread = target::block_rank(),
               origin = target::block_index() * panel_threads + thread;
     const bool has_row = origin < a.rows;
@@ -45,8 +46,8 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
 
 #pragma nounroll
     for (int k = 0; k < count; ++k) {
-      const PivotRow<T> &pivot =
-          election.hold(uint32_t(first + k + 1), has_row && place >= k, place, origin, row.at);
+      const PivotRow<T> &pivot = pivot_search.find_pivot(
+          uint32_t(first + k + 1), has_row && place >= k, place, origin, row.at);
       place = place_after_swap(place, k, pivot.place);
       const bool below = has_row && place > k;
       const T multiplier = select(below, PivotDivisor<T>(pivot.row[0])(row.at[0]), T(0));
@@ -57,7 +58,7 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
         a(origin, k) = multiplier;
       if (origin == 0) {
         this->op.pivots[first + k] = first + pivot.place + 1;
-        if (pivot.size == 0)
+        if (pivot.magnitude == 0)
           this->report(first + k + 1);
       }
     }
@@ -85,27 +86,32 @@ template <class T> struct TallPanelKernel : LuPanel<T> {
   }
 };
 
+} // namespace lu_impl
+
 template <class T> void plan(Queue &queue, const Getrf<T> &op, Int *info) {
   if (op.a.empty())
     return;
   if (queue.reference)
     return launch_as_grid(queue, Reference<Getrf<T>>{op, Offset(op.a.rows) * 8}, info);
-  static_assert(GridBarrier::max_blocks <= GridArgmax<T, 32>::max_blocks);
+  static_assert(GridBarrier::max_blocks <= lu_impl::GridArgmax<T, 32>::max_blocks);
   const Int resident = min(queue.resident_blocks, GridBarrier::max_blocks);
-  const Int most_blocks = divide_up(op.a.rows, panel_threads);
+  const Int most_blocks = divide_up(op.a.rows, lu_impl::panel_threads);
   const Workspace<GridBarrier> barrier(queue, most_blocks > resident ? 1 : 0);
-  const Workspace<PostedOffer<T>> offers(queue,
-                                         most_blocks > 1 ? 2 * min(most_blocks, resident) : 0);
+  const Workspace<lu_impl::PublishedRow<T>> published_rows(
+      queue, most_blocks > 1 ? 2 * min(most_blocks, resident) : 0);
 
-  const auto blocks_from = [&](Int first) { return divide_up(op.a.rows - first, panel_threads); };
-  const auto factor = [&](Int first, Int count) {
-    const LuPanel<T> panel{op, first, count, info};
-    if (blocks_from(first) > resident)
-      queue.launch(TallPanelKernel<T>{panel, barrier.data()}, resident);
-    else
-      queue.launch(RegisterPanelKernel<T>{panel, offers.data()}, blocks_from(first));
+  const auto blocks_from = [&](Int first) {
+    return divide_up(op.a.rows - first, lu_impl::panel_threads);
   };
-  const auto update = [&](Factored run) {
+  const auto factor = [&](Int first, Int count) {
+    const lu_impl::LuPanel<T> panel{op, first, count, info};
+    if (blocks_from(first) > resident)
+      queue.launch(lu_impl::TallPanelKernel<T>{panel, barrier.data()}, resident);
+    else
+      queue.launch(lu_impl::RegisterPanelKernel<T>{panel, published_rows.data()},
+                   blocks_from(first));
+  };
+  const auto update = [&](FactoredRange run) {
     const auto swap_rows_of = [&](Int first, Int end) {
       enqueue(queue, Laswp<T>{Direction::forward, op.pivots, run.first, run.count(),
                               op.a.block(0, first, op.a.rows, end - first)});
@@ -124,7 +130,7 @@ template <class T> void plan(Queue &queue, const Getrf<T> &op, Int *info) {
 }
 
 MGPU_KERNEL(reference, GridKernel<Reference<Getrf<Scalar>>>)
-MGPU_KERNEL(panel, RegisterPanelKernel<Scalar>)
-MGPU_KERNEL(tall_panel, TallPanelKernel<Scalar>)
+MGPU_KERNEL(panel, lu_impl::RegisterPanelKernel<Scalar>)
+MGPU_KERNEL(tall_panel, lu_impl::TallPanelKernel<Scalar>)
 
 } // namespace mgpu

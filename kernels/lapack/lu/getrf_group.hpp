@@ -5,6 +5,7 @@
 #include "kernels/numerics/register_matrix.hpp"
 
 namespace mgpu {
+namespace lu_impl {
 
 // For a matrix with no side above Order. Rows swap by selection, since an index into registers
 // would move them to scratch memory.
@@ -21,9 +22,9 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
     int row = k;
 #pragma unroll
     for (int i = k + 1; i < Order; ++i) {
-      const Real<T> size = abs1(a.at[i][k]);
-      const bool wins = i < op.a.rows && exceeds(size, best);
-      best = wins ? size : best;
+      const Real<T> magnitude = abs1(a.at[i][k]);
+      const bool wins = i < op.a.rows && exceeds(magnitude, best);
+      best = wins ? magnitude : best;
       row = wins ? i : row;
     }
     pivots[k] = row + 1;
@@ -66,22 +67,24 @@ __device__ Int factor_by_panels(const Group &group, const Getrf<T> &op) {
   return info;
 }
 
+} // namespace lu_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Getrf<T> &op) {
   if (op.a.empty())
     return 0;
   if constexpr (is_thread<Group> && register_order<T> > 0) {
     if (!group.reference && fits_registers<T>(max(op.a.rows, op.a.cols)))
-      return factor_in_registers<register_order<T>>(op);
+      return lu_impl::factor_in_registers<register_order<T>>(op);
     return compute_reference(group, op); // panels would inline all of gemm
   } else {
     if constexpr (register_order<T> > 0)
-      if (!group.reference && RowFactoriser<Group, T>::suits(group, op.a))
-        return RowFactoriser<Group, T>(group, op).factor();
+      if (!group.reference && lu_impl::LeftLookingRowLu<Group, T>::suits(group, op.a))
+        return lu_impl::LeftLookingRowLu<Group, T>(group, op).factor();
     // So few rows gain nothing from panels, and a kernel that knows it is spared gemm's registers.
     if (group.reference || op.a.rows <= 32)
       return compute_reference(group, op);
-    return factor_by_panels(group, op);
+    return lu_impl::factor_by_panels(group, op);
   }
 }
 

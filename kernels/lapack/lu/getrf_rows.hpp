@@ -4,9 +4,9 @@
 
 #include "kernels/lapack/lu/pivoting.hpp"
 
-namespace mgpu {
+namespace mgpu::lu_impl {
 
-template <ThreadGroup Group, class T> class RowFactoriser {
+template <ThreadGroup Group, class T> class LeftLookingRowLu {
 public:
   // Above this order, products by the matrix instruction do the updates with less traffic.
   static constexpr Int largest_order = 128;
@@ -17,15 +17,15 @@ public:
            a.cols <= largest_order;
   }
 
-  __device__ RowFactoriser(const Group &group, const Getrf<T> &op)
+  __device__ LeftLookingRowLu(const Group &group, const Getrf<T> &op)
       : group_(group), op_(op), has_row_(group.rank() < op.a.rows),
         row_(op.a.block(has_row_ ? group.rank() : 0, 0, 1, op.a.cols)),
-        position_(has_row_ ? group.rank() : -1) {}
+        place_(has_row_ ? group.rank() : -1) {}
 
   __device__ Int factor() {
     for (Int first = 0; first < row_.cols; first += width) {
       load(first);
-      catch_up(min(first, op_.pivot_count()));
+      apply_earlier_columns(min(first, op_.pivot_count()));
 #pragma nounroll
       for (Int k = first; k < min(first + width, row_.cols); ++k)
         finish_column(k);
@@ -42,33 +42,33 @@ private:
     const T *next = row_.address(0, first);
 #pragma unroll
     for (int j = 0; j < width; ++j, next += row_.col_stride)
-      part_.at[j] = has_row_ && first + j < row_.cols ? by_parts(*next) : T(0);
+      panel_row_.at[j] = has_row_ && first + j < row_.cols ? by_parts(*next) : T(0);
   }
 
   // Applies the steps of the columns to the left.
-  __device__ void catch_up(Int steps) {
+  __device__ void apply_earlier_columns(Int steps) {
 #pragma nounroll
     for (Int k = 0; k < steps; ++k) {
-      const T multiplier = position_ > k ? by_parts(row_(0, k)) : T(0);
+      const T multiplier = place_ > k ? by_parts(row_(0, k)) : T(0);
       T pivot_row[width];
-      group_.broadcast_from(position_ == k, part_.at, pivot_row);
-      if (position_ > k)
+      group_.broadcast_from(place_ == k, panel_row_.at, pivot_row);
+      if (place_ > k)
         subtract(multiplier, pivot_row);
     }
   }
 
   __device__ void subtract(T multiplier, const T (&pivot_row)[width]) {
-    part_.eliminate(multiplier, [&](int j) { return pivot_row[j]; });
+    panel_row_.eliminate(multiplier, [&](int j) { return pivot_row[j]; });
   }
 
   // The column is first in the registers. They then move up, so that no index depends on k.
   __device__ void finish_column(Int k) {
-    T finished = by_parts(part_.at[0]);
+    T finished = by_parts(panel_row_.at[0]);
     if (k < op_.pivot_count()) {
       choose_pivot(k);
       T pivot_row[width];
-      group_.broadcast_from(position_ == k, part_.at, pivot_row);
-      if (position_ > k) {
+      group_.broadcast_from(place_ == k, panel_row_.at, pivot_row);
+      if (place_ > k) {
         finished = PivotDivisor<T>(pivot_row[0])(finished);
         subtract(finished, pivot_row);
       }
@@ -77,17 +77,17 @@ private:
       row_(0, k) = finished;
 #pragma unroll
     for (int j = 1; j < width; ++j)
-      part_.at[j - 1] = by_parts(part_.at[j]);
+      panel_row_.at[j - 1] = by_parts(panel_row_.at[j]);
   }
 
   __device__ void choose_pivot(Int k) {
-    const Candidate own = position_ >= k ? Candidate{abs1(part_.at[0]), position_} : Candidate{};
+    const Candidate own = place_ >= k ? Candidate{abs1(panel_row_.at[0]), place_} : Candidate{};
     const Candidate best = argmax(group_, own);
     if (best.magnitude == 0 && info_ == 0)
       info_ = k + 1;
     if (group_.rank() == 0)
       op_.pivots[k] = best.index + 1;
-    position_ = place_after_swap(position_, k, best.index);
+    place_ = place_after_swap(place_, k, best.index);
   }
 
   // With an even step, LLVM would keep each multiple of an unknown stride in registers throughout.
@@ -95,11 +95,11 @@ private:
     for (Int first = 0; first < row_.cols; first += min(width, row_.cols - first)) {
       load(first);
       group_.sync();
-      T *next = op_.a.address(position_, first);
+      T *next = op_.a.address(place_, first);
 #pragma unroll
       for (int j = 0; j < width; ++j, next += row_.col_stride)
         if (has_row_ && first + j < row_.cols)
-          *next = by_parts(part_.at[j]);
+          *next = by_parts(panel_row_.at[j]);
     }
     group_.sync();
   }
@@ -108,9 +108,9 @@ private:
   const Getrf<T> &op_;
   bool has_row_;
   Matrix<T> row_; // where the thread's row was at the start
-  Int position_;  // where the swaps so far have put it
+  Int place_;     // where the swaps so far have put it
   Int info_ = 0;
-  RegisterRow<T, width> part_;
+  RegisterRow<T, width> panel_row_;
 };
 
-} // namespace mgpu
+} // namespace mgpu::lu_impl

@@ -5,23 +5,24 @@
 #include "kernels/groups/grid.hpp"
 #include "kernels/lapack/panels.hpp"
 
-namespace mgpu {
+namespace mgpu::lu_impl {
 
 constexpr int panel_threads = 256;
 
-// What a row offers. Sizes compare as integers, which is quicker, with all NaNs equal and largest.
+// What a row candidates. Sizes compare as integers, which is quicker, with all NaNs equal and
+// largest.
 template <class R> struct PivotKey {
   using Bits = __type_pack_element<sizeof(R) == 8, int32_t, int64_t>;
-  Bits size = -1; // no row
+  Bits magnitude = -1; // no row
   int place = INT32_MAX;
 
-  __device__ static PivotKey of(R size, int place) {
+  __device__ static PivotKey of(R magnitude, int place) {
     constexpr Bits nan = __builtin_bit_cast(Bits, R(__builtin_inf())) + 1;
-    return {__builtin_isnan(size) ? nan : __builtin_bit_cast(Bits, size), place};
+    return {__builtin_isnan(magnitude) ? nan : __builtin_bit_cast(Bits, magnitude), place};
   }
 
   constexpr bool beats(PivotKey other) const {
-    return outranks(size, place, other.size, other.place);
+    return outranks(magnitude, place, other.magnitude, other.place);
   }
 
   // The best key of each run of `lanes` lanes, in all lanes of the run.
@@ -29,27 +30,28 @@ template <class R> struct PivotKey {
     return butterfly_reduce<Butterfly::near_first>(
         *this, lanes, target::wave_size(), [](PivotKey own, PivotKey other, int) -> PivotKey {
           const bool takes_other = other.beats(own);
-          return {takes_other ? other.size : own.size, takes_other ? other.place : own.place};
+          return {takes_other ? other.magnitude : own.magnitude,
+                  takes_other ? other.place : own.place};
         });
   }
 
   // Member by member, so that no shuffle is spent on the padding.
   template <class Move> friend __device__ PivotKey map_words(PivotKey key, Move move) {
-    return {map_words(key.size, move), map_words(key.place, move)};
+    return {map_words(key.magnitude, move), map_words(key.place, move)};
   }
 };
 
 template <class T> struct alignas(16) PivotRow {
-  typename PivotKey<Real<T>>::Bits size;
+  typename PivotKey<Real<T>>::Bits magnitude;
   int place, origin; // where the swaps so far have put the row, and where it lies
   alignas(16) T row[panel_width<T>];
 
-  constexpr PivotKey<Real<T>> bid() const { return {size, place}; }
+  constexpr PivotKey<Real<T>> key() const { return {magnitude, place}; }
 };
 
-// A block's offer in device memory. Each word carries the number of its round, so a reader needs
-// neither a barrier nor a fence, each of which would cost a trip to the cache.
-template <class T> struct PostedOffer {
+// A block's candidate in device memory. Each word carries the number of its round, so a reader
+// needs neither a barrier nor a fence, each of which would cost a trip to the cache.
+template <class T> struct PublishedRow {
   static constexpr int count = sizeof(PivotRow<T>) / 4;
   uint64_t words[count];
 
@@ -60,7 +62,7 @@ template <class T> struct PostedOffer {
       uint64_t seen[Count];
 #pragma unroll
       for (int i = 0; i < Count; ++i)
-        seen[i] = target::peek(&words[min(first + i * step, count - 1)]);
+        seen[i] = target::load_relaxed(&words[min(first + i * step, count - 1)]);
       is_complete = true;
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
@@ -80,87 +82,88 @@ public:
   struct Shared {
     PivotRow<T> of_waves[2][waves], of_blocks[2][2 * waves];
   };
-  static constexpr int max_blocks = panel_threads; // a thread reads one bid
+  static constexpr int max_blocks = panel_threads; // a thread reads one key
 
-  // `posted` has two offers for each block.
-  __device__ explicit GridArgmax(PostedOffer<T> *posted)
-      : shared_(*static_cast<Shared *>(target::block_memory<sizeof(Shared)>())), posted_(posted) {}
+  // `published` has two candidates for each block.
+  __device__ explicit GridArgmax(PublishedRow<T> *published)
+      : shared_(*static_cast<Shared *>(target::block_memory<sizeof(Shared)>())),
+        published_(published) {}
 
-  // All threads call. Rounds count up from 1 over all launches that share `posted`.
-  __device__ const PivotRow<T> &hold(uint32_t round, bool competes, int place, int origin,
-                                     const T (&row)[panel_width<T>]) const {
+  // All threads call. Rounds count up from 1 over all launches that share `published`.
+  __device__ const PivotRow<T> &find_pivot(uint32_t round, bool is_candidate, int place, int origin,
+                                           const T (&row)[panel_width<T>]) const {
     const PivotKey<Real<T>> own =
-        competes ? PivotKey<Real<T>>::of(abs1(row[0]), place) : PivotKey<Real<T>>{};
+        is_candidate ? PivotKey<Real<T>>::of(abs1(row[0]), place) : PivotKey<Real<T>>{};
     const PivotKey<Real<T>> best = own.best_among(Lanes);
-    if (best.size < 0 ? lane_ == 0 : own.place == best.place) {
-      PivotRow<T> &offer = shared_.of_waves[round % 2][wave_];
-      offer.size = own.size;
-      offer.place = own.place;
-      offer.origin = origin;
+    if (best.magnitude < 0 ? lane_ == 0 : own.place == best.place) {
+      PivotRow<T> &candidate = shared_.of_waves[round % 2][wave_];
+      candidate.magnitude = own.magnitude;
+      candidate.place = own.place;
+      candidate.origin = origin;
 #pragma unroll
       for (int j = 0; j < panel_width<T>; ++j)
-        offer.row[j] = by_parts(row[j]);
+        candidate.row[j] = by_parts(row[j]);
     }
     target::block_barrier();
     if (target::block_count() == 1)
       return best_of(shared_.of_waves[round % 2]);
-    trade(round, best_of(shared_.of_waves[round % 2]));
+    exchange_between_blocks(round, best_of(shared_.of_waves[round % 2]));
     target::block_barrier();
     return best_of(shared_.of_blocks[round % 2]);
   }
 
 private:
   template <int Count>
-  __device__ static const PivotRow<T> &best_of(const PivotRow<T> (&offers)[Count]) {
-    PivotKey<Real<T>> bids[Count];
+  __device__ static const PivotRow<T> &best_of(const PivotRow<T> (&candidates)[Count]) {
+    PivotKey<Real<T>> keys[Count];
     int winners[Count];
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      bids[i] = offers[i].bid();
+      keys[i] = candidates[i].key();
       winners[i] = i;
     }
 #pragma unroll
     for (int left = Count / 2; left > 0; left /= 2)
 #pragma unroll
       for (int i = 0; i < left; ++i) {
-        const bool takes_other = bids[i + left].beats(bids[i]);
-        bids[i] = {takes_other ? bids[i + left].size : bids[i].size,
-                   takes_other ? bids[i + left].place : bids[i].place};
+        const bool takes_other = keys[i + left].beats(keys[i]);
+        keys[i] = {takes_other ? keys[i + left].magnitude : keys[i].magnitude,
+                   takes_other ? keys[i + left].place : keys[i].place};
         winners[i] = takes_other ? winners[i + left] : winners[i];
       }
-    return offers[winners[0]];
+    return candidates[winners[0]];
   }
 
-  // Each half of a wave fetches the best offer of its share of the blocks. Up to one block each,
-  // that takes a single trip.
-  __device__ void trade(uint32_t round, const PivotRow<T> &own) const {
-    constexpr int count = PostedOffer<T>::count, width = Lanes / 2, halves = 2 * waves;
+  // Each half of a wave fetches the best candidate of its share of the blocks. Up to one block
+  // each, that takes a single trip.
+  __device__ void exchange_between_blocks(uint32_t round, const PivotRow<T> &own) const {
+    constexpr int count = PublishedRow<T>::count, width = Lanes / 2, halves = 2 * waves;
     const int blocks = target::block_count(), thread = target::block_rank();
     const int half = thread / width, lane = thread % width;
-    PostedOffer<T> *posted = posted_ + round % 2 * blocks;
+    PublishedRow<T> *published = published_ + round % 2 * blocks;
     if (thread < count)
-      target::post(&posted[target::block_index()].words[thread],
-                   uint64_t(round) << 32 | reinterpret_cast<const Word *>(&own)[thread]);
+      target::store_relaxed(&published[target::block_index()].words[thread],
+                            uint64_t(round) << 32 | reinterpret_cast<const Word *>(&own)[thread]);
 
     int block = half;
     if (blocks > halves) {
-      PivotKey<Real<T>> bid;
-      uint32_t words[sizeof(bid.size) / 4 + 1];
-      const int turn = half + halves * lane < blocks ? lane : 0;
-      posted[half + halves * turn].await(round, 0, 1, words);
-      __builtin_memcpy(&bid.size, words, sizeof(bid.size));
-      // No two rows have one place, so the turn can ride below it.
-      bid.place = (bid.size < 0 ? 0 : int(words[sizeof(bid.size) / 4])) * width + turn;
-      block += halves * (bid.best_among(width).place % width);
+      PivotKey<Real<T>> key;
+      uint32_t words[sizeof(key.magnitude) / 4 + 1];
+      const int slot = half + halves * lane < blocks ? lane : 0;
+      published[half + halves * slot].await(round, 0, 1, words);
+      __builtin_memcpy(&key.magnitude, words, sizeof(key.magnitude));
+      // No two rows have one place, so the slot can ride below it.
+      key.place = (key.magnitude < 0 ? 0 : int(words[sizeof(key.magnitude) / 4])) * width + slot;
+      block += halves * (key.best_among(width).place % width);
     }
     PivotRow<T> &fetched = shared_.of_blocks[round % 2][half];
     if (half >= blocks) {
       if (lane == 0)
-        fetched.size = -1;
+        fetched.magnitude = -1;
       return;
     }
     uint32_t words[divide_up(count, width)];
-    posted[block].await(round, lane, width, words);
+    published[block].await(round, lane, width, words);
 #pragma unroll
     for (int i = 0; i < divide_up(count, width); ++i)
       if (lane + i * width < count)
@@ -168,8 +171,8 @@ private:
   }
 
   Shared &shared_;
-  PostedOffer<T> *posted_;
+  PublishedRow<T> *published_;
   int lane_ = target::block_rank() % Lanes, wave_ = target::block_rank() / Lanes;
 };
 
-} // namespace mgpu
+} // namespace mgpu::lu_impl

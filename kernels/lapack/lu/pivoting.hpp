@@ -6,6 +6,7 @@
 #include "kernels/numerics/register_row.hpp"
 
 namespace mgpu {
+namespace lu_impl {
 
 // Divides by a pivot through its reciprocal, which is scaled so that a tiny pivot does not
 // overflow it. A zero pivot divides by 1, as LAPACK leaves that column alone.
@@ -65,9 +66,11 @@ __device__ Int factor_columns(const Group &group, const Getrf<T> &op, Int first,
   return info;
 }
 
+} // namespace lu_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const Getrf<T> &op) {
-  return factor_columns(group, op, 0, op.a.cols);
+  return lu_impl::factor_columns(group, op, 0, op.a.cols);
 }
 
 } // namespace mgpu

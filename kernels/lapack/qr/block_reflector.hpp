@@ -7,7 +7,7 @@
 #include "kernels/blas/level3/trsm.hpp"
 #include "kernels/operation/elementwise_gpu.hpp"
 
-namespace mgpu {
+namespace mgpu::qr_impl {
 
 // a = the unit lower triangle of `stored`, with zeros above.
 template <class T> struct UnitTriangle {
@@ -93,4 +93,4 @@ private:
   Band<T> system_;
 };
 
-} // namespace mgpu
+} // namespace mgpu::qr_impl

@@ -7,22 +7,61 @@
 #include "kernels/numerics/scaling.hpp"
 
 namespace mgpu {
+namespace qr_impl {
+
+using level2_impl::substitute;
 
 // Clears column k under the diagonal, and returns the reflector.
 template <ThreadGroup Group, class T>
-__device__ Reflector<T> clear_column(const Group &group, Matrix<T> a, Int k,
-                                     bool is_hermitian = false) {
-  const Reflection<T> step = reflect(group, a.column(k).from(k), is_hermitian);
+__device__ Reflector<T> annihilate_column(const Group &group, Matrix<T> a, Int k,
+                                          bool is_hermitian = false) {
+  const Reflection<T> step = generate_reflector(group, a.column(k).from(k), is_hermitian);
   if (group.rank() == 0)
     a(k, k) = by_parts(step.beta);
   step.h.adjoint().apply(group, a.block(k, k + 1, a.rows - k, a.cols - k - 1));
   return step.h;
 }
 
+template <ThreadGroup Group, class T> __device__ void set_to_zero(const Group &group, Matrix<T> a) {
+  for_each_element(group, a.rows, a.cols, [&](Offset i, Offset j) { a(i, j) = T(0); });
+  group.sync();
+}
+
+template <ThreadGroup Group, class T>
+__device__ void conjugate_all(const Group &group, Matrix<T> a) {
+  for_each_element(group, whole(a), [&](Offset i, Offset j) { a(i, j) = conjugate(a(i, j)); });
+  group.sync();
+}
+
+// Solves tall x = b by least squares, or else adjoint(tall) x = b. With nowhere to keep the taus,
+// the first reflects b at once, and the second uses Hermitian reflectors.
+template <ThreadGroup Group, class T>
+__device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_squares, Matrix<T> b) {
+  const Int n = tall.cols;
+  const auto rows_from = [&](Int k) { return b.block(k, 0, b.rows - k, b.cols); };
+  for (Int k = 0; k < n; ++k) {
+    const Reflector<T> h = annihilate_column(group, tall, k, !least_squares);
+    if (least_squares)
+      h.adjoint().apply(group, rows_from(k));
+  }
+  const Band<const T> r = upper_triangle(tall.block(0, 0, n, n));
+  if (const Int info = compute(group, FindZero<T>{r.matrix.diagonal()}))
+    return info;
+  substitute(group, Trsv<T>{least_squares ? r : r.adjoint(), b.block(0, 0, n, b.cols)});
+  if (!least_squares) {
+    set_to_zero(group, rows_from(n));
+    for (Int k = n - 1; k >= 0; --k)
+      hermitian_reflector<Group, T>(group, tall.column(k).from(k)).apply(group, rows_from(k));
+  }
+  return 0;
+}
+
+} // namespace qr_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Geqrf<T> &op) {
   for (Int k = 0; k < op.taus.size; ++k) {
-    const T tau = clear_column(group, op.a, k).tau;
+    const T tau = qr_impl::annihilate_column(group, op.a, k).tau;
     if (group.rank() == 0)
       op.taus[k] = by_parts(tau);
   }
@@ -32,7 +71,7 @@ __device__ Int compute(const Group &group, const Geqrf<T> &op) {
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Orgqr<T> &op) {
-  form_product(group, op.a, op.taus);
+  accumulate_reflectors(group, op.a, op.taus);
   return 0;
 }
 
@@ -54,49 +93,15 @@ __device__ Int compute(const Group &group, const Ormqr<T> &op) {
   return 0;
 }
 
-template <ThreadGroup Group, class T> __device__ void clear(const Group &group, Matrix<T> a) {
-  for_each_element(group, a.rows, a.cols, [&](Offset i, Offset j) { a(i, j) = T(0); });
-  group.sync();
-}
-
-template <ThreadGroup Group, class T>
-__device__ void conjugate_all(const Group &group, Matrix<T> a) {
-  for_each_element(group, whole(a), [&](Offset i, Offset j) { a(i, j) = conjugate(a(i, j)); });
-  group.sync();
-}
-
-// Solves tall x = b by least squares, or else adjoint(tall) x = b. With nowhere to keep the taus,
-// the first reflects b at once, and the second uses Hermitian reflectors.
-template <ThreadGroup Group, class T>
-__device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_squares, Matrix<T> b) {
-  const Int n = tall.cols;
-  const auto rows_from = [&](Int k) { return b.block(k, 0, b.rows - k, b.cols); };
-  for (Int k = 0; k < n; ++k) {
-    const Reflector<T> h = clear_column(group, tall, k, !least_squares);
-    if (least_squares)
-      h.adjoint().apply(group, rows_from(k));
-  }
-  const Band<const T> r = upper_triangle(tall.block(0, 0, n, n));
-  if (const Int info = compute(group, FindZero<T>{r.matrix.diagonal()}))
-    return info;
-  substitute(group, Trsv<T>{least_squares ? r : r.adjoint(), b.block(0, 0, n, b.cols)});
-  if (!least_squares) {
-    clear(group, rows_from(n));
-    for (Int k = n - 1; k >= 0; --k)
-      hermitian_reflector<Group, T>(group, tall.column(k).from(k)).apply(group, rows_from(k));
-  }
-  return 0;
-}
-
 // A wide a is the transpose of a tall one, so its system is that one's, conjugated.
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gels<T> &op) {
   using R = Real<T>;
   if (op.b.empty())
     return 0;
-  const R size_of_a = largest_part(group, whole(op.a), op.a);
+  const R size_of_a = max_abs_part(group, whole(op.a), op.a);
   if (size_of_a == 0) {
-    clear(group, op.b);
+    qr_impl::set_to_zero(group, op.b);
     return 0;
   }
   const bool is_wide = op.a.rows < op.a.cols, conjugates = is_complex<T> && is_wide;
@@ -105,13 +110,13 @@ __device__ Int compute(const Group &group, const Gels<T> &op) {
   const Matrix<T> given = op.b.block(0, 0, equations, op.b.cols);
   const Scale<R> of_a = scale_into_range(size_of_a, SafeRange<R>::low);
   const Scale<R> of_b =
-      scale_into_range(largest_part(group, whole(given), given), SafeRange<R>::low);
+      scale_into_range(max_abs_part(group, whole(given), given), SafeRange<R>::low);
   rescale(group, whole(op.a), of_a.in);
   rescale(group, whole(given), of_b.in);
   if (conjugates)
-    conjugate_all(group, given);
+    qr_impl::conjugate_all(group, given);
   const Matrix<T> tall = is_wide ? op.a.transposed() : op.a;
-  if (const Int info = solve_by_qr(group, tall, is_wide == op.adjoint, op.b))
+  if (const Int info = qr_impl::solve_by_qr(group, tall, is_wide == op.adjoint, op.b))
     return info;
   if (conjugates || of_a.in != 1 || of_b.in != 1) {
     for_each_element(group, whole(op.b), [&](Offset i, Offset j) {

@@ -8,6 +8,7 @@
 #include "kernels/sparse/pattern/wave_work.hpp"
 
 namespace mgpu {
+namespace convert_impl {
 
 enum class ReorderStage : uint8_t { number, key_by_column, key_by_row, write, copy_back };
 
@@ -40,10 +41,12 @@ template <class T> struct ReorderKernel : LooseGridKernel {
     if (stage == Stage::write && op.starts)
       for_each_index(LooseGrid(), 0, Offset(op.rows()) + 1, [&](Offset row) {
         op.starts[row] =
-            Int(first_where(0, op.a.entries, [&](Offset i) { return keys[i] >= row; })) + base;
+            Int(galloping_search(0, op.a.entries, [&](Offset i) { return keys[i] >= row; })) + base;
       });
   }
 };
+
+} // namespace convert_impl
 
 template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const Reorder<T> &op) {
@@ -53,12 +56,13 @@ __device__ Int compute_reference(const Group &group, const Reorder<T> &op) {
 template <class T> void plan(Queue &queue, const Reorder<T> &op, Int *info) {
   if (queue.reference)
     return launch_as_grid(queue, Reference<Reorder<T>>{op, op.rows()}, info);
-  using enum ReorderStage;
+  using enum convert_impl::ReorderStage;
   const Int entries = Int(op.a.entries);
   const Workspace<Int> keys(queue, entries), order(queue, entries);
   const auto launch = [&](auto stage, T *spare_values = nullptr) {
-    queue.launch(ReorderKernel<T>{{}, op, keys.data(), order.data(), spare_values, stage},
-                 LooseGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
+    queue.launch(
+        convert_impl::ReorderKernel<T>{{}, op, keys.data(), order.data(), spare_values, stage},
+        LooseGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
   };
   launch(number);
   if (op.a.is_coo || !op.transposes()) { // else they are in that order
@@ -75,6 +79,6 @@ template <class T> void plan(Queue &queue, const Reorder<T> &op, Int *info) {
 }
 
 MGPU_KERNEL(reference, GridKernel<Reference<Reorder<Scalar>>>)
-MGPU_KERNEL(reorder, ReorderKernel<Scalar>)
+MGPU_KERNEL(reorder, convert_impl::ReorderKernel<Scalar>)
 
 } // namespace mgpu

@@ -5,9 +5,10 @@
 #include "kernels/sparse/convert/convert.hpp"
 
 namespace mgpu {
+namespace convert_impl {
 
 // It keeps their order, so the rows of a transposed CSR matrix come out sorted.
-template <class T> __device__ void deal_to_rows(const Reorder<T> &op) {
+template <class T> __device__ void bucket_by_row(const Reorder<T> &op) {
   const auto for_each_entry = [&](auto visit) {
     for (Offset at = 0, row = 0; at < op.a.entries; ++at) {
       Offset i = row = op.a.row_of(at, row), j = op.a.columns[at];
@@ -43,15 +44,18 @@ template <class T> __device__ void sort_row(Int *columns, T *values, Offset leng
   }
 }
 
+} // namespace convert_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Reorder<T> &op) {
   if (op.starts && group.rank() == 0)
-    deal_to_rows(op);
+    convert_impl::bucket_by_row(op);
   group.sync();
   const Indices starts = op.starts ? Indices(op.starts, op.a.starts.base) : op.a.starts;
   if (op.a.is_coo || !op.transposes())
     for_each_index(group, 0, op.rows(), [&](Offset row) {
-      sort_row(op.columns + starts[row], op.values + starts[row], starts[row + 1] - starts[row]);
+      convert_impl::sort_row(op.columns + starts[row], op.values + starts[row],
+                             starts[row + 1] - starts[row]);
     });
   group.sync();
   return 0;

@@ -25,7 +25,7 @@ struct Indices {
 
 // The first place from `low` on at which a test holds that then stays true, or else `high`. A near
 // one is found quickly.
-template <class Test> __device__ Offset first_where(Offset low, Offset high, Test holds) {
+template <class Test> __device__ Offset galloping_search(Offset low, Offset high, Test holds) {
   Offset step = 1;
   for (; low + step <= high && !holds(low + step - 1); step *= 2)
     low += step;
@@ -49,9 +49,9 @@ struct Pattern {
 
   // In CSR form, the search begins at row `from`.
   __device__ Offset row_of(Offset entry, Offset from = 0) const {
-    return is_coo
-               ? starts[entry]
-               : first_where(from, rows - 1, [&](Offset row) { return starts[row + 1] > entry; });
+    return is_coo ? starts[entry] : galloping_search(from, rows - 1, [&](Offset row) {
+      return starts[row + 1] > entry;
+    });
   }
 };
 

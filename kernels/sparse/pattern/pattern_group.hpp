@@ -4,6 +4,7 @@
 #include "kernels/sparse/pattern/pattern.hpp"
 
 namespace mgpu {
+namespace sparse_impl {
 
 // The first place that fails, or `end`.
 template <ThreadGroup Group, class Test>
@@ -13,10 +14,12 @@ __device__ Offset first_failure(const Group &group, Offset first, Offset end, Te
       [](Offset a, Offset b) { return min(a, b); });
 }
 
+} // namespace sparse_impl
+
 template <ThreadGroup Group> __device__ Int compute(const Group &group, const CheckPattern &op) {
   const Pattern &a = op.pattern;
   const Offset lines = a.is_coo ? a.entries : a.rows;
-  const Offset line = first_failure(group, 0, lines, [&](Offset i) {
+  const Offset line = sparse_impl::first_failure(group, 0, lines, [&](Offset i) {
     const Offset start = a.starts[i];
     if (a.is_coo)
       return start >= 0 && start < a.rows;
@@ -26,9 +29,10 @@ template <ThreadGroup Group> __device__ Int compute(const Group &group, const Ch
   });
   if (line < lines || !op.with_columns)
     return line < lines ? Int(line + 1) : 0;
-  const Offset entry = first_failure(group, a.first_entry(), a.entries, [&](Offset at) {
-    return a.columns[at] >= 0 && a.columns[at] < a.cols;
-  });
+  const Offset entry =
+      sparse_impl::first_failure(group, a.first_entry(), a.entries, [&](Offset at) {
+        return a.columns[at] >= 0 && a.columns[at] < a.cols;
+      });
   return entry == a.entries ? 0 : Int((a.is_coo ? entry : a.row_of(entry)) + 1);
 }
 

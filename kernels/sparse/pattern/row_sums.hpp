@@ -4,7 +4,7 @@
 #include "kernels/groups/loops.hpp"
 #include "kernels/sparse/pattern/pattern.hpp"
 
-namespace mgpu {
+namespace mgpu::sparse_impl {
 
 // Entries that a lane loads before it uses the first.
 constexpr int csr_loads_in_flight = 4;
@@ -38,7 +38,7 @@ __device__ void sum_rows(const Group &group, Offset rows, int lanes, Part part, 
 }
 
 // Adds to an element that other threads add to as well, in no fixed order.
-template <class T> __device__ void add_shared(T *to, T value) {
+template <class T> __device__ void add_atomically(T *to, T value) {
   if constexpr (is_complex<T>) {
     target::atomic_add(&to->re, value.re);
     target::atomic_add(&to->im, value.im);
@@ -47,4 +47,4 @@ template <class T> __device__ void add_shared(T *to, T value) {
   }
 }
 
-} // namespace mgpu
+} // namespace mgpu::sparse_impl

@@ -4,14 +4,15 @@
 #include "kernels/groups/grid.hpp"
 #include "kernels/groups/loops.hpp"
 
-namespace mgpu {
+namespace mgpu::sparse_impl {
 
-// The whole wave calls help(lane) for each lane that asks.
-template <class Help> __device__ void help_each_lane(const Wave &wave, bool asks, Help help) {
-  while (!target::holds_for_all(!asks)) {
-    const int lane = wave.reduce(asks ? wave.rank() : 0, larger);
-    help(lane);
-    asks = asks && wave.rank() != lane;
+// The whole wave calls serve(lane) for each lane that requests.
+template <class Help>
+__device__ void for_each_requesting_lane(const Wave &wave, bool requests, Help serve) {
+  while (!target::vote_all(!requests)) {
+    const int lane = wave.reduce(requests ? wave.rank() : 0, larger);
+    serve(lane);
+    requests = requests && wave.rank() != lane;
   }
 }
 
@@ -21,4 +22,4 @@ template <class T> __device__ T sum_by_wave(const Wave &wave, const T *terms, Of
   return wave.reduce(walk_range<4>({wave.rank(), wave.size()}, 0, count, T(0), add), plus);
 }
 
-} // namespace mgpu
+} // namespace mgpu::sparse_impl

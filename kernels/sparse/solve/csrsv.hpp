@@ -29,8 +29,8 @@ template <class T> struct SparseSubstitution {
   Vector<T> x;
 
   constexpr bool gathers() const { return transpose == Transpose::none; }
-  constexpr Offset row_at(Offset turn) const {
-    return a.is_upper == gathers() ? x.size - 1 - turn : turn;
+  constexpr Offset row_at(Offset step) const {
+    return a.is_upper == gathers() ? x.size - 1 - step : step;
   }
   constexpr T value(Offset at) const {
     return select(transpose == Transpose::conjugate, conjugate(a.values[at]), a.values[at]);

@@ -8,6 +8,9 @@
 #include "kernels/sparse/solve/csrsv_group.hpp"
 
 namespace mgpu {
+namespace csrsv_impl {
+
+using sparse_impl::add_atomically;
 
 // For a transposed solve: the updates that each element waits for.
 template <class T> struct CountUpdatesKernel : LooseGridKernel {
@@ -35,22 +38,22 @@ template <class T> struct SubstitutionKernel {
   __device__ bool gather(Offset row, Offset &at, Offset end, T &sum) const {
     for (; at < end; ++at)
       if (const Offset column = op.a.pattern.columns[at]; op.a.is_beside_diagonal(row, column)) {
-        if (target::signal_load(signals + column) == 0)
+        if (target::load_acquire(signals + column) == 0)
           return false;
         sum = multiply_add(op.value(at), op.x[column], sum);
       }
     op.x[row] = over_diagonal(op, row, op.x[row] - sum);
-    target::signal_add(signals + row, 1);
+    target::fetch_add_release(signals + row, 1);
     return true;
   }
   __device__ bool scatter(Offset row, Offset at, Offset end) const {
-    if (target::signal_load(signals + row) != 0)
+    if (target::load_acquire(signals + row) != 0)
       return false;
     const T solved = op.x[row] = over_diagonal(op, row, op.x[row]);
     for (; at < end; ++at)
       if (const Offset column = op.a.pattern.columns[at]; op.a.is_beside_diagonal(row, column)) {
-        add_shared(&op.x[column], op.value(at) * -solved);
-        target::signal_add(signals + column, -1U);
+        add_atomically(&op.x[column], op.value(at) * -solved);
+        target::fetch_add_release(signals + column, -1U);
       }
     return true;
   }
@@ -59,16 +62,18 @@ template <class T> struct SubstitutionKernel {
     const Pattern &a = op.a.pattern;
     for (Offset first = Offset(target::block_index()) * threads; first < a.rows;
          first += Offset(target::block_count()) * threads) {
-      const Offset turn = first + target::block_rank();
-      const Offset row = op.row_at(min<Offset>(turn, a.rows - 1)), end = a.starts[row + 1];
+      const Offset step = first + target::block_rank();
+      const Offset row = op.row_at(min<Offset>(step, a.rows - 1)), end = a.starts[row + 1];
       Offset at = a.starts[row];
       T sum = T(0);
       // A lane may wait for one of its own wave, so none leaves the loop early.
-      for (bool is_done = turn >= a.rows; !target::holds_for_all(is_done);)
+      for (bool is_done = step >= a.rows; !target::vote_all(is_done);)
         is_done = is_done || (op.gathers() ? gather(row, at, end, sum) : scatter(row, at, end));
     }
   }
 };
+
+} // namespace csrsv_impl
 
 template <class T> void plan(Queue &queue, const SparseSubstitution<T> &op, Int *info) {
   if (queue.reference)
@@ -76,22 +81,23 @@ template <class T> void plan(Queue &queue, const SparseSubstitution<T> &op, Int 
   const Int order = op.x.size;
   const Workspace<uint32_t> signals(queue, order);
   if (!op.gathers())
-    queue.launch(CountUpdatesKernel<T>{{}, op.a, signals.data()}, LooseGrid::blocks_for(order));
-  queue.launch(
-      SubstitutionKernel<T>{op, signals.data()},
-      min<Offset>(queue.resident_blocks, divide_up<Offset>(order, SubstitutionKernel<T>::threads)));
+    queue.launch(csrsv_impl::CountUpdatesKernel<T>{{}, op.a, signals.data()},
+                 LooseGrid::blocks_for(order));
+  queue.launch(csrsv_impl::SubstitutionKernel<T>{op, signals.data()},
+               min<Offset>(queue.resident_blocks,
+                           divide_up<Offset>(order, csrsv_impl::SubstitutionKernel<T>::threads)));
 }
 
 template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const SparseSubstitution<T> &op) {
   if (group.rank() == 0)
-    substitute(Thread{}, op);
+    csrsv_impl::substitute(Thread{}, op);
   return 0;
 }
 
 MGPU_KERNEL(zero, GridKernel<SparseZero<Scalar>>)
 MGPU_KERNEL(reference, GridKernel<Reference<SparseSubstitution<Scalar>>>)
-MGPU_KERNEL(count, CountUpdatesKernel<Scalar>)
-MGPU_KERNEL(substitution, SubstitutionKernel<Scalar>)
+MGPU_KERNEL(count, csrsv_impl::CountUpdatesKernel<Scalar>)
+MGPU_KERNEL(substitution, csrsv_impl::SubstitutionKernel<Scalar>)
 
 } // namespace mgpu

@@ -1,4 +1,4 @@
-// The sparse triangular solve without workspace: one wave takes the rows in turn.
+// The sparse triangular solve without workspace: one wave takes the rows in step.
 #pragma once
 
 #include "kernels/sparse/pattern/pattern_group.hpp"
@@ -6,6 +6,9 @@
 #include "kernels/sparse/solve/csrsv.hpp"
 
 namespace mgpu {
+namespace csrsv_impl {
+
+using sparse_impl::add_atomically;
 
 // Repeated entries add up, always in their stored order.
 template <class T> __device__ T diagonal_of(const SparseTriangle<T> &a, Offset row) {
@@ -23,19 +26,11 @@ template <class T> __device__ T over_diagonal(const SparseSubstitution<T> &op, O
   return divide(rest, select(op.transpose == Transpose::conjugate, conjugate(diagonal), diagonal));
 }
 
-template <ThreadGroup Group, class T>
-__device__ Int compute(const Group &group, const SparseZero<T> &op) {
-  const Int order = op.a.pattern.rows;
-  const Offset row =
-      first_failure(group, 0, order, [&](Offset i) { return diagonal_of(op.a, i) != T(0); });
-  return row < order ? Int(row + 1) : 0;
-}
-
 template <ThreadGroup Lanes, class T>
 __device__ void substitute(const Lanes &lanes, const SparseSubstitution<T> &op) {
   const Pattern &a = op.a.pattern;
-  for (Offset turn = 0; turn < a.rows; ++turn) {
-    const Offset row = op.row_at(turn);
+  for (Offset step = 0; step < a.rows; ++step) {
+    const Offset row = op.row_at(step);
     const auto for_each_entry = [&](auto visit) {
       for_each_index(lanes, a.starts[row], a.starts[row + 1], [&](Offset at) {
         if (op.a.is_beside_diagonal(row, a.columns[at]))
@@ -57,18 +52,28 @@ __device__ void substitute(const Lanes &lanes, const SparseSubstitution<T> &op) 
       if constexpr (is_thread<Lanes>)
         later = multiply_add(value, factor, later);
       else
-        add_shared(&later, value * factor);
+        add_atomically(&later, value * factor);
     });
     lanes.sync();
   }
 }
 
+} // namespace csrsv_impl
+
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const SparseZero<T> &op) {
+  const Int order = op.a.pattern.rows;
+  const Offset row = sparse_impl::first_failure(
+      group, 0, order, [&](Offset i) { return csrsv_impl::diagonal_of(op.a, i) != T(0); });
+  return row < order ? Int(row + 1) : 0;
+}
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const SparseSubstitution<T> &op) {
   if (!group.reference && group.rank() < target::wave_size())
-    substitute(group.wave(), op);
+    csrsv_impl::substitute(group.wave(), op);
   else if (group.rank() == 0)
-    substitute(Thread{}, op);
+    csrsv_impl::substitute(Thread{}, op);
   group.sync();
   return 0;
 }

@@ -5,6 +5,9 @@
 #include "kernels/sparse/spmm/spmm.hpp"
 
 namespace mgpu {
+namespace spmm_impl {
+
+using sparse_impl::add_atomically, sparse_impl::lanes_per_row, sparse_impl::sum_rows;
 
 // A part of the work on one of y's columns. Neighbours share their entries if they can.
 struct ColumnTask {
@@ -78,7 +81,7 @@ template <Workers Group, class T> __device__ void scatter(const Group &group, co
         if constexpr (is_thread<Group>)
           op.y(to, column) = multiply_add(value, factor, op.y(to, column));
         else
-          add_shared(&op.y(to, column), value * factor);
+          add_atomically(&op.y(to, column), value * factor);
       }
   };
   const auto wave = group.wave();
@@ -94,17 +97,19 @@ template <Workers Group, class T> __device__ void scatter(const Group &group, co
   }
 }
 
+} // namespace spmm_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Spmm<T> &op) {
   if (op.gathers()) {
-    gather(group, op);
+    spmm_impl::gather(group, op);
   } else {
-    scale_y(group, op);
+    spmm_impl::scale_y(group, op);
     group.sync();
     if (op.has_product() && !group.reference)
-      scatter(group, op);
+      spmm_impl::scatter(group, op);
     else if (op.has_product() && group.rank() == 0) // which keeps the order of the sums
-      scatter(Thread{}, op);
+      spmm_impl::scatter(Thread{}, op);
   }
   group.sync();
   return 0;

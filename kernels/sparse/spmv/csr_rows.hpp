@@ -5,7 +5,9 @@
 #include "kernels/sparse/pattern/row_sums.hpp"
 #include "kernels/sparse/spmv/csrmv.hpp"
 
-namespace mgpu {
+namespace mgpu::spmv_impl {
+
+using sparse_impl::csr_loads_in_flight;
 
 template <class T, class I> struct CsrRows {
   using Place = decltype(I(0) + 0U); // which may pass the last entry without overflow
@@ -65,4 +67,4 @@ template <class T, class I> struct CsrRows {
   }
 };
 
-} // namespace mgpu
+} // namespace mgpu::spmv_impl

@@ -1,17 +1,20 @@
 // The CSR product on a whole GPU, with no analysis of the matrix. A row goes to a few lanes, a long
-// one to their wave, and a very long one in pieces to the waves of a second kernel.
+// one to their wave, and a very long one in chunks to the waves of a second kernel.
 #pragma once
 
 #include "kernels/sparse/pattern/wave_work.hpp"
 #include "kernels/sparse/spmv/csr_rows.hpp"
 
 namespace mgpu {
+namespace spmv_impl {
+
+using sparse_impl::for_each_requesting_lane, sparse_impl::lanes_per_row, sparse_impl::sum_by_wave;
 
 // A very long row has one for each multiple of `length` among the numbers of its entries.
-template <class T> struct RowPieces {
+template <class T> struct RowChunks {
   struct Claim {
-    Int row;           // from 1; 0 if no very long row has the piece
-    uint32_t finished; // of the row's pieces, in its first
+    Int row;           // from 1; 0 if no very long row has the chunk
+    uint32_t finished; // of the row's chunks, in its first
   };
 
   static constexpr int length = 1024;
@@ -30,7 +33,7 @@ template <class T, class I> struct CsrRowsKernel {
   static constexpr int threads = 128, loads = sizeof(T) <= 8 ? 8 : 4;
   static constexpr int shared_bytes = sizeof(T) * threads * loads;
   Spmm<T> op;
-  RowPieces<T> pieces;
+  RowChunks<T> chunks;
   int lanes;
   Int first_row;
 
@@ -65,12 +68,12 @@ template <class T, class I> struct CsrRowsKernel {
   // A sum of 0 if the row is left to the second kernel.
   __device__ T long_row(const Wave &wave, Int row, Place start, Place end) const {
     const CsrRows<T, I> rows{op};
-    const Offset end_piece = pieces.first_from(Offset(end));
-    if (end - start <= Place(pieces.length) || end_piece > pieces.count)
+    const Offset end_chunk = chunks.first_from(Offset(end));
+    if (end - start <= Place(chunks.length) || end_chunk > chunks.count)
       return wave.reduce(rows.template sum<true, loads>(start + wave.rank(), end, wave.size()),
                          plus);
-    for_each_index(wave, pieces.first_from(Offset(start)), end_piece,
-                   [&](Offset piece) { pieces.claims[piece].row = row + 1; });
+    for_each_index(wave, chunks.first_from(Offset(start)), end_chunk,
+                   [&](Offset chunk) { chunks.claims[chunk].row = row + 1; });
     return T(0);
   }
 
@@ -82,12 +85,12 @@ template <class T, class I> struct CsrRowsKernel {
     const bool leads_row = (rank & (lanes - 1)) == 0;
     const Place start = rows.start(min(row, m)), end = rows.start(min(row + 1, m));
     const Place first = wave.read_lane(start, 0);
-    bool asks_for_help = leads_row && end - start > Place(wave.size()) * loads;
+    bool is_long = leads_row && end - start > Place(wave.size()) * loads;
     T sum = T(0);
     // Backwards: the short rows behind the last long one, and then that one.
     for (Place stop = wave.read_lane(end, wave.size() - 1);;) {
-      const bool has_long_row = !target::holds_for_all(!asks_for_help);
-      const int owner = has_long_row ? wave.reduce(asks_for_help ? wave.rank() : 0, larger) : 0;
+      const bool has_long_row = !target::vote_all(!is_long);
+      const int owner = has_long_row ? wave.reduce(is_long ? wave.rank() : 0, larger) : 0;
       const Place behind = has_long_row ? wave.read_lane(end, owner) : first;
       sum = sum + short_rows(wave, behind, stop, start, end);
       if (!has_long_row)
@@ -95,7 +98,7 @@ template <class T, class I> struct CsrRowsKernel {
       stop = wave.read_lane(start, owner);
       const T whole = long_row(wave, wave.read_lane(Int(row), owner), stop, behind);
       sum = select(wave.rank() == owner, whole, sum);
-      asks_for_help = asks_for_help && wave.rank() != owner;
+      is_long = is_long && wave.rank() != owner;
     }
     sum = wave.reduce_segments(sum, lanes, plus);
     if (row < m && leads_row)
@@ -103,30 +106,30 @@ template <class T, class I> struct CsrRowsKernel {
   }
 };
 
-// The wave that finishes a row's last piece adds up all of them, in order.
-template <class T, class I> struct CsrPiecesKernel : LooseGridKernel {
+// The wave that finishes a row's last chunk adds up all of them, in order.
+template <class T, class I> struct CsrChunksKernel : LooseGridKernel {
   using Place = typename CsrRows<T, I>::Place;
   Spmm<T> op;
-  RowPieces<T> pieces;
+  RowChunks<T> chunks;
 
-  __device__ void add_piece(const Wave &wave, Offset piece, Int row) const {
+  __device__ void add_chunk(const Wave &wave, Offset chunk, Int row) const {
     const CsrRows<T, I> rows{op};
     const Offset start = rows.start(row), end = rows.start(row + 1);
-    const Offset first = pieces.first_from(start), count = pieces.first_from(end) - first;
-    const Offset from = piece == first ? start : piece * pieces.length;
-    const Offset to = min(end, (piece + 1) * pieces.length);
+    const Offset first = chunks.first_from(start), count = chunks.first_from(end) - first;
+    const Offset from = chunk == first ? start : chunk * chunks.length;
+    const Offset to = min(end, (chunk + 1) * chunks.length);
     const T sum = wave.reduce(
         rows.template sum<true, 8>(Place(from + wave.rank()), Place(to), wave.size()), plus);
-    uint32_t *finished = &pieces.claims[first].finished, before = 0;
+    uint32_t *finished = &chunks.claims[first].finished, before = 0;
     if (wave.rank() == 0) {
-      pieces.sums[piece] = sum;
-      before = target::signal_add(finished, 1);
+      chunks.sums[chunk] = sum;
+      before = target::fetch_add_release(finished, 1);
     }
     if (wave.read_lane(before, 0) + 1 < count)
       return;
     wave.sync();
-    target::signal_load(finished); // which makes the others' sums visible
-    const T total = sum_by_wave(wave, pieces.sums + first, count);
+    target::load_acquire(finished); // which makes the others' sums visible
+    const T total = sum_by_wave(wave, chunks.sums + first, count);
     if (wave.rank() == 0)
       op.y.data[row] = multiply_add(op.alpha, total, op.y.data[row]);
   }
@@ -136,11 +139,11 @@ template <class T, class I> struct CsrPiecesKernel : LooseGridKernel {
     const Wave wave = grid.wave();
     // A wave looks at many claims at once. Those of one row go to different waves.
     const Offset waves = grid.size() / wave.size();
-    for (Offset first = grid.rank() / wave.size(); first < pieces.count; first += grid.size()) {
+    for (Offset first = grid.rank() / wave.size(); first < chunks.count; first += grid.size()) {
       const Offset own = first + wave.rank() * waves;
-      const Int row = own < pieces.count ? pieces.claims[own].row : 0;
-      help_each_lane(wave, row > 0, [&](int lane) {
-        add_piece(wave, first + lane * waves, wave.read_lane(row, lane) - 1);
+      const Int row = own < chunks.count ? chunks.claims[own].row : 0;
+      for_each_requesting_lane(wave, row > 0, [&](int lane) {
+        add_chunk(wave, first + lane * waves, wave.read_lane(row, lane) - 1);
       });
     }
   }
@@ -156,31 +159,33 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op) {
     lanes *= 2;
   // A wave gets through a row of this length in little more time than a second kernel costs.
   const bool is_small = min<Offset>(a.cols, a.entries) <= 4096;
-  const Offset count = is_small ? 0 : divide_up<Offset>(a.entries, RowPieces<T>::length);
-  const Workspace<char> memory(queue, count * (sizeof(T) + sizeof(typename RowPieces<T>::Claim)));
-  auto *claims = reinterpret_cast<typename RowPieces<T>::Claim *>(memory.data());
-  const RowPieces<T> pieces{count, claims, reinterpret_cast<T *>(claims + count)};
+  const Offset count = is_small ? 0 : divide_up<Offset>(a.entries, RowChunks<T>::length);
+  const Workspace<char> memory(queue, count * (sizeof(T) + sizeof(typename RowChunks<T>::Claim)));
+  auto *claims = reinterpret_cast<typename RowChunks<T>::Claim *>(memory.data());
+  const RowChunks<T> chunks{count, claims, reinterpret_cast<T *>(claims + count)};
   for (Offset first = 0; first < a.rows;) { // in launches whose ranks fit an int
     const Offset ranks = min<Offset>((a.rows - first) * lanes, 1 << 30);
-    queue.launch(Rows{op, pieces, lanes, Int(first)}, divide_up<Offset>(ranks, Rows::threads));
+    queue.launch(Rows{op, chunks, lanes, Int(first)}, divide_up<Offset>(ranks, Rows::threads));
     first += ranks / lanes;
   }
-  queue.launch(CsrPiecesKernel<T, I>{{}, op, pieces},
+  queue.launch(CsrChunksKernel<T, I>{{}, op, chunks},
                min<Offset>(LooseGrid::blocks_for(count * wave_size), 8 * queue.processors));
 }
+
+} // namespace spmv_impl
 
 template <class T> void plan(Queue &queue, const Csrmv<T> &op, Int * /*info*/) {
   if (queue.reference || !op.product.gathers())
     enqueue(queue, op.product);
   else if (op.product.a.pattern.starts.is_wide)
-    plan_rows<int64_t>(queue, op.product);
+    spmv_impl::plan_rows<int64_t>(queue, op.product);
   else
-    plan_rows<int32_t>(queue, op.product);
+    spmv_impl::plan_rows<int32_t>(queue, op.product);
 }
 
-MGPU_KERNEL(rows, CsrRowsKernel<Scalar, int32_t>)
-MGPU_KERNEL(wide_rows, CsrRowsKernel<Scalar, int64_t>)
-MGPU_KERNEL(pieces, CsrPiecesKernel<Scalar, int32_t>)
-MGPU_KERNEL(wide_pieces, CsrPiecesKernel<Scalar, int64_t>)
+MGPU_KERNEL(rows, spmv_impl::CsrRowsKernel<Scalar, int32_t>)
+MGPU_KERNEL(wide_rows, spmv_impl::CsrRowsKernel<Scalar, int64_t>)
+MGPU_KERNEL(chunks, spmv_impl::CsrChunksKernel<Scalar, int32_t>)
+MGPU_KERNEL(wide_chunks, spmv_impl::CsrChunksKernel<Scalar, int64_t>)
 
 } // namespace mgpu

@@ -4,6 +4,9 @@
 #include "kernels/sparse/spmv/csr_rows.hpp"
 
 namespace mgpu {
+namespace spmv_impl {
+
+using sparse_impl::lanes_per_row, sparse_impl::sum_rows;
 
 template <class I, ThreadGroup Group, class T>
 __device__ void gather_rows(const Group &group, const Spmm<T> &op) {
@@ -17,14 +20,16 @@ __device__ void gather_rows(const Group &group, const Spmm<T> &op) {
       [&](Offset row, T sum) { op.update(op.y.data + row, sum); });
 }
 
+} // namespace spmv_impl
+
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Csrmv<T> &op) {
   if (group.reference || !op.product.gathers())
     return run(group, op.product);
   if (op.product.a.pattern.starts.is_wide)
-    gather_rows<int64_t>(group, op.product);
+    spmv_impl::gather_rows<int64_t>(group, op.product);
   else
-    gather_rows<int32_t>(group, op.product);
+    spmv_impl::gather_rows<int32_t>(group, op.product);
   group.sync();
   return 0;
 }

@@ -8,7 +8,7 @@ namespace mgpu {
 template <ThreadGroup Group> __device__ Int compute(const Group &group, const Partition &op) {
   Offset row = 0;
   for_each_index(group, 0, op.breadth(), [&](Offset i) {
-    row = first_where(row, op.rows, [&](Offset later) {
+    row = galloping_search(row, op.rows, [&](Offset later) {
       return later + op.starts[later] >= i * Partition::spacing;
     });
     op.counts[i] = Int(row);

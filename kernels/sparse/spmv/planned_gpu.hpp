@@ -8,13 +8,16 @@
 #include "kernels/sparse/spmv/planned.hpp"
 
 namespace mgpu {
+namespace spmv_impl {
 
-template <class T> struct CsrTiles {
+using sparse_impl::for_each_requesting_lane, sparse_impl::sum_by_wave;
+
+template <class T> struct MergePathTiles {
   static constexpr int steps = 4 * Partition::spacing;
 
   Spmm<T> op;
   const Int *partition;
-  T *heads; // each tile's sum for the row that began before it
+  T *carries; // each tile's sum for the row that began before it
 
   constexpr Offset count() const {
     return divide_up<Offset>(op.y.rows + op.a.pattern.entries, steps);
@@ -37,23 +40,24 @@ template <class T> struct CsrTiles {
     const Offset before = step_of(hint - 1), own = step_of(hint);
     if (before < tile * steps && own >= tile * steps)
       return hint;
-    return Int(
-        first_where(0, op.y.rows, [&](Offset row) { return step_of(Int(row)) >= tile * steps; }));
+    return Int(galloping_search(0, op.y.rows,
+                                [&](Offset row) { return step_of(Int(row)) >= tile * steps; }));
   }
 };
 
 // A term of a scan that starts anew with each row.
-template <class T> struct RunningSum {
+template <class T> struct SegmentedSum {
   T sum;
   int is_new;
 
-  friend constexpr RunningSum operator+(RunningSum before, RunningSum next) {
+  friend constexpr SegmentedSum operator+(SegmentedSum before, SegmentedSum next) {
     return {select(next.is_new != 0, next.sum, before.sum + next.sum), before.is_new | next.is_new};
   }
 };
 
-template <class T> struct CsrTileKernel {
-  static constexpr int threads = 256, each = CsrTiles<T>::steps / threads, steps = threads * each;
+template <class T> struct MergePathKernel {
+  static constexpr int threads = 256, each = MergePathTiles<T>::steps / threads,
+                       steps = threads * each;
   struct Shared {
     T terms[steps + threads];
     alignas(each) bool begins_row[steps];
@@ -62,7 +66,7 @@ template <class T> struct CsrTileKernel {
     // The gaps spread the threads' runs over the banks.
     __device__ T &operator[](unsigned i) { return terms[i + i / each]; }
   };
-  CsrTiles<T> tiles;
+  MergePathTiles<T> tiles;
 
   // Without this limit, the registers of the search after a wrong plan would lower the occupancy.
   static constexpr int least_blocks = sizeof(T) == 4 ? 5 : sizeof(T) == 8 ? 4 : 2;
@@ -79,13 +83,13 @@ template <class T> struct CsrTileKernel {
   // Each term becomes the sum of its row so far.
   __device__ static void accumulate(Shared &shared) {
     const int first = target::block_rank() * each;
-    RunningSum<T> terms[each], own = {T(0), 0};
+    SegmentedSum<T> terms[each], own = {T(0), 0};
 #pragma unroll
     for (int e = 0; e < each; ++e) {
       terms[e] = {by_parts(shared[first + e]), shared.begins_row[first + e]};
       own = own + terms[e];
     }
-    RunningSum<T> running = scan_block<threads>(own, RunningSum<T>{T(0), 0}).before;
+    SegmentedSum<T> running = scan_block<threads>(own, SegmentedSum<T>{T(0), 0}).before;
 #pragma unroll
     for (int e = 0; e < each; ++e) {
       running = running + terms[e];
@@ -141,7 +145,7 @@ template <class T> struct CsrTileKernel {
       op.update(op.y.data + row, sum_between(begin, stop));
     });
     if (block.rank() == 0)
-      tiles.heads[tile] = sum_between(0, from);
+      tiles.carries[tile] = sum_between(0, from);
     return true;
   }
 
@@ -154,9 +158,9 @@ template <class T> struct CsrTileKernel {
   }
 };
 
-// The first tile that a row runs on into adds all its heads.
-template <class T> struct CsrHeadsKernel : LooseGridKernel {
-  CsrTiles<T> tiles;
+// The first tile that a row runs on into adds all its carries.
+template <class T> struct CarryFixUpKernel : LooseGridKernel {
+  MergePathTiles<T> tiles;
 
   template <Gpu> __device__ void run() const {
     const LooseGrid grid;
@@ -167,27 +171,30 @@ template <class T> struct CsrHeadsKernel : LooseGridKernel {
     Offset count = 0;
     if (tiles.step_of(row) >= (tile - 1) * tiles.steps)
       count = (row + op.a.pattern.starts[row + 1]) / tiles.steps + 1 - tile;
-    T sum = count == 1 ? tiles.heads[tile] : T(0);
-    help_each_lane(wave, count > 1, [&](int lane) {
-      const T *heads = tiles.heads + (tile - wave.rank() + lane);
-      sum = select(wave.rank() == lane, sum_by_wave(wave, heads, wave.read_lane(count, lane)), sum);
+    T sum = count == 1 ? tiles.carries[tile] : T(0);
+    for_each_requesting_lane(wave, count > 1, [&](int lane) {
+      const T *carries = tiles.carries + (tile - wave.rank() + lane);
+      sum =
+          select(wave.rank() == lane, sum_by_wave(wave, carries, wave.read_lane(count, lane)), sum);
     });
     if (count > 0)
       op.y.data[row] = multiply_add(op.alpha, sum, op.y.data[row]);
   }
 };
 
+} // namespace spmv_impl
+
 template <class T> void plan(Queue &queue, const PlannedCsrmv<T> &op, Int * /*info*/) {
   if (queue.reference || !op.product.gathers())
     return enqueue(queue, op.product);
-  CsrTiles<T> tiles{op.product, op.partition, nullptr};
-  const Workspace<T> heads(queue, tiles.count());
-  tiles.heads = heads.data();
-  queue.launch(CsrTileKernel<T>{tiles}, tiles.count());
-  queue.launch(CsrHeadsKernel<T>{{}, tiles}, LooseGrid::blocks_for(tiles.count() - 1));
+  spmv_impl::MergePathTiles<T> tiles{op.product, op.partition, nullptr};
+  const Workspace<T> carries(queue, tiles.count());
+  tiles.carries = carries.data();
+  queue.launch(spmv_impl::MergePathKernel<T>{tiles}, tiles.count());
+  queue.launch(spmv_impl::CarryFixUpKernel<T>{{}, tiles}, LooseGrid::blocks_for(tiles.count() - 1));
 }
 
-MGPU_KERNEL(tiles, CsrTileKernel<Scalar>)
-MGPU_KERNEL(heads, CsrHeadsKernel<Scalar>)
+MGPU_KERNEL(tiles, spmv_impl::MergePathKernel<Scalar>)
+MGPU_KERNEL(fix_up, spmv_impl::CarryFixUpKernel<Scalar>)
 
 } // namespace mgpu

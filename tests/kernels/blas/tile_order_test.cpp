@@ -8,6 +8,8 @@
 namespace mgpu::test {
 namespace {
 
+using gemm_impl::Corner, gemm_impl::TileOrder;
+
 void expect_each_changed_tile_once(Int rows, Int cols, Half half, GemmTiles tiles) {
   const TrapezoidGemm<float> product{{1, {}, {}, 0, {nullptr, rows, cols, 1, rows}}, half};
   const TileOrder order(product, tiles);

@@ -1,0 +1,51 @@
+// Lets syev compute eigenvectors when the caller gives it no workspace.
+#pragma once
+
+#include "kernels/groups/argmax.hpp"
+#include "kernels/numerics/lengths.hpp"
+
+namespace mgpu::eigen_impl {
+
+// Without workspace, the off-diagonal borrows the eigenvectors' first row. That row is the real
+// unit vector orthogonal to the others, with the sign that gives back element (row, 0) of the
+// matrix.
+template <class T> struct BorrowedRow {
+  using R = Real<T>;
+  Int row = 0;
+  T element = T(0);
+
+  template <ThreadGroup Group>
+  __device__ void restore(const Group &group, Matrix<T> z, Vector<R> values) const {
+    const Vector<T> first = z.row(0);
+    const auto dot = [&](auto weight, Vector<T> other) {
+      const auto add = [&](T sum, Offset j) {
+        return multiply_add(first[j] * weight(j), conjugate(other[j]), sum);
+      };
+      return fold(group, 0, z.cols, T(0), add, plus);
+    };
+    const auto unweighted = [](Offset) { return R(1); };
+    for_each_index(group, 0, z.cols, [&](Offset j) {
+      R missing = 1;
+      for (Int i = 1; i < z.rows; ++i)
+        missing -= real_part(z(i, j) * conjugate(z(i, j)));
+      first[j] = T(missing);
+    });
+    const Int start = argmax(group, first).index;
+    for_each_index(group, 0, z.cols, [&](Offset j) { first[j] = T(j == start ? 1 : 0); });
+    group.sync();
+    for (Offset pass = 0; pass < 2 * Offset(z.rows - 1); ++pass) { // Gram and Schmidt, twice
+      const Vector<T> other = z.row(1 + pass % (z.rows - 1));
+      const T overlap = dot(unweighted, other);
+      for_each_index(group, 0, z.cols,
+                     [&](Offset j) { first[j] = multiply_add(-overlap, other[j], first[j]); });
+      group.sync();
+    }
+    const T rebuilt = dot([&](Offset j) { return values[j]; }, z.row(row));
+    const R sign = real_part(rebuilt * direction(element)) < 0 ? -1 : 1;
+    const R scale = sign / square_root(real_part(dot(unweighted, first)));
+    for_each_index(group, 0, z.cols, [&](Offset j) { first[j] = T(real_part(first[j]) * scale); });
+    group.sync();
+  }
+};
+
+} // namespace mgpu::eigen_impl

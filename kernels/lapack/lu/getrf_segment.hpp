@@ -1,0 +1,77 @@
+// Right-looking LU of a batch of small matrices, each in the registers of one Segment.
+#pragma once
+
+#include "kernels/groups/segment.hpp"
+#include "kernels/lapack/lu/pivoting.hpp"
+#include "kernels/operation/batch_launch.hpp"
+
+namespace mgpu::lu_impl {
+
+// A segment for each matrix, which stays in registers. Rows only trade places until the end.
+template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
+  template <Gpu> __device__ void run() const {
+    const Segment segment(Order);
+    const unsigned problem = this->thread() / Order;
+    const Getrf<T> op = this->share.of(this->model, problem);
+    const int i = segment.rank(), cols = int(op.a.cols), steps = int(op.pivot_count());
+    const bool has_row = this->share.has(problem) && i < op.a.rows;
+    RegisterRow<T, Order> row = {};
+#pragma unroll
+    for (int j = 0; j < Order; ++j)
+      if (has_row && j < cols)
+        row.at[j] = by_parts(op.a(i, j));
+
+    int place = has_row ? i : -1, own_pivot = 0, info = 0;
+#pragma unroll
+    for (int k = 0; k < Order; ++k) {
+      if (k >= steps) // with a break, the loop would not unroll
+        continue;
+      const Pivot pivot = find_pivot(segment, place >= k, place, row.at[k]);
+      own_pivot = i == k ? pivot.place : own_pivot;
+      info = info == 0 && pivot.value == T(0) ? k + 1 : info;
+      place = place_after_swap(place, k, pivot.place);
+      row.at[k] = select(place > k, PivotDivisor<T>(pivot.value)(row.at[k]), row.at[k]);
+      row.eliminate(
+          row.at[k], [&](int j) { return segment.broadcast(by_parts(row.at[j]), pivot.lane); },
+          k + 1, place > k);
+    }
+
+    if (!has_row)
+      return;
+#pragma unroll
+    for (int j = 0; j < Order; ++j)
+      if (j < cols)
+        op.a(place, j) = by_parts(row.at[j]);
+    if (i < steps)
+      op.pivots[i] = own_pivot + 1;
+    if (i == 0)
+      this->share.report(problem, info);
+  }
+
+private:
+  struct Pivot {
+    T value;
+    int place, lane;
+  };
+
+  // The sizes' leading bits nearly always decide. Rows that beat the winner stand again.
+  __device__ static Pivot find_pivot(const Segment &segment, bool is_candidate, int place, T own) {
+    const Real<T> magnitude = abs1(own);
+    uint32_t words[sizeof(magnitude) / 4];
+    __builtin_memcpy(words, &magnitude, sizeof(magnitude));
+    const uint32_t key =
+        (words[sizeof(magnitude) / 4 - 1] | 1U << 31U | (Order - 1)) - segment.rank();
+    Pivot best = {};
+    do {
+      const uint32_t best_key =
+          segment.reduce(is_candidate ? key : 0, [](uint32_t a, uint32_t b) { return max(a, b); });
+      best.lane = best_key == 0 ? best.lane : int(~best_key % Order);
+      best.value = segment.broadcast(own, best.lane);
+      best.place = segment.broadcast(place, best.lane);
+      is_candidate &= outranks(magnitude, place, abs1(best.value), best.place);
+    } while (!target::vote_all(!is_candidate));
+    return best;
+  }
+};
+
+} // namespace mgpu::lu_impl
