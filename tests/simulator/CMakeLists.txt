@@ -38,3 +38,10 @@ list(TRANSFORM slow REPLACE ".+"
 foreach(precision IN ITEMS d c)
   add_simulator(simulated_gfx1100_${precision} gfx1100 ${precision} ${slow})
 endforeach()
+
+add_executable(collectives ../kernels/groups/collectives_test.cpp)
+target_compile_definitions(collectives PRIVATE SIMULATED_GPU=gfx942
+                           MGPU_TARGET_HEADER=<tests/simulator/target.hpp>)
+target_compile_options(collectives PRIVATE -O1 "SHELL:-mllvm -pragma-unroll-threshold=0")
+target_link_libraries(collectives PRIVATE lane_simulator GTest::gtest_main)
+mgpu_register_tests(collectives)
