@@ -5,7 +5,8 @@
 
 namespace mgpu {
 
-// The power of two that moves x to where 1/x is finite and normal. Mostly 1.
+// A power of two that scales x so that its reciprocal is finite and normal. It is 1 unless x is
+// near underflow or overflow.
 template <class T> __device__ Real<T> safe_scale(T x) {
   using L = Limits<Real<T>>;
   const Real<T> size = abs1(x);
@@ -16,7 +17,7 @@ template <class T> __device__ Real<T> safe_scale(T x) {
 
 template <class R> __device__ R divide(R a, R b) { return a / b; }
 
-// Smith's method, on operands scaled so that none of its sums overflows.
+// Smith's complex division, on operands scaled so that none of its sums overflows.
 template <class R> __device__ Complex<R> divide(Complex<R> a, Complex<R> b) {
   const R a_scale = safe_scale(a), b_scale = safe_scale(b);
   a = a * a_scale;

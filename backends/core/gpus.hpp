@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-// nvptx stands for any other NVIDIA GPU.
+// nvptx is generic PTX, for any other NVIDIA GPU.
 enum class Gpu : uint8_t { gfx908, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, sm_80, sm_90, nvptx };
 constexpr int gpu_count = int(Gpu::nvptx) + 1;
 constexpr const char *gpu_names[gpu_count] = {"gfx908",  "gfx90a", "gfx942", "gfx1030", "gfx1100",

@@ -19,16 +19,17 @@
 
 // A definition that the user's link inlines into its callers.
 #define MGPU_LINK_INLINE __attribute__((always_inline))
-// A function that, optimised alone, gets wide loads which keep its caller's array in memory.
+// Inlined before it is optimised. On its own, such a function could get wide loads, which would
+// then keep its caller's array out of registers.
 #define MGPU_EARLY_INLINE __attribute__((always_inline))
-// A definition that gives way to the user's own.
+// A weak definition, which the user's own overrides.
 #define MGPU_WEAK __attribute__((weak))
 // Tells the plugin what a function is. See bitcode/plugin/roles.hpp.
 #define MGPU_ROLE(role) [[omp::assume("mgpu_" role)]]
 
 namespace mgpu {
 
-// The program's integer, for sizes, pivots and info.
+// The integer of the BLAS interface (LP64 or ILP64), for sizes, pivots and info.
 #ifdef MGPU_ILP64
 using Int = int64_t;
 using Unsigned = uint64_t;
@@ -42,12 +43,12 @@ using Offset = int64_t;
 template <class N> constexpr N min(N a, N b) { return b < a ? b : a; }
 template <class N> constexpr N max(N a, N b) { return a < b ? b : a; }
 
-// Does not overflow near the largest integer.
+// Ceiling division, which does not overflow near the largest integer.
 template <class N> constexpr N divide_up(N count, N step) {
   return count > 0 ? (count - 1) / step + 1 : 0;
 }
 
-#ifdef MGPU_ILP64 // where an Int meets an int
+#ifdef MGPU_ILP64 // for calls that mix Int and int
 constexpr Int min(Int a, Int b) { return min<Int>(a, b); }
 constexpr Int max(Int a, Int b) { return max<Int>(a, b); }
 constexpr Int divide_up(Int count, Int step) { return divide_up<Int>(count, step); }

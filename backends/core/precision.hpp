@@ -1,4 +1,4 @@
-// What the code knows of each element type.
+// Traits of the four element types: s, d, c and z.
 #pragma once
 
 #include "backends/core/complex.hpp"

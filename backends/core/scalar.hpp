@@ -13,13 +13,13 @@ template <class R> constexpr R real_part(Complex<R> x) { return x.re; }
 template <class R> constexpr R imaginary_part(R /*x*/) { return 0; }
 template <class R> constexpr R imaginary_part(Complex<R> x) { return x.im; }
 
-// Division by a real number.
+// Divides a real or complex number by a real one.
 template <class R> constexpr R over(R x, R divisor) { return x / divisor; }
 template <class R> constexpr Complex<R> over(Complex<R> x, R divisor) {
   return {x.re / divisor, x.im / divisor};
 }
 
-// An instruction on every target, and so no call to libm.
+// The square root is an instruction on every target, so this calls no libm.
 template <class R> __device__ R square_root(R x) { return __builtin_elementwise_sqrt(x); }
 template <class R> constexpr bool is_finite(R x) { return __builtin_isfinite(x); }
 
@@ -33,13 +33,15 @@ template <class R> constexpr Complex<R> multiply_add(Complex<R> a, Complex<R> b,
           multiply_add(a.im, b.re, multiply_add(a.re, b.im, c.im))};
 }
 
-// Unlike ?: on complex variables, this never chooses between addresses, so they stay in registers.
+// condition ? a : b. On complex variables ?: would choose between addresses, which forces them out
+// of registers.
 template <class R> constexpr R select(bool condition, R a, R b) { return condition ? a : b; }
 template <class R> constexpr Complex<R> select(bool condition, Complex<R> a, Complex<R> b) {
   return {select(condition, a.re, b.re), select(condition, a.im, b.im)};
 }
 
-// A complex number that is copied whole keeps the array that gets it in AMD's scratch memory.
+// Copies a number one real part at a time. A complex number copied whole becomes a memcpy, which
+// keeps the receiving array in AMD's scratch memory.
 template <class R> constexpr R by_parts(R x) { return x; }
 template <class R> constexpr Complex<R> by_parts(const Complex<R> &x) { return {x.re, x.im}; }
 
@@ -50,7 +52,8 @@ template <class T> constexpr void swap_if(bool condition, T &a, T &b) {
 }
 template <class T> constexpr void swap(T &a, T &b) noexcept { swap_if(true, a, b); }
 
-// beta * y + update, which keeps a complex infinity in y where beta is 1.
+// beta * y + update. Where beta is 1 it does not multiply, which would turn a complex infinity in y
+// into NaN.
 template <class T> __device__ T scale_and_add(T beta, T y, T update) {
   if (is_complex<T> && beta == T(1))
     return y + update;

@@ -6,10 +6,11 @@
 
 namespace mgpu {
 
-// One block computes rows x cols of C, from slabs `depth` deep, `stages` of them in flight.
+// gemm's block tile: a block computes rows x cols of C. It loads A and B in slabs of `depth` along
+// K, through a pipeline of `stages` buffers. Its waves form a waves_down x waves_across grid.
 struct GemmTiles {
   int rows, cols, depth, stages, waves_down, waves_across;
-  bool has_wide_reads = false; // by WideFmaAtom, for waves of 32
+  bool has_wide_reads = false; // use WideFmaAtom; needs waves of 32
 };
 struct TileChoice {
   GemmTiles large, small;
@@ -23,7 +24,7 @@ struct GpuTraits {
 // The AMD rows fit 64 KiB of LDS, spill nothing, and give each SIMD two waves or more.
 constexpr GpuTraits traits_of(Gpu gpu) {
   switch (gpu) {
-  case Gpu::gfx908: // no matrix instruction for double, whose sums then need ordinary registers
+  case Gpu::gfx908: // has no MFMA for double, so those accumulators need VGPRs
     return {64,
             {{128, 64, 8, 2, 2, 2}, {64, 64, 16, 2, 2, 2}},
             {{64, 64, 8, 2, 2, 2}, {32, 32, 8, 2, 2, 2}},

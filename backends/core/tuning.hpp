@@ -1,4 +1,5 @@
-// The sizes at which launch plans change their method, which mgpu-tune measures for a GPU.
+// Tuning knobs: the thresholds at which launch plans change their method. mgpu-tune measures them
+// for a GPU.
 #pragma once
 
 #include "backends/core/scalar.hpp"

@@ -2,8 +2,9 @@
 //
 //   C (rows x cols) += A (rows x depth) * B (depth x cols)
 //
-// A lane holds a_count, b_count and c_count elements, and a_at, b_at and c_at say which. Where
-// `collective` is set, all lanes of a wave must call multiply together.
+// Each lane holds a fragment of each matrix: a_count, b_count and c_count elements, whose positions
+// a_at, b_at and c_at give. Where `collective` is set, multiply is a matrix instruction (MFMA or
+// mma.sync), which all lanes of a wave must call together.
 #pragma once
 
 #include "backends/core/scalar.hpp"
@@ -14,7 +15,7 @@ struct Position {
   int row, col;
 };
 
-// The fallback: a grid of independent lanes with one element of C each.
+// The atom for targets without a matrix instruction: independent lanes with one element of C each.
 template <class T, int Rows, int Cols> struct FmaAtom {
   using Scalar = T;
   static constexpr bool collective = false;

@@ -6,7 +6,7 @@
 
 namespace mgpu {
 
-// By a range of their bits, and equal ones keep their order. A thread holds consecutive keys.
+// A stable radix sort by bits first_bit to end_bit - 1. Each thread holds `Each` consecutive keys.
 template <int Threads, int Each>
 __device__ void sort_block(uint32_t (&keys)[Each], int first_bit, int end_bit);
 
@@ -14,7 +14,7 @@ template <class Value> struct Scanned {
   Value before, total;
 };
 
-// Adds by an associative operator +, in the same way on every run.
+// An exclusive prefix sum by an associative operator +, with the same bits on every run.
 template <int Threads, class Value> __device__ Scanned<Value> scan_block(Value own, Value zero);
 
 } // namespace mgpu

@@ -1,16 +1,18 @@
-// What the targets of both GPU vendors define alike.
+// The parts of the target contract that AMD and NVIDIA define alike.
 #pragma once
 
 namespace mgpu::target {
 
-// One for all routines, since static shared memory adds up across a kernel's callees.
+// mgpu's shared memory in a user's kernel. All routines use this one arena, since static shared
+// memory adds up across a kernel's callees.
 struct alignas(16) Arena {
   unsigned char scratch[team_scratch_bytes];
   unsigned char work[256];
-  // A vector, so that AMD's back end rounds the size of shared memory up to 16 bytes. It can
-  // otherwise fail with "Absolute address LDS variable inconsistent with variable alignment".
+  // fork_team's result. It is a vector type, so that AMD's back end rounds the size of shared
+  // memory up to 16 bytes. It can otherwise fail with "Absolute address LDS variable inconsistent
+  // with variable alignment".
   unsigned char result __attribute__((vector_size(16)));
-  uint64_t arrivals[32]; // of each wave at a barrier
+  uint64_t arrivals[32]; // each wave's flag in team_barrier.cpp
   uint64_t verdicts[2];
 };
 

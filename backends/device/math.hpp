@@ -21,7 +21,8 @@ template <class R> R frexp(R x, int *exponent);
 template <class R> R modf(R x, R *whole);
 template <class R> R remquo(R x, R y, int *quotient);
 
-// One or two instructions each. Subnormal arguments and results count as zero.
+// The hardware's approximations, of one or two instructions each. Subnormal arguments and results
+// count as zero.
 inline float approximate_sin(float x);
 inline float approximate_cos(float x);
 inline float approximate_exp2(float x);

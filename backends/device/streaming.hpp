@@ -1,5 +1,5 @@
-// A load from global memory that no one will repeat, and so should be the first to leave the
-// caches.
+// A streaming (non-temporal) load from global memory, for data that is read once and should be the
+// first to leave the caches.
 #pragma once
 
 #include "backends/core/scalar.hpp"
@@ -10,7 +10,7 @@ template <class T> __device__ T load_once(const T *address) {
   if constexpr (is_complex<T>) {
     return {load_once(&address->re), load_once(&address->im)};
   } else {
-#ifdef __NVPTX__ // for which LLVM drops the builtin's hint
+#ifdef __NVPTX__ // LLVM drops the builtin's hint on this target
     if constexpr (sizeof(T) == 4) {
       uint32_t word;
       asm("ld.global.cs.b32 %0, [%1];" : "=r"(word) : "l"(address));

@@ -1,22 +1,23 @@
-// A next-fit allocator with a bit for each granule. It has no lock, since the lanes of a wave
-// cannot wait for each other.
+// The allocator behind AMD's device malloc: next-fit, with a bitmap of 16-byte granules. It is
+// lock-free, since the lanes of a wave cannot wait for each other.
 #pragma once
 
 #include "backends/core/language.hpp"
 
 namespace mgpu::openmp {
 
-// All zeros is the empty heap. Fences has acquire() and release(), which pass a block's memory from
-// one owner to the next.
+// A zero-initialised Heap is empty. Fences has acquire() and release(), which order a block's
+// accesses from one owner to the next.
 template <size_t Bytes, class Fences> class Heap {
 public:
-  // Null if there is no room. A gap counts if it exceeds the block by 1/4096 of the heap.
+  // Returns null if there is no room. It is sure to find a gap that exceeds the block by 1/4096 of
+  // the heap.
   void *allocate(size_t bytes) {
     if (bytes > Bytes - sizeof(Granule))
       return nullptr;
     const uint32_t length = 1 + divide_up(bytes, sizeof(Granule));
     const uint32_t places = granules - length + 1;
-    // Threads that come together get neighbouring runs, and so do not compete.
+    // Concurrent callers start at neighbouring runs of granules, and so do not compete.
     const uint32_t next =
         __scoped_atomic_fetch_add(&cursor_, length, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) %
         granules;
@@ -42,14 +43,14 @@ public:
   }
 
 private:
-  // The one before a block holds the length of both, in granules.
+  // The granule before a block is its header, which holds their joint length in granules.
   struct alignas(16) Granule {
     uint32_t length;
   };
   static constexpr uint32_t granules = Bytes / sizeof(Granule), word_bits = 64;
   static_assert(granules % word_bits == 0 && granules <= 1U << 30);
-  // Evenly spaced places, in an order that leaves a crowded region at once. The step is odd, and
-  // near probes over the golden ratio.
+  // The probes are evenly spaced over the heap, in an order that leaves a crowded region at once.
+  // The step is odd, and near `probes` over the golden ratio.
   static constexpr uint32_t probes = 4096, golden_step = 2531;
 
   static uint32_t next_word(uint32_t at) { return (at / word_bits + 1) * word_bits; }
@@ -58,7 +59,7 @@ private:
     return ~uint64_t(0) >> (word_bits - (min(end, next_word(at)) - at)) << at % word_bits;
   }
 
-  // Takes all of the granules, or none.
+  // Claims all granules from `first` to `end`, or none.
   bool claim(uint32_t first, uint32_t end) {
     for (uint32_t at = first; at < end; at = next_word(at)) {
       const uint64_t wanted = bits(at, end);

@@ -10,7 +10,7 @@ enum class KernelKind : int {
   plain,
   // An OpenMP kernel with a runtime that mgpu knows only by its public functions.
   openmp,
-  // The same, and the runtime wakes its workers as fork_team does.
+  // An OpenMP kernel whose runtime is known to wake its workers as fork_team does.
   verified_openmp,
 };
 

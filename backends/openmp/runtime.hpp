@@ -6,7 +6,7 @@
 
 namespace mgpu::openmp {
 
-// The runtime's ompx::state::TeamStateTy. The plugin compares the two.
+// A copy of the runtime's ompx::state::TeamStateTy. The plugin checks that the layouts match.
 struct TeamState {
   uint32_t requested_threads, level, active_level, padding, most_active_levels, schedule[2];
   uint32_t parallel_threads; // 0 for all workers

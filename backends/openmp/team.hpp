@@ -1,4 +1,4 @@
-// Who computes a call on a GPU, in each kind of kernel.
+// The target contract's team functions on a GPU, for each KernelKind.
 #pragma once
 
 #include "backends/openmp/runtime.hpp"
@@ -52,14 +52,14 @@ inline void copy_from_first_thread(void *array, Offset bytes) {
 
 inline openmp::TeamState &team_state() { return *(openmp::TeamState *)&mgpu_team_state; }
 
-// The runtime wakes whole waves.
+// The number of workers that fork_team can wake. The runtime wakes only whole waves.
 inline int idle_threads() {
   return min(omp_get_max_threads(), omp_get_thread_limit()) & -wave_size();
 }
 
-// OpenMP's optimiser leaves a kernel with an unknown side effect in generic mode, where the main
-// thread alone runs the sequential code. It sees this one once the plugin has taken
-// MGPU_KEEPS_ANY_MODE off the public name.
+// The empty asm is an unknown side effect, for which OpenMP's optimiser leaves the kernel in
+// generic mode, where the main thread alone runs the sequential code. The optimiser sees it once
+// the plugin has taken MGPU_KEEPS_ANY_MODE off the public name.
 inline void keep_kernel_mode() { asm volatile(""); }
 
 // In a kernel that is one parallel region, the link folds this to false.
@@ -71,7 +71,7 @@ inline bool leads_idle_team() {
 template <class Work> MGPU_ROLE("region") void forked_region(uint16_t /*level*/, uint32_t thread) {
   const Work work = *reinterpret_cast<const Work *>(arena().work);
   const int size = int(team_state().parallel_threads);
-  // These facts choose the team's barrier in the link.
+  // These assumptions let the link fold mgpu_team_barrier to one kind of barrier.
   const int wave = wave_size(), block = block_size(), width = block_width();
   __builtin_assume(size % wave == 0);
   __builtin_assume(size != block);
@@ -81,8 +81,9 @@ template <class Work> MGPU_ROLE("region") void forked_region(uint16_t /*level*/,
     __builtin_memcpy(&arena().result, &result, sizeof(result));
 }
 
-// Wakes the waiting workers as __kmpc_parallel_51 does. A call to that from code which parallel
-// regions also reach makes it recursive, and then no kernel of the program has it inlined.
+// Wakes the waiting workers as __kmpc_parallel_51 does, without calling it. A call from code that
+// parallel regions also reach would make that function recursive, and then no kernel of the program
+// would get it inlined.
 template <class Result, class Work> Result fork_team(const Work &work) {
   static_assert(sizeof(Work) <= sizeof(Arena::work) && sizeof(Result) <= sizeof(Arena::result));
   __builtin_memcpy(arena().work, &work, sizeof(Work));

@@ -1,5 +1,6 @@
-// The barrier of a block's first threads. OpenMP's own waits for the whole block once the optimiser
-// has made a kernel SPMD, and on AMD it has its fences the wrong way round.
+// The barrier of a team that may be only the first threads of its block. OpenMP's own barrier does
+// not serve: it waits for the whole block once the optimiser has made a kernel SPMD, and on AMD it
+// has its fences the wrong way round.
 #include "backends/device/target.hpp"
 
 namespace mgpu::target {
@@ -9,9 +10,10 @@ namespace {
 // Each barrier leaves them 0.
 constexpr uint64_t arrived = 0x9e37'79b9'7f4a'7c15;
 
-// Each later wave raises a flag. Lanes of the first wave watch one each, and then lower them.
+// A software barrier. Each wave but the first raises its flag and spins. Lanes of the first wave
+// watch one flag each, and lower them once all are raised.
 void barrier_by_flags(int rank, int size) {
-  const int shift = wave_size() == 64 ? 6 : 5; // AMD's back end would divide before it knows
+  const int shift = wave_size() == 64 ? 6 : 5; // AMD would emit a real division by wave_size()
   const int wave = rank >> shift, lane = rank - (wave << shift);
   const int lanes = min(wave_size(), size - (wave << shift));
   const bool raises = wave > 0 && lane == 0;

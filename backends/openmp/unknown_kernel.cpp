@@ -1,7 +1,8 @@
-// Finds out at run time who makes a call, in a kernel of unknown kind.
+// Finds out at run time which threads make a call, in a kernel of KernelKind::unknown.
 //
-// A kernel that is not OpenMP's finds garbage in the team state, and often what an OpenMP kernel
-// left there. So the state is only a claim, which the lanes that arrive confirm or refute.
+// In a kernel that is not OpenMP's, the team state is uninitialised shared memory, and often holds
+// what an earlier OpenMP kernel left there. So the state is only a claim, which is checked against
+// the lanes that arrive at the call.
 #include "backends/device/target.hpp"
 
 namespace mgpu::target {
@@ -10,10 +11,11 @@ namespace {
 #define MGPU_NEEDS_PLUGIN                                                                          \
   "a call cannot tell which threads of its kernel make it. Link with the flags of pkg-config"
 
-// The optimiser sees that nothing sets the state in some kernels. This lets the code branch on it.
+// LLVM's freeze. In some kernels the optimiser sees that nothing sets the state, and a branch on an
+// undefined value would be undefined behaviour.
 uint32_t freeze(__attribute__((maybe_undef)) uint32_t value) { return value; }
 
-// Outside the parallel regions that have several threads.
+// Whether the state shows no open parallel region with more than one thread.
 bool seems_sequential() {
   const auto &state = mgpu_team_state;
   return freeze(state.active_level) == 0 && freeze(state.level) <= 1 &&
@@ -34,8 +36,9 @@ int claimed_threads() {
 
 int lanes_of_own_wave() { return min(wave_size(), block_size() - (block_rank() & -wave_size())); }
 
-// A block's last wave may be one lane, which has no others to compare itself with. They leave it
-// their verdict, marked with the number of the launch.
+// A block's last wave may have one lane, which has no others to vote with. The other waves publish
+// their verdict for it in shared memory, tagged with the launch's number so that it ignores stale
+// ones.
 class SharedVerdict {
 public:
   explicit SharedVerdict(int topic) : word_(mgpu_arena.verdicts[topic]) {}
@@ -81,7 +84,7 @@ MGPU_WEAK MGPU_LINK_INLINE TeamPlace mgpu_place_in_unknown_kernel(bool whole_tea
       return {omp_get_thread_num(), omp_get_num_threads()};
     return {in_block.rank, threads};
   }
-  // The other lanes of the main thread's wave have left the kernel.
+  // A lone main thread shows by the other lanes of its wave having left the kernel.
   const int lanes = lanes_of_own_wave();
   if (lanes_not_exited() < lanes)
     return alone;
@@ -92,12 +95,13 @@ MGPU_WEAK MGPU_LINK_INLINE TeamPlace mgpu_place_in_unknown_kernel(bool whole_tea
   return in_block;
 }
 
-// The level comes first, since the link folds it in a parallel region.
+// The level is tested first, since the link folds that test in a parallel region.
 MGPU_WEAK MGPU_LINK_INLINE bool mgpu_may_repeat_calls() {
   return freeze(mgpu_team_state.level) == 0 && seems_sequential() && mgpu_seems_spmd();
 }
 
-// Threads with problems of their own do not write to one array.
+// If all lanes pass the same output, they repeat one call: threads with problems of their own would
+// not write to one array.
 MGPU_WEAK MGPU_LINK_INLINE bool mgpu_joins_repeated_call(const void *shared_output) {
   if (!shared_output || block_size() == 1)
     return false;

@@ -4,8 +4,8 @@
 
 namespace mgpu {
 
-// Sets *found if a holds a NaN, or a number so near an end of the range that a plain reciprocal of
-// a pivot made from it is unsafe.
+// Sets *found if a holds a NaN, or a number so near overflow or underflow that a vendor's LU, which
+// takes unscaled reciprocals of pivots, is unsafe.
 template <class T> struct FindExtremes {
   Band<const T> a;
   Int *found;

@@ -13,7 +13,8 @@ template <class T> constexpr bool is_by_columns(const Matrix<T> &a) {
   return (a.row_stride == 1 || a.rows == 1) && (a.col_stride >= a.rows || a.cols == 1);
 }
 
-// cuSOLVER's zgetrs faults on a small matrix whose columns are 4 GiB apart.
+// Such a matrix is copied, since cuSOLVER's zgetrs faults on a small matrix whose columns are 4 GiB
+// apart.
 template <class T> constexpr bool has_distant_columns(const Matrix<T> &a) {
   return a.cols > 1 && a.col_stride > 2 * Offset(a.rows) &&
          a.col_stride * a.cols > Offset(INT32_MAX / sizeof(T));
@@ -27,7 +28,8 @@ template <class T> struct alignas(16) VendorScalar {
   T value;
 };
 
-// The matrix itself if the vendor can take it, or else a copy in workspace.
+// A matrix in the form that a vendor's library takes: the caller's own if that suits, or else a
+// column-major copy in workspace.
 template <class T> class Staged {
 public:
   Staged(Queue &queue, Matrix<const T> a)
@@ -56,7 +58,8 @@ private:
   Matrix<const T> view_;
 };
 
-// Calls compute(beta, output). The vendors multiply by a complex 1, which spoils an infinity.
+// Calls compute(beta, output). The vendors multiply the output by a complex beta of 1, which turns
+// an infinity into NaN. So for that beta the product goes to workspace, and is added afterwards.
 template <class T, class Compute>
 void update_output(Queue &queue, T beta, Matrix<T> output, Compute compute) {
   const bool adds = is_complex<T> && beta == T(1);
@@ -73,7 +76,7 @@ void update_output(Queue &queue, T beta, Matrix<T> output, Compute compute) {
   }
 }
 
-// Waits for the stream.
+// Runs FindExtremes, and waits for the stream.
 template <class T> bool has_extreme_values(Queue &queue, Matrix<const T> a) {
   const Workspace<Int> found(queue, 1);
   enqueue(queue, FindExtremes<T>{whole(a), found.data()});

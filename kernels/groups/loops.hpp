@@ -1,4 +1,5 @@
-// Loops that a group shares out. In a plain group, no result depends on the number of threads.
+// Loops and sums that a group's threads split among them. In a reference group, no result depends
+// on the number of threads.
 #pragma once
 
 #include "kernels/groups/groups.hpp"
@@ -7,7 +8,7 @@
 namespace mgpu {
 
 constexpr auto plus = [](auto a, auto b) { return a + b; };
-// Keeps a NaN.
+// A maximum that propagates NaN.
 constexpr auto larger = [](auto a, auto b) {
   return a < b || b != b ? b : a; // NOLINT(misc-redundant-expression)
 };
@@ -31,7 +32,8 @@ __device__ void for_each_element(const Group &group, Int rows, Int cols, Visit v
       visit(i, j);
 }
 
-// The same for a band, with neighbouring threads on neighbouring addresses.
+// Calls visit(i, j) once for each element of a band, with neighbouring threads on neighbouring
+// addresses.
 template <Workers Group, class T, class Visit>
 __device__ void for_each_element(const Group &group, const Band<T> &given, Visit visit) {
   if (given.empty())
@@ -47,7 +49,7 @@ __device__ void for_each_element(const Group &group, const Band<T> &given, Visit
       visit(flips ? j : i, flips ? i : j);
 }
 
-// The threads among which a sum is split.
+// A thread's place among those that split a sum. {0, 1} takes all of it.
 struct WorkSplit {
   int own, count;
 
@@ -56,7 +58,8 @@ struct WorkSplit {
 };
 static_assert(Workers<WorkSplit>);
 
-// Each thread gets the combination of all that walk(split) returns. Ends with a barrier.
+// Each thread computes a partial result by walk(split), and all get the reduction of those. In a
+// reference group each thread walks everything. Ends with a barrier.
 template <ThreadGroup Group, class Walk, class Combine>
 __device__ auto split_and_reduce(const Group &group, Walk walk, Combine combine) {
   auto total = walk(group.reference ? WorkSplit{0, 1} : WorkSplit{group.rank(), group.size()});
@@ -66,8 +69,8 @@ __device__ auto split_and_reduce(const Group &group, Walk walk, Combine combine)
   return total;
 }
 
-// Runs total = add(total, i) over one summer's share of a range, with the loads of `Ahead` terms in
-// flight at a time.
+// Runs total = add(total, i) over one thread's strided part of a range. The loop is unrolled so
+// that the loads of `Ahead` terms are in flight at a time.
 template <int Ahead, class Value, class Add>
 __device__ Value walk_range(WorkSplit split, Offset first, Offset end, Value total, Add add) {
   const Offset step = split.size();
@@ -84,7 +87,8 @@ __device__ Value walk_range(WorkSplit split, Offset first, Offset end, Value tot
   return total;
 }
 
-// The same over all of the range, by a group. Ends with a barrier.
+// Reduces a range with a whole group: `add` within each thread, and `combine` between threads. Ends
+// with a barrier.
 template <int Ahead = 1, ThreadGroup Group, class Value, class Add, class Combine>
 __device__ Value fold(const Group &group, Offset first, Offset end, Value total, Add add,
                       Combine combine) {
@@ -95,14 +99,15 @@ __device__ Value fold(const Group &group, Offset first, Offset end, Value total,
   return split_and_reduce(group, walk, combine);
 }
 
-// Whether lines of `length` elements are better taken by a wave each than by a thread each.
+// Whether rows or columns of `length` elements are better given a wave each than a thread each. A
+// wave coalesces a contiguous line, and keeps more threads busy when the lines are few.
 template <ThreadGroup Group>
 __device__ bool prefers_wave_per_line(const Group &group, Int lines, Int length, Offset stride) {
   return length >= 16 && (stride == 1 || lines <= group.size() / 8);
 }
 
-// Calls visit(part, j) for each line, where the part is one wave or one thread of the group. Ends
-// with a barrier.
+// Calls visit(part, j) for each line (row or column), where `part` is the wave or the single thread
+// that has the line. Ends with a barrier.
 template <ThreadGroup Group, class Visit>
 __device__ void for_each_line(const Group &group, Int lines, bool by_waves, Visit visit) {
   if constexpr (is_thread<Group>) {
@@ -118,7 +123,7 @@ __device__ void for_each_line(const Group &group, Int lines, bool by_waves, Visi
   group.sync();
 }
 
-// For a recurrence: one thread works, and all get its info.
+// Runs serial work on rank 0, and returns its info to all threads. Ends with a barrier.
 template <ThreadGroup Group, class Work>
 __device__ Int on_first_thread(const Group &group, Work work) {
   const Int info = group.reduce(group.rank() == 0 ? work() : 0, larger);

@@ -1,24 +1,28 @@
-// The order in which a factorisation on a whole GPU takes its columns.
+// The order of panels and trailing updates in a whole-GPU LU or Cholesky factorisation.
 #pragma once
 
 #include "backends/launch/queue.hpp"
 
 namespace mgpu {
 
-// A thread holds a row of so many columns, and the pivot's row must fit its registers too.
+// The columns of a panel. A thread's registers must hold its own row of the panel, and the pivot
+// row.
 template <class T> constexpr int panel_width = sizeof(T) < 16 ? 32 : 16;
 
-// Columns that have just been factored, from `first` to `next`, among those from `begin` to `end`.
+// The columns from `first` to `next` have just been factored. They lie within those from `begin` to
+// `end`, the rest of which now need their update.
 struct FactoredRange {
   Int begin, first, next, end;
 
   constexpr Int count() const { return next - first; }
 };
 
-// Factors `count` columns from `begin`, and updates those up to `end`, in a matrix with so many
-// rows. It calls factor(first, count) for a panel, and update(factored) for the columns beside it
-// or beside a run of panels. Halving makes the updates deep, which pays once they outgrow the
-// cache.
+// Factors `count` columns from `begin`, and updates the columns up to `end`, in a matrix of `rows`
+// rows. It calls factor(first, count) for each panel, and update(range) after each panel or run of
+// panels.
+//
+// While the trailing matrix fits the cache, this is right-looking, one panel at a time. A larger
+// one is halved recursively, which gives the updates a larger K and so less traffic.
 template <class T, class Factor, class Update>
 void for_each_panel(const Queue &queue, Int rows, Int begin, Int count, Int end, Factor factor,
                     Update update) {

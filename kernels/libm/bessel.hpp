@@ -6,7 +6,7 @@
 
 namespace mgpu::libm {
 
-// Stable for Y, and for J up to the order x.
+// The forward recurrence, which is stable for Y, and for J up to the order x.
 template <class R> R recur_upwards(R first, R second, long order, R x) {
   if (order == 0)
     return first;
@@ -18,8 +18,9 @@ template <class R> R recur_upwards(R first, R second, long order, R x) {
   return second;
 }
 
-// J(high) / J(low) for low <= x < high, as a product of ratios J(k) / J(k-1). Downwards these
-// forget a wrong start: at worst, where x is near the order, by 2^-53 in 7.4 x^(1/3) steps.
+// J(high) / J(low) for low <= x < high, as a product of ratios J(k) / J(k-1) from the backward
+// recurrence (Miller's algorithm). That damps the error of its arbitrary start: at worst, where x
+// is near the order, by 2^-53 in 7.4 x^(1/3) steps.
 template <class R> R ratio_of_j(long high, long low, R x) {
   R ratio = 0, product = 1;
   for (long k = high + 12 + long(8 * cbrt(x)); k > low; --k) {

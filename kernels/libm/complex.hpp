@@ -8,7 +8,7 @@ namespace mgpu::libm {
 
 // The largest integer whose exponential is finite.
 template <class R> constexpr R exp_limit = sizeof(R) == sizeof(double) ? 709 : 88;
-// Beside a number above this, 1 is lost.
+// Above this, adding 1 changes nothing.
 template <class R> constexpr R huge = 1 / Limits<R>::epsilon;
 
 template <class R> Complex<R> times_i(Complex<R> z) { return {-z.im, z.re}; }
@@ -24,7 +24,8 @@ template <class R> Complex<R> cproj(Complex<R> z) {
   return is_infinite(z) ? Complex<R>(infinity<R>, copysign(R(0), z.im)) : z;
 }
 
-// z e^x scale, which a small part of z keeps finite long after e^x overflows.
+// z * e^x * scale. The exponential is applied in steps, since a small part of z keeps the product
+// finite long after e^x overflows.
 template <class R> Complex<R> times_exp(Complex<R> z, R x, R scale = 1) {
   for (int step = 0; step < 2 && x > exp_limit<R>; ++step) {
     z = z * (exp(exp_limit<R>) * scale);
@@ -88,7 +89,7 @@ template <class R> Complex<R> ccos(Complex<R> z) { return ccosh(times_i(z)); }
 template <class R> Complex<R> csin(Complex<R> z) { return over_i(csinh(times_i(z))); }
 template <class R> Complex<R> ctan(Complex<R> z) { return over_i(ctanh(times_i(z))); }
 
-// A power of two whose square moves z to where |z| + |x| is finite and has all its digits.
+// A power of two whose square scales z so that |z| + |Re z| neither overflows nor is subnormal.
 template <class R> R root_of_scale(Complex<R> z) {
   const R size = larger_part(z);
   if (size < 4 * Limits<R>::smallest_normal)
@@ -109,7 +110,7 @@ template <class R> Complex<R> csqrt(Complex<R> z) {
   return x < 0 ? Complex<R>(small, copysign(large, y)) : Complex<R>(large, copysign(small, y));
 }
 
-// value + error is exact.
+// The result of an error-free transformation: value + error is exact.
 template <class R> struct Exact {
   R value, error;
 };

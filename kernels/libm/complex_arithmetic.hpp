@@ -10,7 +10,7 @@ template <class R> bool is_infinite(Complex<R> z) { return is_infinite(z.re) || 
 template <class R> bool is_finite(Complex<R> z) { return is_finite(z.re) && is_finite(z.im); }
 template <class R> bool is_all_nan(Complex<R> z) { return is_nan(z.re) && is_nan(z.im); }
 
-// A finite number that points the same way.
+// A finite number in the direction of z: an infinite z's parts become 1 or 0, and NaNs become 0.
 template <class R> Complex<R> direction_of(Complex<R> z) {
   const bool infinite = is_infinite(z);
   const auto part = [infinite](R x) {

@@ -75,7 +75,7 @@ template <class R> R scalbln(R x, long n) {
   return ldexp(x, int(max<long>(INT_MIN, min<long>(n, INT_MAX))));
 }
 
-// What a NaN carries is up to the implementation.
+// The tag is ignored, since C leaves a NaN's payload to the implementation.
 inline float nan(const char * /*tag*/) { return not_a_number<float>; }
 
 // On a GPU, long double is double.
@@ -85,7 +85,7 @@ template <class R> R nexttoward(R x, long double y) {
   return nextafter(x, x < y ? infinity<R> : -infinity<R>);
 }
 
-// For real and complex x, by repeated squaring.
+// x^n for real and complex x, by repeated squaring.
 template <class T> T integer_power(T x, long n) {
   T power = 1;
   for (unsigned long bits = n < 0 ? 0UL - n : n; bits != 0; bits /= 2, x = x * x)

@@ -1,12 +1,12 @@
-// Euclidean lengths with no needless overflow or underflow, after Blue (ACM TOMS 4, 1978).
+// Euclidean norms with no needless overflow or underflow, by Blue's algorithm (ACM TOMS 4, 1978).
 #pragma once
 
 #include "kernels/groups/loops.hpp"
 
 namespace mgpu {
 
-// Squares of sizes from 1 / bound to bound have all their digits, and 2^31 of them have a finite
-// sum. The factor or its inverse brings any other size near that range.
+// Magnitudes from 1 / bound to bound can be squared without underflow, and 2^31 such squares have a
+// finite sum. The factor or its inverse brings any other magnitude near that range.
 template <class R> struct BlueThresholds;
 template <> struct BlueThresholds<float> {
   static constexpr float bound = 0x1p45F, factor = 0x1p90F;
@@ -15,11 +15,12 @@ template <> struct BlueThresholds<double> {
   static constexpr double bound = 0x1p480, factor = 0x1p600;
 };
 
-// A power of two and its inverse. Mostly 1.
+// A scaling by a power of two: `in` applies it, and `out` undoes it. Both are 1 for ordinary data.
 template <class R> struct Scale {
   R in, out;
 
-  // Only for numbers that are about to be squared and added: it flushes much smaller ones to 0.
+  // The scale for numbers up to `size` that are about to be squared and added. It may flush much
+  // smaller ones to 0, so it suits nothing else.
   __device__ static Scale for_squares(R size) {
     using M = BlueThresholds<R>;
     const bool large = size > M::bound, small = size < 1 / M::bound;
@@ -32,6 +33,7 @@ template <class R> struct Scale {
   }
 };
 
+// Blue's three accumulators. The small and the large squares are stored scaled.
 template <class R> struct SumOfSquares {
   R small = 0, middle = 0, large = 0;
 
@@ -48,7 +50,7 @@ template <class R> struct SumOfSquares {
 
   __device__ bool is_zero() const { return small == 0 && middle == 0 && large == 0; }
 
-  // Times `scale`, which applies before the result can leave the range.
+  // The norm times `scale`, which is applied before the result can overflow or underflow.
   __device__ R root(R scale = 1) const {
     constexpr R up = BlueThresholds<R>::factor, down = 1 / up;
     const R sum = large != 0    ? large + middle * down * down
@@ -64,6 +66,7 @@ __device__ SumOfSquares<Real<T>> sum_of_squares(const Group &group, Vector<const
   return fold(group, 0, x.size, Sum{}, [&](Sum sum, Offset i) { return sum.with(x[i]); }, plus);
 }
 
+// hypot(x, y), as LAPACK's lapy2.
 template <class R> __device__ R length(R x, R y) {
   const Scale<R> scale = Scale<R>::for_squares(max(abs1(x), abs1(y)));
   x *= scale.in;

@@ -1,5 +1,5 @@
-// Householder reflectors H = I - tau v adjoint(v), stored as LAPACK does. The first element of v
-// counts as 1, so its place is free for another number. None of this needs workspace.
+// Householder reflectors H = I - tau v adjoint(v), stored as in LAPACK. The first element of v is
+// an implicit 1, so its place can hold another number. Nothing here needs workspace.
 #pragma once
 
 #include "kernels/numerics/lengths.hpp"
@@ -29,15 +29,15 @@ template <class T> struct Reflector {
   }
 };
 
-// adjoint(H) turned a vector into (beta, 0, ..., 0).
+// A reflector, and the beta for which adjoint(H) x = (beta, 0, ..., 0).
 template <class T> struct Reflection {
   Reflector<T> h;
   T beta;
 };
 
-// The numbers of a reflection, from a vector's first element and the squares of the others.
-// LAPACK's beta is real. A Hermitian reflector has a real tau instead, which follows from v (see
-// hermitian_reflector).
+// The scalars of larfg, from a vector's first element and the sum of squares of its tail. LAPACK's
+// beta is real. A Hermitian reflector has a real tau instead, which can be recomputed from v (see
+// hermitian_reflector) and so needs no storage.
 template <class T> class Householder {
 public:
   __device__ Householder(T first, SumOfSquares<Real<T>> tail, bool is_hermitian = false) {
@@ -52,12 +52,12 @@ public:
     beta = end * (1 / scale_);
   }
 
-  // LAPACK's reflector is the identity otherwise.
+  // Where this is false, LAPACK's reflector is the identity: tau = 0.
   __device__ static bool is_needed(T first, SumOfSquares<Real<T>> tail) {
     return !tail.is_zero() || imaginary_part(first) != 0;
   }
 
-  // The element of v for one of those others.
+  // Maps an element of the tail to its element of v.
   __device__ T operator()(T x) const { return x * scale_ * inverse_; }
 
   T tau, beta;
@@ -67,7 +67,7 @@ private:
   T inverse_;
 };
 
-// Leaves v in x, but for its first element.
+// larfg: overwrites the tail of x with that of v, and leaves x[0] alone.
 template <ThreadGroup Group, class T>
 __device__ Reflection<T> generate_reflector(const Group &group, Vector<T> x,
                                             bool is_hermitian = false) {
@@ -81,14 +81,15 @@ __device__ Reflection<T> generate_reflector(const Group &group, Vector<T> x,
   return {{x, by_parts(householder.tau)}, by_parts(householder.beta)};
 }
 
+// Recomputes the tau of a Hermitian reflector from its v.
 template <ThreadGroup Group, class T>
 __device__ Reflector<T> hermitian_reflector(const Group &group, Vector<const T> v) {
   const auto add = [&](Real<T> sum, Offset i) { return sum + real_part(v[i] * conjugate(v[i])); };
   return {v, T(v.size == 1 ? 0 : 2 / (1 + fold(group, 1, v.size, Real<T>(0), add, plus)))};
 }
 
-// Replaces the reflectors in a's first columns by those columns of their product. The taus may lie
-// on a's diagonal.
+// org2r: replaces the reflectors in a's first columns by the first columns of their product Q. The
+// taus may lie on a's diagonal.
 template <ThreadGroup Group, class T>
 __device__ void accumulate_reflectors(const Group &group, Matrix<T> a, Vector<const T> taus) {
   for_each_element(group, a.rows, a.cols - taus.size, [&](Offset i, Offset right) {
@@ -105,9 +106,9 @@ __device__ void accumulate_reflectors(const Group &group, Matrix<T> a, Vector<co
   }
 }
 
-// For reflectors that start under the diagonal: moves them one column to the right, so that the
-// block of `to` without its first row and column suits accumulate_reflectors. `to` may be `from`.
-// The first column becomes 0, and the first row stays.
+// Moves reflectors that start under the diagonal one column to the right, as orgtr does, so that
+// `to` without its first row and column suits accumulate_reflectors. `to` may be `from`. Its first
+// column becomes 0, and its first row stays.
 template <ThreadGroup Group, class T>
 __device__ void shift_reflectors(const Group &group, Matrix<T> from, Matrix<T> to) {
   for_each_index(group, 1, to.rows, [&](Offset i) {

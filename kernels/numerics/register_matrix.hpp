@@ -8,7 +8,7 @@
 
 namespace mgpu {
 
-// Which elements (i, j) a load or store may touch.
+// The default mask of a load or store, which says which elements (i, j) it may touch.
 struct Everywhere {
   constexpr bool operator()(int /*i*/, int /*j*/) const { return true; }
 };
@@ -16,7 +16,7 @@ struct Everywhere {
 template <class T, int Rows, int Cols> struct RegisterMatrix {
   T at[Rows][Cols];
 
-  // From a view that is not empty. Elements beyond it get any value.
+  // Loads from a view that is not empty. Elements beyond the view get unspecified values.
   template <class Where = Everywhere> __device__ void load(Matrix<const T> from, Where where = {}) {
     if (has_vectors<Rows>(from))
       load_vectors(
@@ -57,7 +57,8 @@ private:
   using Chunk = Real<T> __attribute__((ext_vector_type(16 / sizeof(Real<T>)), may_alias));
   template <int Length, int Lines> struct Extent {};
 
-  // With early exits, which take half the blocks that guards would until the link folds them.
+  // The loops exit early and do not guard each element, which halves the basic blocks that exist
+  // until the link folds them.
   template <class Where> __device__ void store_elements(Matrix<T> to, Where where) const {
 #pragma unroll
     for (int j = 0; j < Cols; ++j) {
@@ -73,6 +74,7 @@ private:
     }
   }
 
+  // Whether the view's columns allow aligned 16-byte accesses.
   template <int Length> __device__ static bool has_vectors(Matrix<const T> view) {
     if constexpr (target::aligned_vectors && Length % width == 0)
       return view.row_stride == 1 && view.rows % width == 0 && view.col_stride % width == 0 &&
@@ -133,7 +135,8 @@ private:
             to(e, j) = element(e, j);
     };
 
-    // A store of half a 32-byte sector costs as much as a whole one, so two lanes trade halves.
+    // A store of half a 32-byte sector costs as much as a whole one. So pairs of converged lanes
+    // exchange chunks, and each store instruction fills whole sectors.
     const int odd = converged.rank() % 2;
     T *const evens = converged.shuffle_address(converged.rank() - odd, to.data) + odd * width;
     T *const odds = converged.shuffle_address(converged.rank() - odd + 1, to.data) + odd * width;

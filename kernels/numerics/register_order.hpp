@@ -12,7 +12,8 @@ template <class T> __device__ bool is_known_to_fit_registers(Int longest_side) {
   return target::is_known_size(longest_side) && longest_side <= register_order<T>;
 }
 
-// With sizes left to the run, the guarded code would cost a kernel's team calls their registers.
+// Also accepts sizes known only at run time, but only in kernels without idle workers: there the
+// guarded code would take the registers that the team's calls need.
 template <class T> __device__ bool fits_registers(Int longest_side) {
   return (target::is_known_size(longest_side) ||
           (target::ample_registers && target::has_no_idle_threads())) &&

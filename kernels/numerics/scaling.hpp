@@ -1,15 +1,16 @@
-// Moves a matrix away from the ends of the range, by a power of two.
+// Scales a matrix away from overflow and underflow, by a power of two.
 #pragma once
 
 #include "kernels/numerics/lengths.hpp"
 
 namespace mgpu {
 
-// The bounds on a matrix's largest element are LAPACK's, or wider.
+// The range in which a matrix's largest element needs no scaling. It is LAPACK's, or wider.
 template <class R> struct SafeRange {
-  // Rounding errors are normal numbers, and sums of 1 / epsilon elements are finite.
+  // Within these, rounding errors are normal numbers, and sums of 1 / epsilon elements are finite.
   static constexpr R low = Limits<R>::smallest_normal / Limits<R>::epsilon, high = 1 / low;
-  // For spectra: the squares of rounding errors are normal too.
+  // The lower bound for eigenvalues and singular values, where the squares of rounding errors must
+  // be normal too.
   static constexpr R spectral_low = R(sizeof(R) == 4 ? 0x1p-40 : 0x1p-459);
 };
 
@@ -21,8 +22,9 @@ template <class R> __device__ R next_power_of_two(R x) {
     return 2 * __builtin_bit_cast(R, __builtin_bit_cast(uint64_t, x) >> 52U << 52U);
 }
 
-// Takes `size` to just above the bound that it is beyond, and no further: each halving costs the
-// smallest elements a digit. Sizes between the bounds stay, as do 0, NaN and infinity.
+// The scale that takes `size` to just above the bound that it has crossed, and no further, since
+// each halving costs the smallest elements a bit. It is 1 for sizes in range, and for 0, NaN and
+// infinity.
 template <class R> __device__ Scale<R> scale_into_range(R size, R low) {
   constexpr R high = SafeRange<R>::high;
   if (size == 0 || !is_finite(size) || (low <= size && size <= high))

@@ -1,16 +1,17 @@
-// Many problems that differ only in their arrays. One operation is the model for all. Its addresses
-// are stand-ins, which tell an array and a place in it, so it can be cut into blocks and steps as a
-// single problem is.
+// A batch: many problems that differ only in their arrays. One operation, the model, describes them
+// all. Its pointers are not addresses but ArrayTags, which encode an array and an offset in it. So
+// the model can be cut into blocks and steps just as a single problem is.
 //
-// `enqueue` of a batch takes an info for each problem. An operation that a kernel takes has
-// arrays(visit), which passes all its addresses.
+// `enqueue` of a batch takes an info for each problem. An operation that a batch kernel takes must
+// have arrays(visit), which passes all its pointers to `visit`.
 #pragma once
 
 #include "kernels/operation/operation.hpp"
 
 namespace mgpu {
 
-// Problem i has it at list[i] + start, or without a list at start + i * stride.
+// One array argument of a batch. Problem i has it at list[i] + start in a pointer-array batch, or
+// at start + i * stride in a strided batch, whose list is null.
 struct BatchArray {
   uintptr_t start;
   Offset stride; // in bytes
@@ -35,7 +36,8 @@ struct Problems {
   }
 };
 
-// The top byte counts the array from 1. The rest is a signed offset.
+// A tagged pointer. The top byte is the array's number plus 1, and the rest a signed byte offset,
+// so pointer arithmetic on it works.
 struct ArrayTag {
   int array;
   Offset bytes = 0;

@@ -1,4 +1,4 @@
-// What the kernels and plans of batches share.
+// The base of batch kernels, their launch, and batches of operations that are made of steps.
 #pragma once
 
 #include "kernels/groups/grid.hpp"
@@ -16,7 +16,8 @@ struct BatchSlice {
     return problem < problems.count && (!problems.skip_if || problems.skip_if[problem] == 0);
   }
 
-  // Past the last problem, that one.
+  // The operation of one problem, with real addresses. Threads past the end of the batch repeat the
+  // last problem, so that all reach the barriers and shuffles.
   template <class Operation> __device__ Operation of(Operation model, unsigned problem) const {
     problem = min(problem, unsigned(problems.count) - 1);
     const BatchArray *array = problems.arrays;
@@ -28,14 +29,15 @@ struct BatchSlice {
     return model;
   }
 
-  // By one thread. The first info other than 0 stays.
+  // Records a problem's info, unless it has one already. One thread of the problem calls.
   __device__ void report(unsigned problem, Int info) const {
     if (info != 0 && infos[problem] == 0)
       infos[problem] = info;
   }
 };
 
-// Calls launch(share) for parts whose threads an int can number.
+// Calls launch(slice) for slices of the batch that are small enough for an int to number their
+// threads.
 template <class Operation, class Launch>
 void for_each_slice(const Batch<Operation> &batch, Int *infos, Offset threads_each, Launch launch) {
   Problems all = batch.problems;
@@ -48,7 +50,7 @@ void for_each_slice(const Batch<Operation> &batch, Int *infos, Offset threads_ea
     launch(BatchSlice{all.slice(first, most), infos ? infos + first : nullptr});
 }
 
-// A kernel whose threads take the problems in order, `threads_each` for each.
+// The base of batch kernels: each run of `threads_each` consecutive threads has one problem.
 template <class Operation, int Threads = 128> struct BatchKernel {
   Operation model;
   BatchSlice share;
@@ -64,7 +66,7 @@ template <class Operation, int Threads = 128> struct BatchKernel {
   __device__ int rank() const { return int(thread() % threads_each); }
 };
 
-// `more` are the kernel's own members.
+// Launches a BatchKernel. `more` initialises the members that Kernel adds to its base.
 template <class Kernel, class Operation>
 void launch_batch(Queue &queue, const Batch<Operation> &batch, Int *infos, Offset threads_each,
                   auto... more) {
@@ -75,7 +77,7 @@ void launch_batch(Queue &queue, const Batch<Operation> &batch, Int *infos, Offse
     });
 }
 
-// Each step is one batch. A problem leaves at its first info other than 0.
+// Enqueues each step as one batch. A problem skips the steps after its first info other than 0.
 struct StepsOfBatch {
   static constexpr bool is_gpu_thread = false;
 

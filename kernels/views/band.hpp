@@ -1,5 +1,6 @@
-// The elements of a matrix between two diagonals. A triangle is a band too, and so is a whole
-// matrix. Band storage only changes the strides. Elements outside the band may not exist.
+// A view of the elements between two diagonals of a matrix. A triangle is a band too, and so is a
+// whole matrix. LAPACK's band storage only changes the strides. Elements outside the band may not
+// exist in memory.
 #pragma once
 
 #include "kernels/views/matrix.hpp"
@@ -12,7 +13,7 @@ template <class T> struct Band {
   using Value = __remove_const(T);
 
   Matrix<T> matrix;
-  Int below = unbounded, above = unbounded; // diagonals beside the main one
+  Int below = unbounded, above = unbounded; // numbers of sub- and superdiagonals
   bool unit = false;                        // the diagonal counts as 1, and is not touched
   // In packed storage, each line is one element longer (1) or shorter (-1) than the one before.
   int8_t row_growth = 0, col_growth = 0;
@@ -22,7 +23,7 @@ template <class T> struct Band {
   constexpr bool empty() const { return matrix.empty(); }
   constexpr bool is_lower() const { return above == 0; }
   constexpr bool is_packed() const { return row_growth != 0 || col_growth != 0; }
-  // Whether `matrix` may be cut into blocks.
+  // Whether this is a triangle in full storage, so that `matrix` may be cut into blocks.
   constexpr bool is_full_triangle() const { return max(below, above) == unbounded && !is_packed(); }
 
   constexpr T &operator()(Offset i, Offset j) const {
@@ -53,7 +54,7 @@ template <class T> struct Band {
   constexpr Band conjugates() const { return with(matrix.conjugates()); }
   constexpr Band adjoint() const { return transposed().conjugates(); }
   constexpr Band as_lower() const { return transposed_if(!is_lower()); }
-  // Not for packed storage.
+  // A diagonal block. It does not work for packed storage.
   constexpr Band square(Int first, Int order) const {
     return with(matrix.block(first, first, order, order));
   }
@@ -82,7 +83,8 @@ template <class T> constexpr Matrix<T> mirrored(Matrix<T> a, Symmetry symmetry) 
   return symmetry == Symmetry::hermitian ? a.adjoint() : a.transposed();
 }
 
-// An element of the matrix that `half` stands for. A Hermitian diagonal's imaginary parts are 0.
+// Element (i, j) of the symmetric or Hermitian matrix of which `half` is the stored triangle. A
+// Hermitian diagonal's imaginary parts read as 0.
 template <class T>
 constexpr auto mirrored_value(const Band<T> &half, Symmetry symmetry, Offset i, Offset j) {
   using Value = typename Band<T>::Value;

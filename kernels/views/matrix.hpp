@@ -32,7 +32,7 @@ template <class T> struct Matrix {
     return {data, rows, cols, row_stride, col_stride, !conjugated};
   }
   constexpr Matrix adjoint() const { return transposed().conjugates(); }
-  // With the columns in reverse order, and with the rows too.
+  // backwards reverses the order of the columns, and reversed that of both rows and columns.
   constexpr Matrix backwards() const {
     return {address(0, cols - 1), rows, cols, row_stride, -col_stride, conjugated};
   }
@@ -55,7 +55,7 @@ template <class T> constexpr Matrix<T> as_matrix(Vector<T> column) {
   return {column.data, column.size, 1, column.stride, 0, column.conjugated};
 }
 
-// With CBLAS's values.
+// The values are those of CBLAS_TRANSPOSE.
 enum class Transpose : int { none = 111, plain = 112, conjugate = 113 };
 
 template <class T> constexpr Matrix<T> apply(Transpose transpose, Matrix<T> matrix) {

@@ -1,4 +1,4 @@
-// Atomics and fences, with repairs to the code that LLVM makes of them.
+// Atomics and fences for AMD GPUs, with workarounds for faults in the code that LLVM generates.
 #pragma once
 
 #include "backends/core/language.hpp"
@@ -29,8 +29,9 @@ __device__ inline bool float_atomics_reach_all_memory() {
 #endif
 }
 
-// Written out, since LLVM would choose the hardware's sum under clang 22's defaults, and in any
-// caller that is compiled with -munsafe-fp-atomics.
+// An atomic add as a compare-and-swap loop. It is written out, since LLVM would choose the
+// hardware's float atomic under clang 22's defaults, and in any caller compiled with
+// -munsafe-fp-atomics.
 template <class Bits, class R> __device__ void add_by_compare_and_swap(R *address, R value) {
   Bits *word = reinterpret_cast<Bits *>(address);
   Bits seen = __scoped_atomic_load_n(word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);

@@ -1,35 +1,37 @@
+// The block-wide sort and scan of backends/device/block_primitives.hpp, by rocPRIM.
 #pragma once
 
-// rocPRIM 5.3 has instructions of gfx9 in its DPP code.
+// rocPRIM 5.3's DPP code uses instructions that only gfx9 has.
 #ifndef __GFX9__
 #define ROCPRIM_DISABLE_DPP
 #define ROCPRIM_DETAIL_USE_DPP false
 #endif
-// It and HIP 5 need a macro that later versions of clang lack.
+// rocPRIM 5.3 and HIP 5 need a macro that later versions of clang lack.
 #if !defined(__AMDGCN_WAVEFRONT_SIZE) && defined(__GFX9__)
 #define __AMDGCN_WAVEFRONT_SIZE 64
 #elif !defined(__AMDGCN_WAVEFRONT_SIZE)
 #define __AMDGCN_WAVEFRONT_SIZE 32
 #endif
-#if __clang_major__ > 19 // and two declarations, for functions that mgpu does not call
+#if __clang_major__ > 19 // they also name these two, in code that mgpu never calls
 __device__ _Float16 __llvm_amdgcn_rcp_f16(_Float16);
 using HalfPair = _Float16 __attribute__((ext_vector_type(2)));
 __device__ HalfPair __llvm_amdgcn_rcp_2f16(HalfPair);
 #endif
 
 #include <hip/hip_runtime.h>
-#include <rocprim/functional.hpp> // which the others use, and do not include
+#include <rocprim/functional.hpp> // the headers below need it, but do not include it
 
 #include <rocprim/block/block_radix_sort.hpp>
 #include <rocprim/block/block_scan.hpp>
 
-// All that they need of AMD's device libraries. mgpu's blocks have one dimension.
+// The only two functions that rocPRIM needs from AMD's device libraries. mgpu's blocks have one
+// dimension.
 extern "C" __device__ inline size_t __ockl_get_local_id(unsigned dimension) {
   return dimension == 0 ? __builtin_amdgcn_workitem_id_x() : 0;
 }
 extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order,
                                                            __memory_scope) {
-  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); // around their barriers
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); // rocPRIM calls it around barriers
 }
 
 namespace mgpu {

@@ -1,4 +1,4 @@
-// How the lanes of a wave trade values without LDS storage, on every generation from gfx9 on.
+// Cross-lane shuffles that need no LDS allocation, on every generation from gfx9 on.
 #pragma once
 
 #include "backends/core/language.hpp"

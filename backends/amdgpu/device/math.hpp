@@ -1,9 +1,10 @@
-// AMD's ocml, which the archive holds.
+// The binding to ocml, AMD's device math library, which the archive holds.
 #pragma once
 
 #define MGPU_DOUBLE_SYMBOL(name) "__ocml_" #name "_f64"
 #define MGPU_SINGLE_SYMBOL(name) "__ocml_" #name "_f32"
-// bitcode/archive/ocml_renames.yaml frees ocml's own name, so that it can follow the backend too.
+// bitcode/archive/ocml_renames.yaml renames ocml's accurate function, so that calls by ocml's own
+// name can follow the selected libm backend too.
 #define MGPU_SWAPPED_SYMBOL(name) "__ocml_accurate_" #name "_f32"
 
 namespace mgpu::vendor {
@@ -11,7 +12,7 @@ namespace mgpu::vendor {
 constexpr bool loses_negative_zero = true, has_rough_gamma = true;
 
 namespace ocml {
-// A second result goes to private memory.
+// ocml returns a second result through a pointer to private memory.
 template <class T> using Private = __attribute__((address_space(5))) T *;
 
 float sincos(float, Private<float>) asm(MGPU_SWAPPED_SYMBOL(sincos));
@@ -47,7 +48,7 @@ template <class R> R remquo(R x, R y, int *quotient) {
   return ocml::with_second_result(quotient, [x, y](auto to) { return ocml::remquo(x, y, to); });
 }
 
-// The instructions take their angle in turns.
+// v_sin_f32 and v_cos_f32 take their angle in turns, not radians.
 constexpr float turns_per_radian = 0.15915494309189535F;
 inline float approximate_sin(float x) { return __builtin_amdgcn_sinf(x * turns_per_radian); }
 inline float approximate_cos(float x) { return __builtin_amdgcn_cosf(x * turns_per_radian); }

@@ -1,4 +1,4 @@
-// AMD GPUs, with waves of 32 or 64.
+// The target contract (backends/device/target.hpp) for AMD GPUs, with waves of 32 or 64 lanes.
 #pragma once
 
 #include "backends/amdgpu/device/atomics.hpp"
@@ -6,7 +6,7 @@
 #include "backends/amdgpu/device/lanes.hpp"
 #include "backends/device/common.hpp"
 
-// Clang has no builtin for it.
+// Clang has no builtin for this intrinsic.
 extern "C" __device__ uint64_t mgpu_dispatch_id() asm("llvm.amdgcn.dispatch.id");
 
 namespace mgpu::amdgpu {
@@ -50,14 +50,16 @@ __device__ inline uint32_t permute(uint32_t value, int source_lane) {
 __device__ inline int lane() {
   return int(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)));
 }
-// Unlike a ballot, this needs no wave size at compile time.
+// The mask of the lanes where `fact` holds. Unlike the ballot builtins, this needs no wave size at
+// compile time.
 __device__ inline uint64_t lanes_where(bool fact) {
   constexpr int not_equal = 33; // LLVM's number for the comparison
   return __builtin_amdgcn_uicmp(fact, 0, not_equal);
 }
 
-// From the dispatch packet, which is the same in all versions of code objects. Clang's builtins
-// would need __oclc_ABI_version, which a HIP link by clang 22 does not define.
+// The block's size in one dimension, read from the dispatch packet, which is the same in all
+// versions of code objects. Clang's builtins would need __oclc_ABI_version, which a HIP link by
+// clang 22 does not define.
 __device__ inline uint32_t block_extent(int dimension) {
   using Field = const __attribute__((address_space(4))) uint16_t;
   constexpr int workgroup_size_x = 2; // in hsa_kernel_dispatch_packet_t, after header and setup
@@ -136,7 +138,8 @@ __device__ inline bool try_barrier_of_waves(int /*threads*/) { return false; }
 __device__ inline void block_fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); }
 __device__ inline uint64_t launch_number() { return mgpu_dispatch_id(); }
 
-// Static, so that the compiler weighs it against registers, and refuses more than the GPU has.
+// The LDS is static, so that the compiler counts it in the occupancy when it allocates registers,
+// and refuses more than the GPU has.
 template <int Bytes> __device__ void *block_memory() { return team_memory<Bytes>(); }
 
 } // namespace mgpu::target

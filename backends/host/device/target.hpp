@@ -1,4 +1,5 @@
-// CPUs: the host, and OpenMP's host device. A wave is one thread.
+// The target contract (backends/device/target.hpp) for CPUs: the host, and OpenMP's host device. A
+// wave is one thread.
 #pragma once
 
 // GCC's OpenMP interface, which LLVM's runtime has too. Weak, for programs without OpenMP.
@@ -30,7 +31,7 @@ inline uint32_t broadcast(uint32_t value, int /*source_lane*/, int /*lanes*/) { 
 inline uint32_t shuffle_xor(uint32_t value, int /*distance*/, int /*lanes*/) { return value; }
 
 inline TeamPlace place_in_team(bool /*whole_team_calls*/) {
-  // In `teams`, LLVM's runtime counts the idle threads too.
+  // Directly inside `teams`, LLVM's omp_get_num_threads counts the idle threads too.
   if (!omp_get_level || omp_get_level() == 0)
     return {0, 1};
   return {omp_get_thread_num(), omp_get_num_threads()};

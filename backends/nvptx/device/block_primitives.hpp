@@ -1,3 +1,4 @@
+// The block-wide sort and scan of backends/device/block_primitives.hpp, by CUB.
 #pragma once
 
 #include <cub/block/block_radix_sort.cuh>

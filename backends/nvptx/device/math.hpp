@@ -1,4 +1,4 @@
-// NVIDIA's libdevice, which the user's link takes from their own CUDA toolkit.
+// The binding to NVIDIA's libdevice, which the user's link takes from their own CUDA toolkit.
 #pragma once
 
 #define MGPU_DOUBLE_SYMBOL(name) "__nv_" #name

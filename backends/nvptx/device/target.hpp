@@ -1,4 +1,5 @@
-// NVIDIA GPUs. MGPU_SM is the compute capability that the image needs, times ten.
+// The target contract (backends/device/target.hpp) for NVIDIA GPUs. MGPU_SM is the compute
+// capability that the image needs, times ten.
 #pragma once
 
 #include "backends/device/common.hpp"
@@ -94,7 +95,8 @@ __device__ inline Offset team_count() {
   return Offset(block_count()) * __nvvm_read_ptx_sreg_nctaid_y() * __nvvm_read_ptx_sreg_nctaid_z();
 }
 __device__ inline void block_barrier() { __syncthreads(); }
-// A low number, since a processor's blocks share 64 barriers. OpenMP's runtime has 0, 7 and 8.
+// Uses named barrier 1. The number is low, since an SM's blocks share 64 barriers. OpenMP's runtime
+// takes 0, 7 and 8.
 __device__ inline bool try_barrier_of_waves(int threads) {
   __nvvm_barrier_sync_cnt(1, threads);
   return true;
@@ -110,7 +112,7 @@ template <class R> __device__ void atomic_add(R *address, R value) {
   __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
-// LLVM 19 lowers no ordered atomics for this target.
+// These are inline PTX, since LLVM 19 cannot lower acquire or release atomics for NVPTX.
 __device__ inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value) {
   uint32_t before;
   asm volatile("atom.release.gpu.add.u32 %0, [%1], %2;"
@@ -134,7 +136,7 @@ __device__ inline uint64_t load_relaxed(const uint64_t *place) {
   return word;
 }
 
-// Dynamic, since a static array may have 48 KiB at most.
+// Uses dynamic shared memory, since a static array may have 48 KiB at most.
 template <int Bytes> __device__ void *block_memory() { return (void *)mgpu_block_memory; }
 
 template <int Bytes> __device__ void copy_async(void *shared, const void *global, bool valid) {

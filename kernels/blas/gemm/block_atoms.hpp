@@ -1,4 +1,4 @@
-// The atom of a block, whose operands are in shared memory.
+// Chooses the atom for gemm's block tiles, whose operands are in shared memory.
 #pragma once
 
 #include "backends/core/tiles.hpp"
@@ -7,8 +7,8 @@
 
 namespace mgpu::gemm_impl {
 
-// For a GPU without a matrix instruction: lanes that each read four elements of shared memory at a
-// time, along whichever side those are adjacent.
+// An FMA atom for element types without a matrix instruction. Each lane reads four adjacent
+// elements of shared memory at a time, along whichever dimension is contiguous.
 template <class T, Adjacent AlongA, Adjacent AlongB> struct WideFmaAtom {
   using Scalar = T;
   static constexpr bool collective = false;

@@ -22,7 +22,7 @@ template <class T> struct Gemm {
   constexpr void arrays(auto visit) { visit(a.data, b.data, c.data); }
 };
 
-// The same by a thread, for sizes that the link knows to fit its registers.
+// A Gemm by one thread, for sizes that the link knows to fit its registers.
 template <class T> struct RegisterGemm {
   Gemm<T> op;
 };

@@ -1,4 +1,4 @@
-// Batches of small products, straight from global memory. Larger ones go to gemm_gpu.hpp.
+// Batched gemm for small matrices, straight from global memory. Larger ones go to gemm_gpu.hpp.
 #pragma once
 
 #include "kernels/blas/gemm/gemm_group.hpp"
@@ -8,7 +8,7 @@
 namespace mgpu {
 namespace gemm_impl {
 
-// A thread for each 2 x 2 micro_tile of C.
+// A thread for each 2 x 2 micro-tile of C.
 template <class T> struct GemmMicroTileKernel : BatchKernel<Gemm<T>> {
   template <Gpu> __device__ void run() const {
     if (!this->share.has(this->problem()))

@@ -1,11 +1,13 @@
-// The main loop of whole-GPU gemm: one block multiplies one tile, through shared memory.
+// gemm's main loop: one block multiplies one tile of C, with A and B software-pipelined through
+// shared memory.
 #pragma once
 
 #include "kernels/blas/gemm/block_atoms.hpp"
 
 namespace mgpu::gemm_impl {
 
-// By the sign bit, which leaves the floating-point units to the product.
+// Conjugates by an integer XOR of the sign bit, which leaves the floating-point units to the
+// product.
 template <class R> __device__ R conjugate_if(bool /*condition*/, R x) { return x; }
 template <class R> __device__ Complex<R> conjugate_if(bool condition, Complex<R> x) {
   struct Words {
@@ -22,15 +24,16 @@ template <class T> constexpr int slab_bytes(GemmTiles tiles, Adjacent along_a, A
   return tiles.stages * stage * int(sizeof(T));
 }
 
-// Multiplies the first rows of `left` by the first columns of `right`. Each wave then calls
-// finish(tile, lane, corner) with its part, which may lie beyond them.
+// Computes the block tile at the top left corner of left * right. Each wave then calls finish(tile,
+// lane, corner) with its wave tile, which may lie beyond the edge of the product.
 template <class Atom, GemmTiles Tiles, Adjacent AlongA, Adjacent AlongB, ThreadGroup Group, class T,
           class Finish>
 __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> left,
                                Matrix<const T> right, Finish finish) {
   constexpr int threads = Tiles.waves_down * Tiles.waves_across * Atom::lanes;
   constexpr int steps = Tiles.depth / Atom::depth;
-  // A wave reads the next step's operands while it multiplies its own, if it has room for both.
+  // A wave loads the next step's fragments from shared memory while it multiplies the current ones,
+  // if it has registers for both.
   constexpr bool reads_ahead = !Tiles.has_wide_reads;
   static_assert(!reads_ahead || steps % 2 == 0, "the two sets of operands take turns");
   static_assert(target::async_copies || Tiles.stages == 2, "registers hold one slab");
@@ -96,7 +99,8 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
     gather(0, 0);
   }
 
-  // The barrier that publishes a slab also frees the one before, which the next fetch overwrites.
+  // One barrier for each slab suffices: it publishes that slab, and also frees the buffer of the
+  // one before, which the next fetch overwrites.
   WaveTile tile;
   constexpr int ahead = reads_ahead ? 1 : 0;
   int reading = reads_ahead ? 0 : Tiles.stages - 1, vacant = Tiles.stages - 1;
@@ -116,7 +120,8 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
     }
   };
   Int depth = left.cols;
-  // Without a branch in the loop, the copies issue between the matrix instructions.
+  // The steady state, for full and aligned slabs. With no branch in this loop, the copies can issue
+  // between the matrix instructions.
   if constexpr (Atom::collective || !reads_ahead) {
 #pragma nounroll
     for (; regular && unfetched >= Tiles.depth; depth -= Tiles.depth)

@@ -1,4 +1,5 @@
-// gemm on a whole GPU: a block for each tile of C, or for a part of a tile's depth.
+// gemm on a whole GPU: a block for each tile of C, or with split-K for each part of a tile's K
+// range.
 #pragma once
 
 #include "kernels/blas/gemm/gemm_block.hpp"
@@ -13,13 +14,13 @@ namespace gemm_impl {
 template <class T> struct GemmLaunch {
   TrapezoidGemm<T> product;
   GemmSchedule schedule;
-  T *partial_sums;       // a tile by columns for each block after the whole tiles
-  BatchSlice batch = {}; // for small tiles, none of which are split
+  T *partial_sums;       // split-K: a column-major tile for each part
+  BatchSlice batch = {}; // only with small tiles, and without split-K
 };
 
 template <class T, TileSize Size, Adjacent AlongA, Adjacent AlongB>
 struct GemmKernel : GemmLaunch<T> {
-  // A slab that lies along the depth has more padding, which can cost a stage.
+  // A K-major slab has more padding, which can leave room for one pipeline stage fewer.
   static constexpr GemmTiles fitting_tiles(Gpu gpu) {
     GemmTiles tiles = tiles_of<T>(gpu, Size);
     if (slab_bytes<T>(tiles, AlongA, AlongB) > most_shared_bytes(gpu))
@@ -64,7 +65,8 @@ struct GemmKernel : GemmLaunch<T> {
           is_part ? Matrix<T>{this->partial_sums + Offset(later) * tiles.rows * tiles.cols, rows,
                               cols, 1, tiles.rows}
                   : Matrix<T>{op.c.address(at.row, at.col), rows, cols, 1, op.c.col_stride};
-      // The values of i - j at which the wave writes.
+      // In a trapezoid, the wave writes only elements (i, j) of its tile with least <= i - j <=
+      // most.
       const auto diagonal =
           int(max<Offset>(-tiles.cols, min<Offset>(tiles.rows, Offset(at.col) - at.row))) +
           within.col - within.row;
@@ -81,7 +83,8 @@ struct GemmKernel : GemmLaunch<T> {
   }
 };
 
-// A thread for each element of the split tiles.
+// The second kernel of split-K. A thread for each element adds the parts in a fixed order, so that
+// the result is reproducible.
 template <class T> struct SplitKReduceKernel : GemmLaunch<T> {
   static constexpr int threads = 256;
 
@@ -123,7 +126,7 @@ template <TileSize Size, class T> void launch_gemm(Queue &queue, const GemmLaunc
 
 } // namespace gemm_impl
 
-// One stride of each view must be 1.
+// Each of A, B and C must have a row or column stride of 1.
 template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * /*info*/) {
   if (given.op.changes_nothing())
     return;

@@ -1,4 +1,5 @@
-// gemm by all teams of the user's kernel, with the user's epilogue. No team waits for another.
+// gemm by all teams of the user's kernel, with the user's epilogue fused in. No team waits for
+// another.
 #pragma once
 
 #include "kernels/blas/gemm/gemm_block.hpp"
@@ -7,7 +8,7 @@
 namespace mgpu {
 namespace gemm_impl {
 
-// The user's link knows the function, and so inlines it.
+// The user's epilogue. The pointer is a constant in the user's link, which inlines the function.
 template <class T, class Element> struct Epilogue {
   void (*function)(Element *value, Int row, Int col, void *context);
   void *context;
@@ -21,11 +22,12 @@ template <class T, class Element> struct Epilogue {
 
 template <class T, class Finish> class GridProduct {
 public:
-  // Where c has no data, the results go to `finish` alone.
+  // If c's data is null, nothing is stored, and only `finish` sees the results.
   GridProduct(const Team &team, const Gemm<T> &op, Finish finish)
       : team_(team), op_(op), finish_(finish) {}
 
-  // The flags are apart from the strides, so that the link knows them.
+  // The layouts are arguments and are not derived from the strides, so that the link sees
+  // constants.
   MGPU_EARLY_INLINE void multiply(bool a_by_columns, bool b_by_columns) const {
     using enum Adjacent;
     if constexpr (target::register_order > 0)
@@ -44,11 +46,11 @@ private:
   using Atom = AtomFor<T, 32>;
   static constexpr int staging_threads = 128, side = is_complex<T> ? 32 : 64;
 
-  // One array serves all precisions and options, since a kernel's arrays add up. NVIDIA allows 48
-  // KiB.
+  // All precisions and layouts use one shared array, since a kernel's static arrays add up, and
+  // NVIDIA allows 48 KiB of them.
   static constexpr int shared_bytes = (target::async_copies ? 42 : 24) << 10;
 
-  // Through shared memory, a tile at a time.
+  // The whole team computes one tile at a time, with gemm_block.hpp's main loop.
   template <Adjacent AlongA, Adjacent AlongB> MGPU_EARLY_INLINE void via_shared_memory() const {
     constexpr int fitting = shared_bytes / slab_bytes<T>({side, side, 8, 1, 0, 0}, AlongA, AlongB);
     static constexpr GemmTiles staged = {side, side,
@@ -67,11 +69,12 @@ private:
     });
   }
 
+  // For teams of any size: each subgroup of an atom's lanes computes its own tiles.
   template <class Tile> MGPU_EARLY_INLINE void from_global_memory() const {
     constexpr int lanes = Tile::Atom::lanes;
     const int own = team_.rank() / lanes, lane = team_.rank() % lanes,
               subgroups = team_.size() / lanes;
-    if (own < subgroups) // a short wave stands by
+    if (own < subgroups) // a partial wave does nothing
       for_each_tile(Tile::rows, Tile::cols, own, subgroups, [&](Int row, Int col) {
         multiply_tile<Tile, 2>(op_, lane, row, col, [&](Tile &tile, Matrix<T>) {
           apply_epilogue(tile, lane, row, col);
@@ -79,8 +82,8 @@ private:
       });
   }
 
-  // For one of a team's subgroups. The tiles go along the shorter side first, so that neighbours
-  // share their part of the larger factor.
+  // Visits the tiles of one of the team's subgroups. The tiles are numbered along the shorter side
+  // of C first, so that consecutive ones share their part of the larger operand.
   template <class Visit>
   MGPU_EARLY_INLINE void for_each_tile(Int rows, Int cols, int subgroup, int subgroups,
                                        Visit visit) const {
@@ -92,7 +95,8 @@ private:
             Int(down >= across ? tile % shorter : tile / shorter) * cols);
   }
 
-  // All loads, the epilogue's too, come before the stores that might overlap them.
+  // All loads, including the epilogue's, come before the stores, which the compiler must assume to
+  // alias them.
   template <class Tile>
   MGPU_EARLY_INLINE void apply_epilogue(Tile &tile, int lane, Offset row, Offset col) const {
     const Matrix<T> c =

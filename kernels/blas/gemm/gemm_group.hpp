@@ -9,8 +9,9 @@
 namespace mgpu {
 namespace gemm_impl {
 
-// Loads `Steps` slices ahead of the arithmetic. Rows and columns beyond C repeat its edge. It ends
-// with finish(tile, c), where c starts at the tile's corner.
+// Computes the tile of C at (row, col), with the loads of `Steps` K-slices in flight at a time.
+// Rows and columns beyond C repeat its edge. It ends with finish(tile, c), where c starts at the
+// tile's corner.
 template <class Tile, int Steps, class T, class Finish>
 __device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col, Finish finish) {
   constexpr int step = Tile::Atom::depth;
@@ -19,7 +20,7 @@ __device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col, Fin
   const auto b = [&](Offset p, int j) { return op.b.value(p, col + min(j, c.cols - 1)); };
   Tile tile;
   Offset done = 0;
-  // A pass already loads `Steps` slices ahead.
+  // No further unrolling, since each pass has `Steps` slices already.
 #pragma nounroll
   for (; done + Steps * step <= op.depth(); done += Steps * step) {
     typename Tile::Operands operands[Steps];
@@ -53,12 +54,12 @@ __device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col) {
   });
 }
 
-// The slices that a wave loads ahead.
+// How many K-slices a wave loads before it multiplies the first.
 template <class Atom>
 constexpr int steps_ahead =
     Atom::collective ? (is_complex<typename Atom::Scalar> ? 8 : 16) / Atom::depth : 2;
 
-// Deals the lanes of all tiles out to `workers` threads.
+// Distributes the (tile, lane) pairs of all tiles cyclically over `workers` threads.
 template <class Tile, int Steps, class T>
 __device__ void multiply_tiles(const Gemm<T> &op, unsigned rank, unsigned workers) {
   constexpr unsigned lanes = Tile::Atom::lanes;
@@ -85,8 +86,8 @@ template <class T> void multiply_on_cpu_thread(const Gemm<T> &op) {
 
 template <class Atom, int Steps, class T>
 __device__ void multiply_by_waves(const Gemm<T> &op, unsigned rank, unsigned workers) {
-  // Taller tiles read B half as often. With sizes left to the run, all callers would pay their
-  // registers.
+  // Taller tiles read B half as often. They are used only for sizes that the link knows, since
+  // otherwise every caller would pay for their registers.
   if constexpr (!is_complex<T>)
     if (const Int side = min(op.c.rows, op.c.cols); target::is_known_size(side) && side >= 64)
       return multiply_tiles<Tile<Atom, 32, 16>, Steps>(op, rank, workers);
@@ -97,7 +98,7 @@ template <ThreadGroup Group, class T>
 __device__ void multiply_by_group(const Group &group, const Gemm<T> &op) {
   using Atom = AtomFor<T, 32>;
   if constexpr (Atom::collective) {
-    const int workers = group.size() / Atom::lanes * Atom::lanes; // a short wave stands by
+    const int workers = group.size() / Atom::lanes * Atom::lanes; // a partial wave does nothing
     if (workers == 0)
       multiply_tiles<Tile<FmaAtom<T, 1, 1>, 1, 1>, 1>(op, group.rank(), group.size());
     else if (group.rank() < workers)

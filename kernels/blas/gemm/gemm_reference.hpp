@@ -1,3 +1,4 @@
+// gemm's reference body: a dot product for each element of C.
 #pragma once
 
 #include "kernels/blas/gemm/gemm.hpp"

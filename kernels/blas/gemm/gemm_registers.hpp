@@ -8,7 +8,8 @@
 namespace mgpu {
 namespace gemm_impl {
 
-// For a product that fits. A, B and the old C pass through in slices.
+// C's accumulators stay in registers, while A, B and the old C pass through a few columns at a
+// time.
 template <class T> __device__ void multiply_in_registers(const Gemm<T> &op) {
   constexpr int order = register_order<T>, slice = max<int>(2, 16 / sizeof(T));
   using Columns = RegisterMatrix<T, order, slice>;

@@ -1,4 +1,4 @@
-// Which block of a whole-GPU gemm computes what.
+// The schedule of a whole-GPU gemm: the tile size, the order of the tiles, and split-K.
 #pragma once
 
 #include "backends/core/tiles.hpp"
@@ -21,8 +21,9 @@ struct Corner {
   Int row, col;
 };
 
-// Numbers the tiles of C down one band after another, so that those that run together share A and B
-// in L2. A band of a trapezoid has only the columns that it needs.
+// The block swizzle: numbers the tiles of C column by column within horizontal bands, so that tiles
+// that run at the same time share A and B in L2. In a trapezoid, a band has only the columns that
+// reach the stored half.
 class TileOrder {
 public:
   template <class T>
@@ -72,8 +73,9 @@ private:
   Half half_;
 };
 
-// The first tiles have a block each. Those that would leave processors idle at the end are split
-// along the depth, and a second kernel adds their parts in order.
+// The first `whole_tiles` tiles have a block each. The `split_tiles` of the last round, which would
+// leave SMs or CUs idle, use split-K: each has `parts` blocks, and a second kernel adds the parts
+// in order.
 struct GemmSchedule {
   TileSize size;
   Offset whole_tiles, split_tiles;
@@ -110,8 +112,9 @@ struct GemmSchedule {
     return best;
   }
 
-  // In multiply-adds of one processor. Large tiles load less, but hide nothing behind their first
-  // loads and last stores. One small tile does not keep a processor busy.
+  // The cost model, in multiply-adds of one SM or CU. Large tiles load less, but have no other
+  // block to hide their prologue and epilogue behind. One small tile alone does not keep an SM
+  // busy.
   template <class T> double time(const Queue &queue, Int depth) const {
     const bool is_large = size == TileSize::large;
     const double efficiency = is_large ? 1 : queue.tuned<T>(Knob::small_tile_speed, 80) / 100.0;

@@ -1,4 +1,5 @@
-// gemm by one thread of a GPU. Every form adds in the same order, and so gives the same bits.
+// gemm by one GPU thread, in 2 x 2 micro-tiles. Every variant adds in the same order, and so gives
+// the same bits.
 #pragma once
 
 #include "kernels/blas/gemm/gemm.hpp"
@@ -6,8 +7,8 @@
 
 namespace mgpu::gemm_impl {
 
-// Two rows and columns of a product. Those beyond C repeat its edge. If it is Paired, two elements
-// of a column move as one.
+// A 2 x 2 micro-tile of the product. Rows and columns beyond C repeat its edge. If Paired, two
+// elements of a column move in one vector access.
 template <class T, bool Paired> class MicroTile {
 public:
   __device__ MicroTile(const Gemm<T> &op, Int depth, Int row, Int col) : sum_{} {
@@ -73,7 +74,8 @@ private:
   Two sum_[2];
 };
 
-// Deals the pieces of all the converged' products out in order, so that neighbours get neighbours.
+// Distributes the micro-tiles of all converged lanes' products cyclically over those lanes, so that
+// neighbouring lanes access neighbouring addresses.
 template <bool Paired, class T>
 __device__ void multiply_micro_tiles(const ConvergedLanes &converged, Gemm<T> op) {
   const Unsigned down = divide_up(op.c.rows, 2), across = divide_up(op.c.cols, 2);
@@ -105,6 +107,7 @@ __device__ void multiply_micro_tiles(const ConvergedLanes &converged, Gemm<T> op
   }
 }
 
+// Whether the columns allow aligned accesses of two elements.
 template <class T> __device__ bool has_pairs(Matrix<const T> a) {
   return a.row_stride == 1 && a.rows % 2 == 0 && a.col_stride % 2 == 0 &&
          uintptr_t(a.data) % (2 * sizeof(T)) == 0;

@@ -4,10 +4,12 @@
 
 namespace mgpu {
 
-// The part of C that a product changes: all, or that on one side of the diagonal, and the diagonal.
+// The part of C that a product changes: all of it, or the lower or upper trapezoid with the
+// diagonal.
 enum class Half : uint8_t { both, lower, upper };
 
-// For a whole GPU. The rest of c must exist, and may be read.
+// A gemm that updates only a Half of c, as gemmtr does. Only a whole GPU runs it. The rest of c
+// must exist in memory, and may be read.
 template <class T> struct TrapezoidGemm {
   Gemm<T> op;
   Half half;

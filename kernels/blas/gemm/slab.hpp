@@ -1,5 +1,6 @@
-// A slice of A, or of B transposed, on its way through shared memory: Span x Depth elements, laid
-// out along the same side as in global memory, so that copies are 16 bytes wide.
+// A slab is one K-slice of a block's operand, A or transpose(B), in shared memory: Span x Depth
+// elements, where the span is M or N and the depth is K. It is contiguous along the same dimension
+// as in global memory, so that copies can be 16 bytes wide.
 #pragma once
 
 #include "backends/device/target.hpp"
@@ -7,13 +8,13 @@
 
 namespace mgpu::gemm_impl {
 
-// The side of an operand along which its elements are adjacent in memory.
+// The contiguous dimension of an operand: M- or N-major (span), or K-major (depth).
 enum class Adjacent : uint8_t { span, depth };
 
 struct SlabLayout {
   int length, lines, pitch;
 
-  // The padding spreads the lanes of each atom over all banks.
+  // The pitch is padded, to avoid bank conflicts among an atom's lanes.
   template <class T> static constexpr SlabLayout of(Adjacent adjacent, int span, int depth) {
     if (adjacent == Adjacent::span)
       return {span, depth, span + (sizeof(T) == 16 ? 2 : 4)};
@@ -22,6 +23,7 @@ struct SlabLayout {
   constexpr int elements() const { return lines * pitch; }
 };
 
+// One thread's part in copying an operand's slabs, one after another, to shared memory.
 template <class T, Adjacent Along, int Span, int Depth, int Threads> class SlabReader {
   static constexpr SlabLayout layout = SlabLayout::of<T>(Along, Span, Depth);
   static constexpr int width = 16 / sizeof(T), vectors_per_line = layout.length / width;
@@ -43,16 +45,16 @@ public:
         span_(min(source.rows, Span)), next_(source.data + (line_ * stride_ + start_)),
         aligned_(uintptr_t(source.data) % 16 == 0 && stride_ % width == 0) {}
 
-  // Whether a slab of full depth lies inside the matrix, and can go by 16 bytes.
+  // Whether a slab of full depth lies inside the matrix, and is aligned for 16-byte copies.
   __device__ bool is_regular() const { return aligned_ && span_ == Span; }
 
-  // Starts to copy such a slab.
+  // Starts to copy the next slab, which must be regular and of full depth.
   __device__ void fetch_regular(T *slab) {
     copy<16>(slab, layout.lines, 16);
     advance();
   }
 
-  // Starts to copy any slab, with zeros beyond the matrix.
+  // Starts to copy the next slab, with zeros where it lies beyond the matrix.
   __device__ void fetch(T *slab, Int depth_left) {
     const int depth = min(depth_left, Depth);
     const int length = (Along == Adjacent::span ? span_ : depth) - start_;
@@ -62,7 +64,7 @@ public:
     advance();
   }
 
-  // Without asynchronous copies, a fetch waits in registers until this stores it.
+  // On targets without asynchronous copies, a fetch only loads registers, and this stores them.
   __device__ void store_staged(T *slab) const {
     for_each_pass(slab, [&](int pass, char *to, const char *) {
       __builtin_memcpy(__builtin_assume_aligned(to, 16), staged_[pass], 16);

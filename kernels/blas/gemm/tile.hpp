@@ -1,4 +1,4 @@
-// A tile of a product, in the registers of an atom's lanes: Down x Across atoms.
+// A wave tile: the accumulators of `down` x `across` atoms, in the registers of the atom's lanes.
 #pragma once
 
 #include "backends/device/target.hpp"
@@ -16,7 +16,7 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
   static constexpr int down = Rows / Atom::rows, across = Cols / Atom::cols;
   static_assert(Rows % Atom::rows == 0 && Cols % Atom::cols == 0);
 
-  // A lane's share of a slice of A and B that is one atom deep.
+  // A lane's fragments of A and B, for a K-slice that is one atom deep.
   struct Operands {
     T a[down][Atom::a_count], b[across][Atom::b_count];
 

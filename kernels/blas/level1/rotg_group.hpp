@@ -10,11 +10,12 @@ namespace level1_impl {
 template <class T> __device__ void construct(const Rotg<T> &op) {
   using R = Real<T>;
   const T a = *op.a, b = *op.b;
-  // Under 1, the ratio of a subnormal modulus to the other may be normal, and need all its digits.
+  // Below 1 the smaller magnitude chooses the scale: it may be subnormal while its ratio to the
+  // other is normal, and that ratio needs full precision.
   const R larger_size = max(abs1(a), abs1(b));
   const R scale = safe_scale(larger_size < 1 ? min(abs1(a), abs1(b)) : larger_size);
   const R size_a = modulus(a * scale), size_b = modulus(b * scale), size = length(size_a, size_b);
-  // A complex r has the direction of a. A real one has the sign of the larger.
+  // A complex r has the phase of a. A real r has the sign of the larger of a and b.
   const bool a_leads = is_complex<T> ? a != T(0) : size_a > size_b;
   const T lead = a_leads ? direction(a) : is_complex<T> ? T(1) : direction(b);
   R c = 1;
@@ -30,7 +31,8 @@ template <class T> __device__ void construct(const Rotg<T> &op) {
     *op.b = b == 0 ? 0 : a_leads ? s : c != 0 ? 1 / c : 1;
 }
 
-// Keeps a weight within 4096^2 of 1, as BLAS defines it. Returns the factor for its row of H.
+// Rescales d1 or d2 to within a factor 4096^2 of 1, as BLAS defines it. Returns the factor for its
+// row of H.
 template <class R> __device__ R rebalance(R &weight) {
   constexpr R step = 4096;
   R factor = 1;

@@ -36,7 +36,7 @@ template <class T> struct Swap {
   constexpr Offset breadth() const { return y.size; }
 };
 
-// As rotm takes it and rotmg writes it. The flag tells which entries are implied, and not stored.
+// The `param` array of rotm and rotmg. The flag tells which entries are implied, and not stored.
 template <class R> struct ModifiedRotation {
   static constexpr R identity = -2, full = -1, unit_diagonal = 0, unit_off_diagonal = 1;
   R flag, h11, h21, h12, h22;

@@ -1,4 +1,4 @@
-// Updates of vectors on a whole GPU. No thread waits for another, so there are as many as fill it.
+// axpy, scal, copy, swap and rot on a whole GPU, as grid-stride loops.
 #pragma once
 
 #include "kernels/blas/level1/updates_group.hpp"

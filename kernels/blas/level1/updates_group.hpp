@@ -10,13 +10,15 @@ template <class T> struct Pair {
   T x, y;
 };
 
-// Calls write(i, read(i)) for each index. An output whose increment is 0 needs them `in_order`.
+// Calls write(i, read(i)) for each index. With `in_order`, which an output with increment 0 needs,
+// one thread does them all in turn.
 template <Workers Group, class Read, class Write>
 __device__ void update_each(const Group &group, Int size, bool in_order, Read read, Write write) {
   const Offset step = in_order ? 1 : group.size();
   Offset i = in_order && group.rank() > 0 ? size : group.rank();
   if constexpr (!is_thread<Group>) {
-    // The compiler must assume that a store overlaps the next load, so a batch loads first.
+    // The compiler must assume that a store aliases the next load, so several loads are issued
+    // before their stores.
     constexpr int batch = 4;
 #pragma nounroll
     for (; !in_order && i + (batch - 1) * step < size; i += batch * step) {

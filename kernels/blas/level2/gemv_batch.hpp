@@ -7,7 +7,7 @@
 namespace mgpu {
 namespace level2_impl {
 
-// A segment for each row of a whole matrix.
+// Batched gemv of general matrices: a Segment of `width` lanes for each row.
 template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
   int width;
 
@@ -32,7 +32,8 @@ template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *inf
   const Gemv<T> &op = batch.model;
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
     return;
-  // Neighbouring lanes read neighbouring addresses, unless they are too few to fill the GPU.
+  // Rows that are contiguous get several lanes each, for coalescing. Otherwise a lane for each row
+  // coalesces already, and rows are split only to fill the GPU.
   const Matrix<const T> a = op.a.matrix;
   const Offset spare = Offset(queue.processors) * 1024 / batch.problems.count / a.rows;
   const int width = Segment::width_for(a.col_stride == 1 ? max(min(a.cols, 4), a.cols / 8)

@@ -7,8 +7,8 @@
 namespace mgpu {
 namespace level2_impl {
 
-// For a full matrix. A block takes a few rows, and its threads lie along the side on which the
-// elements are adjacent.
+// gemv of a general matrix. A block takes a few rows, and splits each into parts, which a tree in
+// shared memory adds up. Neighbouring threads read neighbouring addresses in either layout.
 template <class T> struct GemvKernel {
   static constexpr int threads = 256;
   Gemv<T> op;
@@ -44,8 +44,8 @@ template <class T> void plan(Queue &queue, const Gemv<T> &op, Int *info) {
   const Matrix<const T> a = op.a.matrix;
   if (queue.reference || a.empty() || op.alpha == T(0) || min(op.a.below, op.a.above) != unbounded)
     return launch_as_grid(queue, op, info);
-  // Blocks take more rows, for longer runs in memory or more terms for a thread, as long as every
-  // processor keeps a few of them.
+  // More rows in a block give longer contiguous reads, or more terms for each thread. They double
+  // as long as every SM or CU keeps a few blocks.
   int rows = a.row_stride == 1 ? 4 : 1;
   const Offset enough_terms = a.row_stride == 1 ? 2048 : 16;
   while (rows < level2_impl::GemvKernel<T>::threads &&

@@ -1,4 +1,4 @@
-// A matrix times a vector: each row is the sum of one thread, or of one wave.
+// gemv, gbmv, symv and their kin by a group: one thread or one wave sums each row.
 #pragma once
 
 #include "kernels/blas/level2/gemv.hpp"
@@ -27,8 +27,8 @@ template <class T> __device__ void finish_row(const Gemv<T> &op, Offset i, T sum
   op.y[i] = scale_and_add(op.beta, old, op.alpha == T(0) ? T(0) : op.alpha * sum);
 }
 
-// Each thread sums two rows at once, so that a few rows more than threads take no pass of their
-// own.
+// Each thread sums two rows at once, so that having slightly more rows than threads does not cost a
+// second pass.
 template <ThreadGroup Group, class T>
 __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
   struct Sums {

@@ -4,8 +4,8 @@
 
 namespace mgpu {
 
-// a += alpha * x * transpose(y), and with `twice` the adjoint of that term as well. A Hermitian
-// diagonal comes out real. Where alpha is 0, nothing is touched.
+// a += alpha * x * transpose(y). With `twice`, as in syr2 and her2, the adjoint of that term is
+// added too. A Hermitian diagonal comes out real. Where alpha is 0, nothing is touched.
 template <class T> struct Ger {
   T alpha;
   Vector<const T> x, y;

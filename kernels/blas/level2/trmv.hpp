@@ -4,7 +4,7 @@
 
 namespace mgpu {
 
-// b = a * b for a triangular a, without blocks.
+// b = a * b for a triangular a, unblocked.
 template <class T> struct Trmv {
   Band<const T> a;
   Matrix<T> b;

@@ -1,4 +1,5 @@
-// A triangular product in place. Rows go in the order in which no later one needs the earlier.
+// A triangular product in place. Rows are overwritten only once no other needs them: from the
+// bottom for a lower triangle, and from the top for an upper one.
 #pragma once
 
 #include "kernels/blas/level2/trmv.hpp"

@@ -4,7 +4,7 @@
 
 namespace mgpu {
 
-// b = inverse(a) * b for a triangular a, without blocks.
+// b = inverse(a) * b for a triangular a, by unblocked substitution.
 template <class T> struct Trsv {
   Band<const T> a;
   Matrix<T> b;

@@ -1,4 +1,4 @@
-// Substitution in a batch of full triangles, none with more rows than a segment has lanes.
+// Batched substitution, for triangles in full storage of order 32 at most.
 #pragma once
 
 #include "kernels/blas/level2/trsv.hpp"
@@ -9,7 +9,7 @@
 namespace mgpu {
 namespace level2_impl {
 
-// For lower triangles. A segment takes a run of b's columns, and a lane a row.
+// Solves lower triangles. A Segment takes `run_length` columns of b, with a row in each lane.
 template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
   static constexpr int run_length = 32, at_once = sizeof(T) == 16 ? 1 : 2;
   int width;
@@ -24,7 +24,7 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
     for (int k = 0; k < Segment::widest - 1; ++k)
       if (has_row && k < i)
         row.at[k] = op.a.matrix.value(i, k);
-    // Scaled, so that the reciprocal of a tiny number does not overflow.
+    // The diagonal is scaled, so that the reciprocal of a tiny element does not overflow.
     const T diagonal = has_row && !unit ? op.a.matrix.value(i, i) : T(1);
     const Real<T> scale = safe_scale(diagonal);
     const T reciprocal = divide(T(1), diagonal * scale);
@@ -32,7 +32,7 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
     const Offset first = Offset(this->rank() / width) * run_length;
 #pragma nounroll
     for (Offset j = first; j < first + min(op.b.cols, run_length); j += at_once) {
-      const int place = segment.broadcast(i, i); // anew, or AMD keeps a mask for each k throughout
+      const int place = segment.broadcast(i, i); // i, but opaque, or AMD hoists a mask for each k
       T x[at_once];
 #pragma unroll
       for (int e = 0; e < at_once; ++e)
@@ -54,7 +54,7 @@ template <class T> void plan(Queue &queue, const Batch<Trsv<T>> &batch, Int *inf
   const Trsv<T> &op = batch.model;
   if (op.b.empty())
     return;
-  // Read backwards, an upper triangle is a lower one.
+  // With its rows and columns reversed, an upper triangle is a lower one.
   const Trsv<T> lower =
       op.a.is_lower() ? op : Trsv<T>{op.a.with(op.a.matrix.reversed()), op.b.reversed()};
   const int width = Segment::width_for(op.b.rows);

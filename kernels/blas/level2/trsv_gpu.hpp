@@ -8,8 +8,8 @@
 namespace mgpu {
 namespace level2_impl {
 
-// For a small lower triangle. A lane takes a row, of one column of b or, where no division holds
-// the wave up, of several.
+// Solves a lower triangle of order 32 at most, with a row in each lane. A wave takes one column of
+// b, or several if the diagonal is a unit one, so that no division stalls it.
 template <class T, bool Divides> struct TrsvKernel {
   static constexpr int order = 32, threads = 128, columns = Divides || sizeof(T) == 16 ? 1 : 4;
   Matrix<const T> a;
@@ -52,7 +52,7 @@ template <class T, bool Divides> struct TrsvKernel {
 
 template <class Kernel, class T> void launch_trsv(Queue &queue, const Trsv<T> &op) {
   const Int columns_per_block = Kernel::threads / traits_of(queue.gpu).wave_size * Kernel::columns;
-  // Read backwards, an upper triangle is a lower one.
+  // With its rows and columns reversed, an upper triangle is a lower one.
   queue.launch(op.a.is_lower() ? Kernel{op.a.matrix, op.b}
                                : Kernel{op.a.matrix.reversed(), op.b.reversed()},
                divide_up(op.b.cols, columns_per_block));

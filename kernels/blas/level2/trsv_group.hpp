@@ -1,4 +1,6 @@
-// Substitution. All three forms subtract in the same order, and so give the same bits.
+// Substitution by a thread, wave or team. All three variants subtract in the same order, and so
+// give the same bits. None keeps a row in each lane, as forward_substitute does, since the order
+// and the bandwidth are not bounded here.
 #pragma once
 
 #include "kernels/blas/level2/trsv.hpp"
@@ -8,7 +10,8 @@
 namespace mgpu {
 namespace level2_impl {
 
-// A triangle with its rows and columns in the order of substitution, which makes it a lower one.
+// A triangle whose rows and columns are numbered by the step that solves them, which makes it a
+// lower one.
 template <class T> struct Substitution {
   const Band<const T> &a;
 
@@ -22,6 +25,7 @@ template <class T> struct Substitution {
     return a.unit ? sum : divide(sum, a.value(row(step), row(step)));
   }
 
+  // By one thread, for an order that the link knows.
   template <int Order> __device__ void solve_in_registers(Vector<T> x) const {
     T solved[Order];
 #pragma unroll
@@ -37,6 +41,7 @@ template <class T> struct Substitution {
     }
   }
 
+  // By rows: a dot product for each unknown.
   __device__ void solve_by_thread(Vector<T> x) const {
     for (Int i = 0; i < x.size; ++i) {
       T sum = by_parts(x[row(i)]);
@@ -46,6 +51,7 @@ template <class T> struct Substitution {
     }
   }
 
+  // By columns: the group subtracts each solved unknown from all later rows.
   template <ThreadGroup Group>
   __device__ void solve_by_group(const Group &group, Matrix<T> b) const {
     for (Int k = 0; k < b.rows; ++k) {

@@ -1,5 +1,5 @@
-// A triangle that is halved again and again leaves small triangles on its diagonal, and one
-// rectangle at each boundary between them. The rectangles are gemm's work.
+// Recursive blocking without recursion. Halving a triangle again and again leaves small triangles
+// on its diagonal, and one rectangle at each boundary between them. The rectangles go to gemm.
 #pragma once
 
 #include "backends/core/language.hpp"
@@ -10,9 +10,10 @@ struct Span {
   Int first, count;
 };
 
-// Spans count from the top, or for an upper triangle's substitution from the bottom.
+// The blocks of that recursion. They are counted from the top, or from the bottom for the
+// substitution in an upper triangle.
 struct Halves {
-  Int order, block; // a power of two
+  Int order, block; // `block` is a power of two
   bool from_top = true;
 
   constexpr Span span(Int start, Int count) const {
@@ -20,7 +21,7 @@ struct Halves {
     return {from_top ? start : order - start - count, count};
   }
   constexpr Span diagonal(Int start) const { return span(start, block); }
-  // The two halves that meet at a boundary.
+  // The two halves that meet at a boundary. Their length is the boundary's lowest set bit.
   constexpr Span before(Int boundary) const {
     return span(boundary - (boundary & -boundary), boundary & -boundary);
   }

@@ -7,7 +7,8 @@ namespace mgpu {
 
 template <class T> struct SymmDiagonal;
 
-// c = alpha * a * b + beta * c, where one half of a is stored. It reads what gemm would.
+// c = alpha * a * b + beta * c, where one triangle of a is stored. As in Gemm, a zero alpha or beta
+// leaves its operands unread.
 template <class T> struct Symm {
   T alpha;
   Band<const T> a;
@@ -36,7 +37,7 @@ template <class T> struct Symm {
   }
 };
 
-// The same with only the diagonal blocks of a.
+// The part of a Symm that uses the diagonal blocks of a. It also applies beta.
 template <class T> struct SymmDiagonal {
   Symm<T> product;
   Int block;

@@ -7,8 +7,9 @@ namespace mgpu {
 
 template <class T> struct SyrkDiagonal;
 
-// One triangle of c = alpha * a * mirrored(b) + beta * c, and with `twice` the mirror image of that
-// product as well. It reads what gemm would. A Hermitian diagonal comes out real.
+// One triangle of c = alpha * a * mirrored(b) + beta * c. With `twice`, as in syr2k and her2k, the
+// mirror image of that product is added too. As in Gemm, a zero alpha or beta leaves its operands
+// unread. A Hermitian diagonal comes out real.
 template <class T> struct Syrk {
   T alpha;
   Matrix<const T> a, b;
@@ -20,7 +21,7 @@ template <class T> struct Syrk {
   constexpr Int depth() const { return alpha == T(0) ? 0 : a.cols; }
   constexpr int terms() const { return twice ? 2 : 1; }
 
-  // The product for a block of c. The second adds to the first.
+  // The gemm of term 0 or 1 for a block of c. Only term 0 applies beta.
   constexpr Gemm<T> term(int which, Span rows, Span cols) const {
     const bool first = which == 0;
     const T factor = first || symmetry != Symmetry::hermitian ? alpha : conjugate(alpha);
@@ -43,7 +44,7 @@ template <class T> struct Syrk {
   }
 };
 
-// The same for only the diagonal blocks of c.
+// The part of a Syrk that updates the diagonal blocks of c.
 template <class T> struct SyrkDiagonal {
   Syrk<T> update;
   Int block;

@@ -19,7 +19,7 @@ template <class T> void plan(Queue &queue, const Syrk<T> &op, Int *info) {
         enqueue(queue,
                 Laset<Real<T>>{whole(as_matrix(imaginary_parts(op.c.matrix.diagonal()))), 0, 0});
   };
-  if (op.beta != T(0)) // or a NaN there would reach the real parts
+  if (op.beta != T(0)) // a NaN in an imaginary part must not reach the real part
     make_diagonal_real();
   const Span all{0, op.c.rows()};
   for (int which = 0; which < op.terms(); ++which)

@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-// As Getrf, but a swap leaves the multipliers to its left where they are.
+// As Getrf, but a row swap does not move the multipliers of earlier columns.
 template <class T> struct Gbtrf {
   Band<T> a;
   Int *pivots;

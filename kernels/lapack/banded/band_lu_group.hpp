@@ -41,7 +41,7 @@ __device__ Int compute(const Group &group, const Gbtrf<T> &op) {
       a(i, j) = T(0);
   });
   group.sync();
-  Int info = 0, end = 0; // of the columns that the pivot rows so far reach
+  Int info = 0, end = 0; // `end` bounds the columns that U has filled so far
   for (Int k = 0; k < min(a.rows, a.cols); ++k) {
     const Int rows = op.a.end_row(k) - k;
     const auto best = argmax(group, a.column(k).part(k, rows));

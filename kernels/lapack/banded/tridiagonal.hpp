@@ -12,7 +12,7 @@ template <class T> struct Tridiagonal {
   constexpr operator Tridiagonal<const T>() const { return {below, diagonal, above, order}; }
 };
 
-// LU with row swaps, which give U a second diagonal. The info is the first zero pivot.
+// LU with partial pivoting, which gives U a second superdiagonal. The info is the first zero pivot.
 template <class T> struct Gttrf {
   Tridiagonal<T> a;
   T *second_above;
@@ -31,7 +31,8 @@ template <class T> struct Gttrs {
   constexpr Offset breadth() const { return b.cols; }
 };
 
-// Eliminates in a and b together, and stops at a zero pivot. U's second diagonal replaces `below`.
+// Eliminates in a and b together, and stops at a zero pivot. U's second superdiagonal replaces
+// `below`.
 template <class T> struct Gtsv {
   Tridiagonal<T> a;
   Matrix<T> b;

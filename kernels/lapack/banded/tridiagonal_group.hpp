@@ -6,7 +6,7 @@
 namespace mgpu {
 namespace banded_impl {
 
-// Row k of U, and what its elimination does to the next row.
+// Step k of the elimination: row k of U, and the swap and the multiplier that act on row k + 1.
 template <class T> struct EliminationStep {
   T pivot, next, second, multiplier;
   bool is_swapped;
@@ -19,7 +19,9 @@ template <class T> struct EliminationStep {
   }
 };
 
-// Calls visit(k, row) until it returns false. It may overwrite elements k of the three diagonals.
+// Gaussian elimination, which calls visit(k, step) until that returns false. `visit` may overwrite
+// element k of each diagonal. The pivot test is gttrf's own, which treats NaN differently from
+// argmax.
 template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visit visit) {
   const Int n = a.order;
   T first = by_parts(a.diagonal[0]), second = n > 1 ? by_parts(a.above[0]) : T(0);
@@ -40,7 +42,8 @@ template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visi
   }
 }
 
-// x = inverse(U) * x, or for a lower triangle the same from the top.
+// Forward substitution with a diagonal and two subdiagonals, `near` and `far`. Reversed views make
+// it a back substitution.
 template <class T>
 __device__ void substitute(Vector<const T> diagonal, Vector<const T> near, Vector<const T> far,
                            Vector<T> x) {
@@ -114,7 +117,8 @@ __device__ Int compute(const Group &group, const Gttrs<T> &op) {
   return 0;
 }
 
-// Each thread with columns repeats the elimination. The first goes last, since it also stores U.
+// Each thread that has columns of b repeats the elimination of a. Rank 0 does so after the others,
+// since it overwrites a with U.
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gtsv<T> &op) {
   const Int n = op.a.order;

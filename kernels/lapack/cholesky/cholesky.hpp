@@ -7,7 +7,7 @@
 
 namespace mgpu {
 
-// a = L adjoint(L) in a lower band, without blocks.
+// a = L adjoint(L) in a lower band, unblocked.
 template <class T> struct Potf2 {
   Band<T> a;
   Int info_offset = 0;
@@ -20,8 +20,8 @@ template <class T> struct Potrf {
   Band<T> a;
   Int info_offset = 0;
 
-  // The transpose of an upper half is the lower half of the conjugate, whose factor is
-  // transpose(U).
+  // Left-looking and blocked. An upper triangle is factored through its transpose, which is the
+  // lower triangle of conjugate(a), whose factor is transpose(U).
   template <class Then> constexpr void steps(Then &then) const {
     const Band<T> l = a.as_lower();
     const Int n = l.rows();

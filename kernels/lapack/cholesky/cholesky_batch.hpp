@@ -1,4 +1,4 @@
-// Cholesky's factorisation of a batch of full matrices.
+// Batched Cholesky factorisation of matrices in full storage: left-looking, by panels.
 #pragma once
 
 #include "kernels/blas/gemm/gemm_trapezoid.hpp"
@@ -11,7 +11,9 @@
 namespace mgpu {
 namespace cholesky_impl {
 
-// A segment for each lower triangle, with a row in each lane's registers.
+// Right-looking Cholesky of a small diagonal block by one Segment, with a row in each lane. It
+// scales each column before the update, whereas CholeskyPanelKernel defers the square roots, so the
+// two round differently and share only RegisterRow.
 template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T>> {
   template <Gpu> __device__ void run() const {
     const Segment segment(Order);
@@ -25,7 +27,7 @@ template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T
       if (has_row && j <= i)
         row.at[j] = by_parts(a(i, j));
 
-    int good = n; // the pivots before the first that is not positive
+    int good = n; // the number of leading positive pivots
 #pragma unroll
     for (int k = 0; k < Order; ++k) {
       if (k >= n) // with a break, the loop would not unroll

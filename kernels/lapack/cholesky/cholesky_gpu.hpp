@@ -11,17 +11,18 @@
 namespace mgpu {
 namespace cholesky_impl {
 
-// A thread has a row, whose registers shift left at each step. Every block factors the corner for
-// itself, so none waits for another. The last one to have read it writes it back.
+// Right-looking Cholesky of one panel, with a row in each thread. Every block factors the panel's
+// diagonal block (the corner) redundantly, so that no block waits for another. The last block to
+// have read the corner writes it back.
 //
-// The steps subtract a(i, k) / a(k, k) times the unscaled column, which leaves the square roots for
-// the end, where they are taken side by side.
+// As in LDL^T, the steps subtract a(i, k) / a(k, k) times the unscaled column. That takes the
+// square roots off the critical path: they are computed in parallel at the end.
 template <class T> struct CholeskyPanelKernel {
   static constexpr int width = panel_width<T>, threads = 128, rows_of_block = threads - width;
   Matrix<T> a;
   Int info_offset;
   Int *info;
-  uint32_t *readers; // 0 before and after
+  uint32_t *readers; // counts the blocks that have read the corner; 0 between launches
 
   struct Shared {
     T corner[width][width]; // column k, from its diagonal down
@@ -88,7 +89,7 @@ private:
       const bool underflows = size != 0 && size < pivot * L::smallest_normal;
       if (pivot >= L::smallest_normal && pivot <= L::largest / 8 && !underflows) {
         subtract(row.at[0] * (1 / pivot), [](T x) { return x; });
-      } else { // the quotient could leave the range
+      } else { // row / pivot could overflow or underflow
         const Real<T> inverse = 1 / square_root(pivot);
         subtract(row.at[0] * inverse, [&](T x) { return x * inverse; });
       }

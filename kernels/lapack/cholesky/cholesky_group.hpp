@@ -1,4 +1,4 @@
-// Cholesky's factorisation, a column at a time from the columns to its left.
+// Unblocked left-looking Cholesky factorisation, by a thread, wave or team.
 #pragma once
 
 #include "kernels/groups/loops.hpp"
@@ -8,6 +8,7 @@
 namespace mgpu {
 namespace cholesky_impl {
 
+// For one thread that holds the whole matrix. After a bad pivot it goes on, but changes nothing.
 template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> view) {
   constexpr auto is_lower = [](int i, int j) { return i >= j; };
   RegisterMatrix<T, Order, Order> a;
@@ -36,7 +37,8 @@ template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> vie
   return info;
 }
 
-// Every thread works out the pivot, so a column takes one barrier.
+// Works in memory, on any band. Every thread computes the pivot redundantly, so that a column needs
+// only one barrier.
 template <ThreadGroup Group, class T>
 __device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
   for (Int k = 0; k < a.rows(); ++k) {

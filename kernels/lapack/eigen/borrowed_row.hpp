@@ -6,9 +6,9 @@
 
 namespace mgpu::eigen_impl {
 
-// Without workspace, the off-diagonal borrows the eigenvectors' first row. That row is the real
-// unit vector orthogonal to the others, with the sign that gives back element (row, 0) of the
-// matrix.
+// Without workspace, the off-diagonal is stored in the first row of the eigenvector matrix, and
+// `restore` rebuilds that row afterwards. It is the real unit vector orthogonal to the other rows.
+// Its sign is the one that reproduces `element`, which was element (row, 0) of the input.
 template <class T> struct BorrowedRow {
   using R = Real<T>;
   Int row = 0;
@@ -33,7 +33,7 @@ template <class T> struct BorrowedRow {
     const Int start = argmax(group, first).index;
     for_each_index(group, 0, z.cols, [&](Offset j) { first[j] = T(j == start ? 1 : 0); });
     group.sync();
-    for (Offset pass = 0; pass < 2 * Offset(z.rows - 1); ++pass) { // Gram and Schmidt, twice
+    for (Offset pass = 0; pass < 2 * Offset(z.rows - 1); ++pass) { // Gram-Schmidt, twice
       const Vector<T> other = z.row(1 + pass % (z.rows - 1));
       const T overlap = dot(unweighted, other);
       for_each_index(group, 0, z.cols,

@@ -1,14 +1,15 @@
 // The implicit QR iteration, on a real symmetric tridiagonal or upper bidiagonal matrix.
 //
-// All threads follow the scalar recurrence. The first stores it, behind a barrier that the others
-// pass once they have read what it replaces. Each thread rotates its own rows of the vectors.
+// All threads compute the scalar recurrence redundantly. Rank 0 stores its results, after a barrier
+// that ensures that the others have read the old values. Each thread rotates its own rows of the
+// eigenvectors or singular vectors.
 #pragma once
 
 #include "kernels/numerics/scaling.hpp"
 
 namespace mgpu::eigen_impl {
 
-// c f + s g = r, and c g - s f = 0.
+// A Givens rotation, as from lartg: c f + s g = r, and c g - s f = 0.
 template <class R> struct Rotation {
   R c, s, r;
 
@@ -16,7 +17,8 @@ template <class R> struct Rotation {
     const Scale<R> scale = Scale<R>::for_squares(max(abs1(f), abs1(g)));
     const R x = f * scale.in, y = g * scale.in, size = square_root(x * x + y * y);
     r = g == 0 ? f : size * scale.out;
-    // Scaled down, the smaller may have underflowed. Scaled up, the length has all its digits.
+    // After scaling down, the smaller input may have underflowed, so the unscaled ones are divided.
+    // After scaling up, only the scaled length has full precision.
     const bool is_large = scale.in < 1;
     const R divisor = is_large ? size * scale.out : size;
     c = g == 0 ? 1 : (is_large ? f : x) / divisor;
@@ -34,13 +36,15 @@ template <class R> struct Rotation {
 };
 
 // Wilkinson's shift is the eigenvalue of a symmetric 2 x 2 matrix that is nearer to its last
-// diagonal element. This is that element minus the shift, which keeps its digits in a cluster.
+// diagonal element. This returns that element minus the shift, which stays accurate in a cluster of
+// eigenvalues.
 template <class R> __device__ R wilkinson_offset(R first_minus_last, R coupling) {
   const R half_gap = first_minus_last / 2;
   return coupling * (coupling / (half_gap + direction(half_gap) * length(half_gap, coupling)));
 }
 
-// The matrix, and the vectors on its two sides. Those that nobody wants have no rows.
+// A tridiagonal or bidiagonal matrix, with its diagonal d and off-diagonal e, and the left and
+// right vectors that accumulate its rotations. Vectors that are not wanted have no rows.
 template <class T> struct CondensedForm {
   using R = Real<T>;
   Vector<R> d, e;
@@ -61,7 +65,7 @@ template <class T> struct CondensedForm {
     return size;
   }
 
-  // Once all threads have read the matrix. Ends with a barrier.
+  // Scales d and e. It starts and ends with a barrier.
   template <ThreadGroup Group> __device__ void multiply(const Group &group, R factor) const {
     group.sync();
     for_each_index(group, 0, d.size, [&](Offset k) {
@@ -73,12 +77,13 @@ template <class T> struct CondensedForm {
   }
 };
 
-// The row after the last e that is negligible whatever its neighbours, or 0. `stalls` sweeps have
-// split nothing.
+// Deflation by absolute size: the row after the last e that is below the underflow threshold, or 0.
+// `stalls` counts the sweeps since the last deflation.
 template <class T> __device__ Int find_last_tiny(const CondensedForm<T> &block, Offset stalls) {
   using R = Real<T>;
   R floor = Limits<R>::smallest_normal;
-  // The last resort gives up the small values of this block, and of no other.
+  // After many stalls the threshold rises to epsilon times the block's norm. That sacrifices the
+  // relative accuracy of this block's small values, but of no other block's.
   if (stalls > 30 + Offset(4) * block.d.size)
     floor = max(floor, 8 * Limits<R>::epsilon * block.largest());
   Int k = block.d.size - 1;
@@ -87,8 +92,8 @@ template <class T> __device__ Int find_last_tiny(const CondensedForm<T> &block, 
   return k;
 }
 
-// Sweeps unreduced blocks until e is 0, and returns how many of its elements are not. If the matrix
-// is not finite, d becomes NaN. A Method has
+// Runs QR sweeps on unreduced blocks until e is 0, and returns how many elements of e did not
+// converge. If the matrix is not finite, d becomes NaN. A Method has
 //   find_split(a)  the row after the last e that is negligible beside its neighbours, or 0
 //   sweep(group, block, upwards)
 template <ThreadGroup Group, class T, class Method>
@@ -112,7 +117,7 @@ __device__ Int qr_iterate(const Group &group, const CondensedForm<T> &a, Method 
     }
     if (++sweeps > Offset(30) * n)
       break;
-    if (end <= last_begin) // a new block converges at its smaller end
+    if (end <= last_begin) // chase towards a new block's smaller end
       upwards = abs1(a.d[begin]) < abs1(a.d[end - 1]);
     last_begin = begin;
     last_end = end;
@@ -130,7 +135,7 @@ __device__ Int qr_iterate(const Group &group, const CondensedForm<T> &a, Method 
   return unconverged;
 }
 
-// Orders d so that no later value comes `before` an earlier one, and the vectors with it.
+// A selection sort of d by `before`, which moves the vectors along.
 template <ThreadGroup Group, class T, class Before>
 __device__ void sort(const Group &group, const CondensedForm<T> &a, Before before) {
   for (Int k = 0; k + 1 < a.d.size; ++k) {

@@ -1,5 +1,5 @@
-// Eigenvalues of Hermitian matrices, in ascending order. The info of an iteration that fails is the
-// number of off-diagonal elements that it leaves.
+// Eigenvalues of Hermitian matrices, in ascending order. If the iteration fails, the info is the
+// number of off-diagonal elements that did not converge.
 #pragma once
 
 #include "kernels/lapack/cholesky/cholesky.hpp"
@@ -18,7 +18,7 @@ template <class T> struct Syev {
   constexpr Int order() const { return a.rows(); }
 };
 
-// The three generalised problems, by LAPACK's numbers.
+// The three generalised problems, numbered as LAPACK's itype.
 enum class Pencil : int { a_x_is_lambda_b_x = 1, a_b_x_is_lambda_x, b_a_x_is_lambda_x };
 
 // With b = L adjoint(L): a = inverse(L) a inverse(adjoint(L)) for the first problem, and

@@ -1,4 +1,4 @@
-// Householder's reduction to a real tridiagonal matrix, and the QR iteration on that.
+// syev by a group: a reduction to real tridiagonal form, and the QR iteration on that.
 #pragma once
 
 #include "kernels/lapack/eigen/borrowed_row.hpp"
@@ -9,7 +9,8 @@
 namespace mgpu {
 namespace eigen_impl {
 
-// Turns the reflectors into their product, but for its first row. The off-diagonal moves to e.
+// orgtr: replaces the reflectors by their product Q, except for Q's first row. The off-diagonal
+// moves to e.
 template <ThreadGroup Group, class T>
 __device__ void form_basis(const Group &group, Matrix<T> a, Vector<Real<T>> e) {
   for_each_index(group, 0, e.size, [&](Offset k) { e[k] = real_part(a(k, k)); });
@@ -19,7 +20,8 @@ __device__ void form_basis(const Group &group, Matrix<T> a, Vector<Real<T>> e) {
   accumulate_reflectors<Group, T>(group, rest, rest.diagonal());
 }
 
-// Reverses the order of the rows and columns of an upper half, and conjugates its matrix.
+// Reflects an upper triangle in its antidiagonal. That reverses the order of the Hermitian matrix's
+// rows and columns, and conjugates it.
 template <ThreadGroup Group, class T>
 __device__ void flip_upper_half(const Group &group, Matrix<T> a) {
   const Int last = a.rows - 1;
@@ -39,8 +41,8 @@ __device__ void reverse_rows(const Group &group, Matrix<T> a) {
 
 } // namespace eigen_impl
 
-// As in LAPACK, the reduction of an upper half starts at the last column. A graded matrix keeps its
-// small eigenvalues if its large elements come first.
+// As in LAPACK, the reduction of an upper triangle starts at the last column. The order matters: a
+// graded matrix keeps its small eigenvalues only if its large elements come first.
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Syev<T> &op) {
   using R = Real<T>;

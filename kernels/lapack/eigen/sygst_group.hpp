@@ -1,4 +1,5 @@
-// The reduction of a generalised Hermitian problem, a column at a time within the stored half.
+// The unblocked reduction of a generalised Hermitian eigenproblem to standard form, as in hegs2. It
+// touches only the stored triangle.
 #pragma once
 
 #include "kernels/blas/level2/ger_group.hpp"
@@ -8,12 +9,14 @@
 
 namespace mgpu {
 
-// Both forms cut one row and column off a: its diagonal element, the vector x beside that, and a
-// block. The block changes by x adjoint(y) + y adjoint(x), where x has moved halfway along y.
+// Step k splits off a diagonal element, the vector x beside it, and a block: the trailing one for
+// the first problem, and the leading one for the others. With y the matching vector of L, the block
+// gets the rank-2 update x adjoint(y) + y adjoint(x). x gets half of its own update along y before
+// that, and half after.
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Sygst<T> &op) {
   using R = Real<T>;
-  // Upper halves, transposed, pose the conjugate problem.
+  // Upper triangles are handled through their transposes, which pose the conjugate problem.
   const Band<T> a = op.a.as_lower();
   const Band<const T> l = op.factor.as_lower();
   const bool inverts = op.pencil == Pencil::a_x_is_lambda_b_x;

@@ -5,8 +5,9 @@
 
 namespace mgpu::eigen_impl {
 
-// With Wilkinson's shift, from the last two rows. The rotations come from the QR factorisation of
-// the shifted matrix, since a chased bulge cancels or underflows in a graded one.
+// One QR sweep, with Wilkinson's shift from the last two rows. The rotations come from the explicit
+// QR factorisation of the shifted matrix, since in a graded matrix a chased bulge cancels or
+// underflows.
 template <ThreadGroup Group, class T>
 __device__ void symmetric_sweep(const Group &group, const CondensedForm<T> &t) {
   using R = Real<T>;
@@ -26,7 +27,8 @@ __device__ void symmetric_sweep(const Group &group, const CondensedForm<T> &t) {
     }
     g.rotate_columns(group, t.left, k);
     pivot = g.c * ((next_diagonal - corner) + offset) - g.s * beside;
-    // The two are equal. The one with the smaller terms keeps more of a small element.
+    // The two formulas are equal in exact arithmetic. The one with the smaller terms loses less of
+    // a small element.
     diagonal = abs1(shift) < abs1(moved) ? g.c * pivot + shift : next_diagonal - moved;
     c = g.c;
     s = g.s;

@@ -5,8 +5,9 @@
 
 namespace mgpu::eigen_impl {
 
-// a = adjoint(H) a H in the lower half. The product tau a v needs room: its real parts go to
-// `spare`, and its imaginary parts to those of a's diagonal, which mean nothing.
+// a = adjoint(H) a H in the lower triangle. The vector tau a v needs storage, and there is no
+// workspace: its real parts go to `spare`, and its imaginary parts to the unused ones of a's
+// diagonal.
 template <ThreadGroup Group, class T>
 __device__ void reflect_both_sides(const Group &group, const Reflector<T> &h, Matrix<T> a,
                                    Vector<Real<T>> spare) {
@@ -42,8 +43,8 @@ __device__ void reflect_both_sides(const Group &group, const Reflector<T> &h, Ma
   group.sync();
 }
 
-// Leaves the diagonal in d, the off-diagonal on a's diagonal, and each reflector with its tau under
-// that.
+// Leaves the tridiagonal matrix's diagonal in d, and its off-diagonal on a's diagonal. Reflector k
+// is under a(k, k), with its tau in place of its implicit 1.
 template <ThreadGroup Group, class T>
 __device__ void tridiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> d) {
   const Int n = a.rows;

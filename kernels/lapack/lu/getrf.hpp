@@ -13,7 +13,9 @@ template <class T> struct Getrf {
   constexpr Int pivot_count() const { return min(a.rows, a.cols); }
   constexpr void arrays(auto visit) { visit(a.data, pivots); }
 
-  // These two bring the columns up to `end` up to date with the `count` factored ones from `first`.
+  // The two steps of a right-looking update, after the `count` columns from `first` have been
+  // factored: the solve for U's block row, and the gemm on the trailing matrix. Both stop at column
+  // `end`.
   constexpr Trsv<T> solve_right(Int first, Int count, Int end) const {
     return {unit_lower_triangle(a.block(first, first, count, count)),
             a.block(first, first + count, count, end - first - count)};

@@ -1,4 +1,5 @@
-// LU of a batch. Up to order 256, a thread has a row.
+// Batched LU. A small matrix gets a Segment, and one up to order 256 a block, with a row in each
+// thread. Larger ones are factored by panels, with batched trsv and gemm.
 #pragma once
 
 #include "kernels/groups/segment.hpp"
@@ -23,7 +24,7 @@ template <class T, int Threads> struct LuBlockKernel : BatchKernel<Getrf<T>, Thr
   }
 };
 
-// A panel of a larger matrix.
+// The factorisation of one panel of a larger matrix, as an operation that a batch can run.
 template <class T> struct LuColumns {
   Getrf<T> op;
   Int first, count;

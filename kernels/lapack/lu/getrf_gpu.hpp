@@ -20,9 +20,9 @@ template <class T> struct LuPanel {
   }
 };
 
-// Each thread keeps a row in registers, so a column costs one pivot_search. Rows only trade
-// numbers; the row swaps that follow move them. The registers shift left at each step, which keeps
-// their indices constant in a loop that is not unrolled.
+// Right-looking LU of one panel by a cooperative launch. Each thread keeps a row in registers, so
+// that a column costs one GridArgmax and no other grid-wide wait. A row swap only exchanges two
+// threads' `place`s; the Laswp that follows moves the rows.
 template <class T> struct RegisterPanelKernel : LuPanel<T> {
   PublishedRow<T> *published_rows;
 
@@ -65,7 +65,7 @@ template <class T> struct RegisterPanelKernel : LuPanel<T> {
   }
 };
 
-// For more rows than the GPU has resident threads.
+// Factors a panel in global memory, when it has more rows than the GPU has resident threads.
 template <class T> struct TallPanelKernel : LuPanel<T> {
   GridBarrier *barrier;
 

@@ -7,8 +7,8 @@
 namespace mgpu {
 namespace lu_impl {
 
-// For a matrix with no side above Order. Rows swap by selection, since an index into registers
-// would move them to scratch memory.
+// Right-looking LU by one thread that holds the whole matrix, which has no side above Order. Rows
+// are swapped by selects, since a run-time index would move them to scratch memory.
 template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> &op) {
   RegisterMatrix<T, Order, Order> a;
   a.load(op.a);
@@ -52,6 +52,7 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
   return info;
 }
 
+// Blocked right-looking LU, whose trailing updates go to gemm.
 template <ThreadGroup Group, class T>
 __device__ Int factor_by_panels(const Group &group, const Getrf<T> &op) {
   constexpr Int panel_width = 16;
@@ -81,7 +82,8 @@ __device__ Int compute(const Group &group, const Getrf<T> &op) {
     if constexpr (register_order<T> > 0)
       if (!group.reference && lu_impl::LeftLookingRowLu<Group, T>::suits(group, op.a))
         return lu_impl::LeftLookingRowLu<Group, T>(group, op).factor();
-    // So few rows gain nothing from panels, and a kernel that knows it is spared gemm's registers.
+    // Up to 32 rows panels gain nothing, and a kernel that knows its size is then spared gemm's
+    // registers.
     if (group.reference || op.a.rows <= 32)
       return compute_reference(group, op);
     return lu_impl::factor_by_panels(group, op);

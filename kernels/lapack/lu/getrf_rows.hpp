@@ -1,5 +1,6 @@
-// LU by a wave or team that has a thread for each row. A thread holds a few columns of its row in
-// registers, and touches no other row until the end: a swap only changes the threads' positions.
+// LU by a wave or team that has a thread for each row. The rows may be too long for registers, so
+// unlike the other row-in-each-lane kernels it is left-looking: a thread holds one panel of its row
+// at a time. A row swap only exchanges two threads' places, and the rows move once, in the end.
 #pragma once
 
 #include "kernels/lapack/lu/pivoting.hpp"
@@ -8,7 +9,7 @@ namespace mgpu::lu_impl {
 
 template <ThreadGroup Group, class T> class LeftLookingRowLu {
 public:
-  // Above this order, products by the matrix instruction do the updates with less traffic.
+  // Above this order, blocked LU with gemm's matrix instructions needs less memory traffic.
   static constexpr Int largest_order = 128;
 
   __device__ static bool suits(const Group &group, Matrix<T> a) {
@@ -45,7 +46,7 @@ private:
       panel_row_.at[j] = has_row_ && first + j < row_.cols ? by_parts(*next) : T(0);
   }
 
-  // Applies the steps of the columns to the left.
+  // The left-looking update: applies the eliminations of earlier panels to this one.
   __device__ void apply_earlier_columns(Int steps) {
 #pragma nounroll
     for (Int k = 0; k < steps; ++k) {
@@ -61,7 +62,8 @@ private:
     panel_row_.eliminate(multiplier, [&](int j) { return pivot_row[j]; });
   }
 
-  // The column is first in the registers. They then move up, so that no index depends on k.
+  // Factors and stores column k, which is at[0]. The registers then shift left, so that no index
+  // depends on k.
   __device__ void finish_column(Int k) {
     T finished = by_parts(panel_row_.at[0]);
     if (k < op_.pivot_count()) {
@@ -90,7 +92,8 @@ private:
     place_ = place_after_swap(place_, k, best.index);
   }
 
-  // With an even step, LLVM would keep each multiple of an unknown stride in registers throughout.
+  // Stores each row at its final place. The loop's step is not a constant, or LLVM would keep each
+  // multiple of a run-time stride in a register throughout.
   __device__ void move_rows() {
     for (Int first = 0; first < row_.cols; first += min(width, row_.cols - first)) {
       load(first);

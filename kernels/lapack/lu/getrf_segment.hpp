@@ -7,7 +7,9 @@
 
 namespace mgpu::lu_impl {
 
-// A segment for each matrix, which stays in registers. Rows only trade places until the end.
+// Each lane holds a row. A row swap only exchanges two lanes' `place`s, and the rows are stored at
+// their places in the end. The loop over the columns is unrolled, where RegisterPanelKernel's
+// shifts the registers, so that step k shuffles only the columns to the right of k.
 template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
   template <Gpu> __device__ void run() const {
     const Segment segment(Order);
@@ -54,7 +56,9 @@ private:
     int place, lane;
   };
 
-  // The sizes' leading bits nearly always decide. Rows that beat the winner stand again.
+  // A cheaper argmax, whose key is one word: the magnitude's leading bits, and the lane. That
+  // nearly always finds the pivot. If some rows outrank the winner in the exact comparison, it
+  // repeats among those.
   __device__ static Pivot find_pivot(const Segment &segment, bool is_candidate, int place, T own) {
     const Real<T> magnitude = abs1(own);
     uint32_t words[sizeof(magnitude) / 4];

@@ -1,4 +1,5 @@
-// How the threads of a whole GPU, each with a row in its registers, agree on a pivot's row.
+// LU's pivot search across a cooperative launch, in which each thread has a row in its registers.
+// Unlike argmax on a Grid, it delivers the whole pivot row too, and needs no grid barrier.
 #pragma once
 
 #include "kernels/groups/argmax.hpp"
@@ -9,8 +10,8 @@ namespace mgpu::lu_impl {
 
 constexpr int panel_threads = 256;
 
-// What a row candidates. Sizes compare as integers, which is quicker, with all NaNs equal and
-// largest.
+// A row's key in the search. Magnitudes are compared by their bits as integers, which is faster.
+// All NaNs map to one value, above infinity.
 template <class R> struct PivotKey {
   using Bits = __type_pack_element<sizeof(R) == 8, int32_t, int64_t>;
   Bits magnitude = -1; // no row
@@ -41,21 +42,24 @@ template <class R> struct PivotKey {
   }
 };
 
+// A candidate for the pivot, with its row of the panel.
 template <class T> struct alignas(16) PivotRow {
   typename PivotKey<Real<T>>::Bits magnitude;
-  int place, origin; // where the swaps so far have put the row, and where it lies
+  int place, origin; // its row number after the swaps so far, and in memory
   alignas(16) T row[panel_width<T>];
 
   constexpr PivotKey<Real<T>> key() const { return {magnitude, place}; }
 };
 
-// A block's candidate in device memory. Each word carries the number of its round, so a reader
-// needs neither a barrier nor a fence, each of which would cost a trip to the cache.
+// A block's best PivotRow, in global memory. Each 64-bit word has 32 bits of data and the number of
+// its round, so a reader can poll the data itself. A flag would need a fence, and so one more round
+// trip to L2.
 template <class T> struct PublishedRow {
   static constexpr int count = sizeof(PivotRow<T>) / 4;
   uint64_t words[count];
 
-  // Words `first`, `first + step` and so on, of which those past the last repeat it.
+  // Spins until words `first`, `first + step` and so on are from this round, and returns their
+  // data. Indices past the end repeat the last word.
   template <int Count>
   __device__ void await(uint32_t round, int first, int step, uint32_t (&values)[Count]) const {
     for (bool is_complete = false; !is_complete;) {
@@ -78,18 +82,20 @@ template <class T, int Lanes> class GridArgmax {
   using Word = uint32_t __attribute__((may_alias));
 
 public:
-  // Rounds take turns between two sets, so that none is written while a slower thread reads it.
+  // Double-buffered by the round's parity, so that no candidate is overwritten while a slower
+  // thread reads it.
   struct Shared {
     PivotRow<T> of_waves[2][waves], of_blocks[2][2 * waves];
   };
-  static constexpr int max_blocks = panel_threads; // a thread reads one key
+  static constexpr int max_blocks = panel_threads; // a thread reads one block's key
 
-  // `published` has two candidates for each block.
+  // `published` has two entries for each block.
   __device__ explicit GridArgmax(PublishedRow<T> *published)
       : shared_(*static_cast<Shared *>(target::block_memory<sizeof(Shared)>())),
         published_(published) {}
 
-  // All threads call. Rounds count up from 1 over all launches that share `published`.
+  // Returns the pivot row, in shared memory. All threads call. Rounds count up from 1 over all
+  // launches that share `published`.
   __device__ const PivotRow<T> &find_pivot(uint32_t round, bool is_candidate, int place, int origin,
                                            const T (&row)[panel_width<T>]) const {
     const PivotKey<Real<T>> own =
@@ -134,8 +140,9 @@ private:
     return candidates[winners[0]];
   }
 
-  // Each half of a wave fetches the best candidate of its share of the blocks. Up to one block
-  // each, that takes a single trip.
+  // Publishes this block's best row. Each half-wave then fetches the best row of its subset of the
+  // blocks into shared memory. With one block or none for each half-wave, that is a single round
+  // trip; otherwise the keys are read first.
   __device__ void exchange_between_blocks(uint32_t round, const PivotRow<T> &own) const {
     constexpr int count = PublishedRow<T>::count, width = Lanes / 2, halves = 2 * waves;
     const int blocks = target::block_count(), thread = target::block_rank();
@@ -152,7 +159,7 @@ private:
       const int slot = half + halves * lane < blocks ? lane : 0;
       published[half + halves * slot].await(round, 0, 1, words);
       __builtin_memcpy(&key.magnitude, words, sizeof(key.magnitude));
-      // No two rows have one place, so the slot can ride below it.
+      // Places are unique, so the slot can go in their low bits without changing the order.
       key.place = (key.magnitude < 0 ? 0 : int(words[sizeof(key.magnitude) / 4])) * width + slot;
       block += halves * (key.best_among(width).place % width);
     }

@@ -1,4 +1,5 @@
-// Partial pivoting, and LU of a few columns where they lie.
+// The steps of LU with partial pivoting, and its unblocked form in memory (getf2), which serves any
+// group and any size.
 #pragma once
 
 #include "kernels/groups/argmax.hpp"
@@ -35,7 +36,8 @@ __device__ void swap_rows(const Group &group, Matrix<T> a, Int one, Int other) {
   group.sync();
 }
 
-// With a(0, 0) as the pivot. The multipliers take the column's place.
+// One step of Gaussian elimination with the pivot a(0, 0). The multipliers replace the column under
+// it.
 template <ThreadGroup Group, class T>
 __device__ void eliminate_first_column(const Group &group, Matrix<T> a) {
   const PivotDivisor<T> over_pivot(a(0, 0));

@@ -1,7 +1,9 @@
-// A run of Householder reflectors that a whole GPU applies at once, by gemm.
+// A block of Householder reflectors that a whole GPU applies at once, by gemm. This is the compact
+// WY form, with a triangular solve in place of the explicit factor T (the UT transform).
 //
-// In turn they take c to c - V W, where row j of W is tau_j adjoint(v_j) times what the earlier
-// ones left of c. So W solves a unit triangular system in diag(tau) adjoint(V) V.
+// Applied in turn, the reflectors take c to c - V W, where row j of W is tau_j adjoint(v_j) times
+// the result of the earlier ones. So W solves a unit triangular system, whose matrix is a triangle
+// of diag(tau) adjoint(V) V.
 #pragma once
 
 #include "kernels/blas/level3/trsm.hpp"
@@ -75,7 +77,7 @@ private:
     plan(queue_, ScaleRows<T>{whole(to), taus_}, nullptr);
   }
 
-  // Returns W.
+  // Computes and returns W, and subtracts V W from the upper rows only.
   Matrix<T> reflect_top(Matrix<T> upper, Matrix<T> lower) const {
     const Matrix<T> w = columns(2 * width_, upper.cols);
     project(upper, lower, w);

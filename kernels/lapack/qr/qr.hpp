@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-// A wave for each column.
+// How many threads a factorisation keeps busy, at a wave for each column.
 constexpr Offset breadth_of_columns(Int rows, Int cols) { return Offset(cols) * min(rows, 32); }
 
 template <class T> struct Geqrf {
@@ -37,8 +37,8 @@ template <class T> struct Ormqr {
   }
 };
 
-// The least-squares or the shortest solution of op(a) x = b, for an a of full rank. b has
-// max(rows, cols) rows. The info is the first zero on the triangular factor's diagonal.
+// The least-squares or minimum-norm solution of op(a) x = b, for an a of full rank. b has max(rows,
+// cols) rows. The info is the first zero on the triangular factor's diagonal.
 template <class T> struct Gels {
   bool adjoint;
   Matrix<T> a, b;

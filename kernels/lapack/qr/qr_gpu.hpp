@@ -1,4 +1,5 @@
-// QR on a whole GPU: narrow panels that all blocks factor together, and gemm for the rest.
+// Blocked QR on a whole GPU: narrow panels that all blocks factor together, within wider block
+// reflectors that gemm applies.
 #pragma once
 
 #include "kernels/lapack/qr/block_reflector.hpp"
@@ -66,7 +67,8 @@ template <class T> void plan(Queue &queue, const Orgqr<T> &op, Int *info) {
       });
 }
 
-// c H is the transpose of transpose(H) transpose(c), and transpose(H) has the conjugate v.
+// From the right, it works on transposes: c H = transpose(transpose(H) transpose(c)), and
+// transpose(H) is the reflector with the conjugate v.
 template <class T> void plan(Queue &queue, const Ormqr<T> &op, Int *info) {
   if (queue.reference || op.c.empty())
     return launch_as_grid(queue, op, info);

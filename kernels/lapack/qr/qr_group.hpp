@@ -1,3 +1,4 @@
+// Unblocked Householder QR and least squares, by a thread, wave or team.
 #pragma once
 
 #include "kernels/blas/level2/trsv_group.hpp"
@@ -11,7 +12,8 @@ namespace qr_impl {
 
 using level2_impl::substitute;
 
-// Clears column k under the diagonal, and returns the reflector.
+// One step of geqr2: zeroes column k under the diagonal, updates the columns to its right, and
+// returns the reflector.
 template <ThreadGroup Group, class T>
 __device__ Reflector<T> annihilate_column(const Group &group, Matrix<T> a, Int k,
                                           bool is_hermitian = false) {
@@ -33,8 +35,9 @@ __device__ void conjugate_all(const Group &group, Matrix<T> a) {
   group.sync();
 }
 
-// Solves tall x = b by least squares, or else adjoint(tall) x = b. With nowhere to keep the taus,
-// the first reflects b at once, and the second uses Hermitian reflectors.
+// Solves tall x = b by least squares, or else adjoint(tall) x = b with the minimum norm. There is
+// no workspace for the taus. So least squares applies each reflector to b at once, and the
+// minimum-norm solve uses Hermitian reflectors, whose taus can be recomputed.
 template <ThreadGroup Group, class T>
 __device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_squares, Matrix<T> b) {
   const Int n = tall.cols;
@@ -75,7 +78,8 @@ __device__ Int compute(const Group &group, const Orgqr<T> &op) {
   return 0;
 }
 
-// c H is the transpose of transpose(H) transpose(c), and transpose(H) has the conjugate v.
+// From the right, it works on transposes: c H = transpose(transpose(H) transpose(c)), and
+// transpose(H) is the reflector with the conjugate v.
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Ormqr<T> &op) {
   if (op.c.empty())
@@ -93,7 +97,8 @@ __device__ Int compute(const Group &group, const Ormqr<T> &op) {
   return 0;
 }
 
-// A wide a is the transpose of a tall one, so its system is that one's, conjugated.
+// A wide a is factored as its transpose, which is tall. For complex types that conjugates the
+// system, so b is conjugated before and after.
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gels<T> &op) {
   using R = Real<T>;

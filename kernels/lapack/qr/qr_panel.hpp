@@ -8,8 +8,8 @@
 
 namespace mgpu::qr_impl {
 
-// A block has a run of rows, in shared memory if they fit. The blocks meet twice for each column:
-// for its length, and for its products with the columns to its right.
+// Each block has a run of the panel's rows, in shared memory if they fit. A column takes two grid
+// barriers: one for its norm, and one for its dot products with the columns to its right.
 template <class T> struct QrPanelKernel {
   static constexpr int width = panel_width<T>, threads = 512, rows_that_fit = 128;
   struct Partials {
@@ -50,7 +50,8 @@ template <class T> struct QrPanelKernel {
   }
 
 private:
-  // Reflects the block's rows of the columns that are left, and returns tau.
+  // Generates the reflector of a's first column, applies it to the other columns, and returns tau.
+  // `a` has only this block's rows.
   __device__ T factor_column(const Grid<threads> &grid, Matrix<T> a, bool has_first) const {
     const Block<threads> &block = grid.block();
     const Vector<T> x = a.column(0);

@@ -7,8 +7,9 @@ namespace mgpu::svd_impl {
 
 using eigen_impl::CondensedForm, eigen_impl::Rotation, eigen_impl::wilkinson_offset;
 
-// (d[0]^2 - shift) / d[0], with Wilkinson's shift for transpose(b) b. The squares are in units of
-// size^2, and their differences are exact enough to tell a cluster's values apart.
+// The first element of the shifted sweep, (d[0]^2 - shift) / d[0], with Wilkinson's shift for
+// transpose(b) b. Squares are scaled by size^2, and subtracted as (x - y)(x + y), which is accurate
+// enough to separate clustered values.
 template <class T> __device__ Real<T> shifted_lead(const CondensedForm<T> &b, Real<T> size) {
   using R = Real<T>;
   const Int last = b.d.size - 1;
@@ -19,8 +20,8 @@ template <class T> __device__ Real<T> shifted_lead(const CondensedForm<T> &b, Re
   return (squares_apart(b.d[0], h) + squares_apart(0, g) + offset) / (b.d[0] * unit) * size;
 }
 
-// Without a shift it subtracts nothing, as in Demmel and Kahan (SIAM J. Sci. Stat. Comput. 11,
-// 1990).
+// One implicit QR sweep. With a zero shift it has no subtraction, and so keeps high relative
+// accuracy: Demmel and Kahan, SIAM J. Sci. Stat. Comput. 11, 1990.
 template <ThreadGroup Group, class T>
 __device__ void singular_sweep(const Group &group, const CondensedForm<T> &b, Real<T> smallest) {
   using R = Real<T>;
@@ -60,8 +61,9 @@ template <class T> class BidiagonalQr {
 public:
   using R = Real<T>;
 
-  // By Demmel and Kahan's recurrence, which changes no value by much more than the tolerance,
-  // relative to itself. That is above the rounding errors that a sweep leaves between equal values.
+  // Deflates by Demmel and Kahan's criterion, which perturbs no singular value by much more than
+  // the tolerance, relative to itself. The tolerance is above the rounding errors that a sweep
+  // leaves between equal values.
   __device__ Int find_split(const CondensedForm<T> &b) {
     constexpr R tolerance = 4 * Limits<R>::epsilon;
     Int k = b.d.size - 1;
@@ -75,13 +77,13 @@ public:
 
   template <ThreadGroup Group>
   __device__ void sweep(const Group &group, const CondensedForm<T> &b, bool upwards) const {
-    const CondensedForm<T> back = b.reversed(); // a lower bidiagonal, so the sides trade places
+    const CondensedForm<T> back = b.reversed(); // lower bidiagonal, so left and right swap
     singular_sweep(group, upwards ? CondensedForm<T>{back.d, back.e, back.right, back.left} : b,
                    smallest_);
   }
 
 private:
-  R smallest_ = 0; // the last block's least value, within a factor sqrt(order)
+  R smallest_ = 0; // the last block's least value, to a factor sqrt(order)
 };
 
 template <ThreadGroup Group, class T>

@@ -5,7 +5,8 @@
 
 namespace mgpu::svd_impl {
 
-// Reflects the columns and the rows of a tall matrix by turns. Each reflector has its tau on top.
+// Reflects a column and a row of a tall matrix alternately, by transposing the view. Each
+// reflector's tau is stored in place of its implicit 1.
 template <ThreadGroup Group, class T>
 __device__ void bidiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> d,
                               Vector<Real<T>> e) {
@@ -22,7 +23,8 @@ __device__ void bidiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> d
   }
 }
 
-// u and v become the products of the reflectors. The one that replaces a comes last.
+// u and v become the products of the left and right reflectors. If one of them overwrites a, it is
+// formed last.
 template <ThreadGroup Group, class T>
 __device__ void form_bases(const Group &group, Matrix<T> a, Matrix<T> u, Matrix<T> v) {
   const Int n = a.cols;

@@ -4,9 +4,9 @@
 
 namespace mgpu {
 
-// a = u diag(values) vt, in descending order. It destroys a. u and vt may be empty, hold the
-// vectors of all values, or be square; one of them may be the start of a. The info of an iteration
-// that fails is the number of elements that it leaves in `beside`.
+// a = u diag(values) vt, with the values in descending order. It destroys a. u and vt may each be
+// empty, thin or square, and one of them may overwrite a. If the iteration fails, the info is the
+// number of elements of the superdiagonal, `beside`, that did not converge.
 template <class T> struct Gesvd {
   Matrix<T> a;
   Vector<Real<T>> values;

@@ -1,4 +1,4 @@
-// Golub and Kahan's reduction to a real bidiagonal matrix, and the QR iteration on that.
+// gesvd by a group: a reduction to real bidiagonal form, and the QR iteration on that.
 #pragma once
 
 #include "kernels/lapack/svd/bidiagonal_qr.hpp"
@@ -7,7 +7,7 @@
 
 namespace mgpu {
 
-// A wide matrix goes as its transpose, which trades u for transpose(vt).
+// A wide matrix is handled as its transpose, which swaps u with transpose(vt).
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gesvd<T> &op) {
   using R = Real<T>;

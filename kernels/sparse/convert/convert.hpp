@@ -4,8 +4,8 @@
 
 namespace mgpu {
 
-// Writes op(a) in CSR form, with sorted rows and a's base. Without `starts`, the outputs are a's
-// own arrays.
+// Writes op(a) in CSR form, with sorted rows and a's index base. If `starts` is null, it sorts a's
+// own arrays in place.
 template <class T> struct Reorder {
   Transpose transpose;
   Pattern a;

@@ -1,4 +1,5 @@
-// Conversions on a whole GPU. The entries' numbers are sorted by column, and then by row.
+// Sparse conversions on a whole GPU. A stable radix sort orders the entries' indices by column and
+// then by row, and a last kernel gathers the entries in that order.
 #pragma once
 
 #include "kernels/operation/grid_kernel.hpp"
@@ -65,7 +66,7 @@ template <class T> void plan(Queue &queue, const Reorder<T> &op, Int *info) {
         LooseGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
   };
   launch(number);
-  if (op.a.is_coo || !op.transposes()) { // else they are in that order
+  if (op.a.is_coo || !op.transposes()) { // a transposed CSR matrix has that order already
     launch(key_by_column);
     enqueue(queue,
             RadixSort{keys.data(), order.data(), entries, op.transposes() ? op.a.rows : op.a.cols});

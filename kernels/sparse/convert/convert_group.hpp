@@ -1,4 +1,5 @@
-// Conversions without workspace: one thread deals out the entries, and each sorts some rows.
+// Sparse conversions without workspace: one thread buckets the entries by row, and then each thread
+// sorts some rows.
 #pragma once
 
 #include "kernels/groups/loops.hpp"
@@ -7,7 +8,7 @@
 namespace mgpu {
 namespace convert_impl {
 
-// It keeps their order, so the rows of a transposed CSR matrix come out sorted.
+// A counting sort by row. It is stable, so the rows of a transposed CSR matrix come out sorted.
 template <class T> __device__ void bucket_by_row(const Reorder<T> &op) {
   const auto for_each_entry = [&](auto visit) {
     for (Offset at = 0, row = 0; at < op.a.entries; ++at) {
@@ -32,7 +33,7 @@ template <class T> __device__ void bucket_by_row(const Reorder<T> &op) {
   });
 }
 
-// Shell's method.
+// Shellsort of one row by column index.
 template <class T> __device__ void sort_row(Int *columns, T *values, Offset length) {
   for (Offset gap = length; gap > 1;) {
     gap = gap < 5 ? 1 : (5 * gap - 1) / 11;

@@ -4,7 +4,7 @@
 
 namespace mgpu {
 
-// Sorts keys from 0 to limit - 1, with their items. Equal keys keep their order.
+// A stable sort of key-value pairs, whose keys lie from 0 to limit - 1.
 struct RadixSort {
   Int *keys, *items;
   Int count, limit;

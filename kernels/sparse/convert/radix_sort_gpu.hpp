@@ -1,5 +1,5 @@
-// For each byte of the keys, from the lowest: count each tile's digits, add up the counts, and
-// move.
+// An LSD radix sort with 8-bit digits. Each pass has three kernels: a histogram of each tile, a
+// prefix sum of the counts, and a scatter.
 #pragma once
 
 #include "backends/device/block_primitives.hpp"
@@ -15,7 +15,7 @@ struct RadixPass {
 
   RadixSort from, to;
   int shift;
-  Int *counts; // of each digit in each tile, and later in the tiles before it
+  Int *counts; // by digit and tile; after the scan, its exclusive prefix sum over the tiles
   Int *totals; // of each digit
 
   constexpr Offset tiles() const { return divide_up<Offset>(from.count, tile_size); }
@@ -23,7 +23,7 @@ struct RadixPass {
 
 template <bool Moves> struct RadixTileKernel : RadixPass {
   struct Shared {
-    uint32_t sorted[tile_size]; // a digit, and below it the place in the tile
+    uint32_t sorted[tile_size]; // digit << 16 | place in the tile
     Int moves[digits];          // from a place in `sorted` to one in the output
   };
 
@@ -68,7 +68,7 @@ template <bool Moves> struct RadixTileKernel : RadixPass {
   }
 };
 
-// A block for each digit.
+// The prefix sum over the tiles, with a block for each digit.
 struct RadixScanKernel : RadixPass {
   static constexpr BlockShape shape(Gpu) { return {threads, 0}; }
 

@@ -1,11 +1,12 @@
-// Where a sparse matrix has its entries.
+// The sparsity pattern of a CSR or COO matrix, and its validation.
 #pragma once
 
 #include "kernels/operation/operation.hpp"
 
 namespace mgpu {
 
-// Of 4 or 8 bytes. A user's link folds the width away.
+// An array of 32- or 64-bit indices with a base of 0 or 1. Inside a kernel, the user's link folds
+// the test of the width.
 struct Indices {
   const void *data;
   int base;
@@ -16,15 +17,15 @@ struct Indices {
   constexpr Indices(const I *data, Int base)
       : data(data), base(int(base)), is_wide(sizeof(I) == 8) {}
 
-  // Counted from 0.
+  // The index with its base subtracted.
   constexpr Offset operator[](Offset i) const {
     return is_wide ? Offset(uint64_t(static_cast<const int64_t *>(data)[i]) - base)
                    : Offset(static_cast<const int32_t *>(data)[i]) - base;
   }
 };
 
-// The first place from `low` on at which a test holds that then stays true, or else `high`. A near
-// one is found quickly.
+// The first index from `low` on at which a monotone test holds, or else `high`. The steps double
+// before they halve, so that a result near `low` is found quickly.
 template <class Test> __device__ Offset galloping_search(Offset low, Offset high, Test holds) {
   Offset step = 1;
   for (; low + step <= high && !holds(low + step - 1); step *= 2)
@@ -47,7 +48,7 @@ struct Pattern {
   constexpr Offset first_entry() const { return is_coo || entries == 0 ? 0 : starts[0]; }
   constexpr Offset end_entry() const { return is_coo || entries == 0 ? entries : starts[rows]; }
 
-  // In CSR form, the search begins at row `from`.
+  // The row that holds an entry. In CSR form this is a search, which begins at row `from`.
   __device__ Offset row_of(Offset entry, Offset from = 0) const {
     return is_coo ? starts[entry] : galloping_search(from, rows - 1, [&](Offset row) {
       return starts[row + 1] > entry;
@@ -60,8 +61,8 @@ constexpr bool has_room(Offset entries, Int rows, Int cols) {
   return entries == 0 || (entries > 0 && rows > 0 && cols > 0);
 }
 
-// The info counts from 1: the first row, or in COO form entry, with a bad row pointer or row index,
-// and else the first with a bad column index.
+// Validates a pattern. The info counts from 1. It names the first row (in COO form, entry) with a
+// bad row pointer or row index, or if there is none, the first with a bad column index.
 struct CheckPattern {
   Pattern pattern;
   bool with_columns = true;

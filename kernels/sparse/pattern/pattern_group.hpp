@@ -6,7 +6,7 @@
 namespace mgpu {
 namespace sparse_impl {
 
-// The first place that fails, or `end`.
+// The first index at which is_good fails, or `end`.
 template <ThreadGroup Group, class Test>
 __device__ Offset first_failure(const Group &group, Offset first, Offset end, Test is_good) {
   return fold(

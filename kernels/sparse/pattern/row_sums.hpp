@@ -1,4 +1,4 @@
-// Sums over sparse rows, each by a power of two of neighbouring lanes.
+// Sums over sparse rows as in CSR-vector, where a row has a power of two of neighbouring lanes.
 #pragma once
 
 #include "kernels/groups/loops.hpp"
@@ -6,7 +6,7 @@
 
 namespace mgpu::sparse_impl {
 
-// Entries that a lane loads before it uses the first.
+// How many entries a lane loads before it uses the first.
 constexpr int csr_loads_in_flight = 4;
 
 // Enough lanes to take an average row in one round of loads.
@@ -37,7 +37,8 @@ __device__ void sum_rows(const Group &group, Offset rows, int lanes, Part part, 
   }
 }
 
-// Adds to an element that other threads add to as well, in no fixed order.
+// An atomic add of a real or complex number. The order of the additions, and so the rounding, may
+// differ between runs.
 template <class T> __device__ void add_atomically(T *to, T value) {
   if constexpr (is_complex<T>) {
     target::atomic_add(&to->re, value.re);

@@ -4,7 +4,8 @@
 
 namespace mgpu {
 
-// One half of a square CSR matrix. Entries in the other half, and on a unit diagonal, do not count.
+// One triangle of a square CSR matrix. Entries in the other triangle, and on a unit diagonal, are
+// ignored.
 template <class T> struct SparseTriangle {
   Pattern pattern;
   const T *values;

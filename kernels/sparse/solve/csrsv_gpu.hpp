@@ -1,5 +1,6 @@
-// The sparse triangular solve on a whole GPU, with no analysis. Each thread takes a row, and waits
-// for those that it depends on. All threads are resident, and take their rows in order.
+// The synchronisation-free sparse triangular solve on a whole GPU, with no level analysis. Each
+// thread takes a row, and spins on the rows that it depends on. It cannot deadlock, since all
+// threads are resident and take their rows in the order of the solve.
 #pragma once
 
 #include "kernels/operation/grid_kernel.hpp"
@@ -12,7 +13,7 @@ namespace csrsv_impl {
 
 using sparse_impl::add_atomically;
 
-// For a transposed solve: the updates that each element waits for.
+// For a transposed solve: counts the updates that each unknown must wait for (its in-degree).
 template <class T> struct CountUpdatesKernel : LooseGridKernel {
   SparseTriangle<T> a;
   uint32_t *signals;
@@ -30,11 +31,12 @@ template <class T> struct CountUpdatesKernel : LooseGridKernel {
 template <class T> struct SubstitutionKernel {
   static constexpr int threads = 512;
   SparseSubstitution<T> op;
-  uint32_t *signals; // 1 for a solved row or, if transposed, its updates to come
+  uint32_t *signals; // 1 once a row is solved; if transposed, its pending updates
 
   static constexpr BlockShape shape(Gpu) { return {threads, 0, true}; }
 
-  // Each goes as far as it can without waiting, and returns whether the row is done.
+  // gather and scatter advance a row as far as they can without waiting, and return whether it is
+  // done.
   __device__ bool gather(Offset row, Offset &at, Offset end, T &sum) const {
     for (; at < end; ++at)
       if (const Offset column = op.a.pattern.columns[at]; op.a.is_beside_diagonal(row, column)) {
@@ -66,7 +68,8 @@ template <class T> struct SubstitutionKernel {
       const Offset row = op.row_at(min<Offset>(step, a.rows - 1)), end = a.starts[row + 1];
       Offset at = a.starts[row];
       T sum = T(0);
-      // A lane may wait for one of its own wave, so none leaves the loop early.
+      // A lane may depend on another of its own wave, so the wave loops together until all are
+      // done.
       for (bool is_done = step >= a.rows; !target::vote_all(is_done);)
         is_done = is_done || (op.gathers() ? gather(row, at, end, sum) : scatter(row, at, end));
     }

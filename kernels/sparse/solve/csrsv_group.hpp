@@ -10,7 +10,7 @@ namespace csrsv_impl {
 
 using sparse_impl::add_atomically;
 
-// Repeated entries add up, always in their stored order.
+// A row's diagonal element. Repeated entries are added up, always in their stored order.
 template <class T> __device__ T diagonal_of(const SparseTriangle<T> &a, Offset row) {
   T sum = T(0);
   for (Offset at = a.pattern.starts[row], end = a.pattern.starts[row + 1]; at < end; ++at)

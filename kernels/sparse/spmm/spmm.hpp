@@ -4,11 +4,11 @@
 
 namespace mgpu {
 
-// Each entry of the pattern is a square block.
+// A CSR, COO or BSR matrix. Each entry of the pattern is a square block of order `block`.
 template <class T> struct SparseMatrix {
   Pattern pattern;
   const T *values;
-  Offset stride = 0; // if each column of a product has values of its own
+  Offset stride = 0; // in a batch: between the values for successive columns of x
   Int block = 1;
   bool blocks_by_rows = false;
 };
@@ -26,11 +26,13 @@ template <class T> struct Spmm {
   constexpr bool has_product() const {
     return a.pattern.entries > 0 && alpha != T(0) && !y.empty();
   }
-  // Whether an element of y is the sum over one stored row.
+  // Whether each element of y is a dot product with one stored row. Otherwise the entries are
+  // scattered with atomic adds.
   constexpr bool gathers() const {
     return transpose == Transpose::none && !a.pattern.is_coo && has_product();
   }
-  // Through a reference, LLVM would load the element even where beta is 0.
+  // element = alpha * sum + beta * element. It takes a pointer, since through a reference LLVM
+  // would load the element even where beta is 0.
   __device__ void update(T *element, T sum) const {
     *element = scale_and_add(beta, beta == T(0) ? T(0) : by_parts(*element), alpha * sum);
   }

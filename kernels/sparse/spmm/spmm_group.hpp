@@ -9,7 +9,8 @@ namespace spmm_impl {
 
 using sparse_impl::add_atomically, sparse_impl::lanes_per_row, sparse_impl::sum_rows;
 
-// A part of the work on one of y's columns. Neighbours share their entries if they can.
+// Splits a task's number into a column of y and a part of that column's work. Where all columns use
+// one matrix, consecutive tasks take the same part, and so read the same entries.
 struct ColumnTask {
   Offset part, column;
 
@@ -30,7 +31,8 @@ __device__ T stored_value(const SparseMatrix<T> &a, Offset matrix, Offset entry,
   return a.values[matrix * a.stride + (entry * a.block + j) * a.block + i];
 }
 
-// Neighbouring threads take neighbouring elements of a row-major x, and else share a row.
+// Whether several lanes share a row. With a row-major x they take neighbouring columns instead,
+// which coalesces better.
 template <class T> constexpr bool splits_rows(const Spmm<T> &op) {
   return op.x.cols == 1 || op.x.col_stride != 1;
 }
@@ -63,7 +65,7 @@ template <Workers Group, class T> __device__ void scale_y(const Group &group, co
     });
 }
 
-// A wave takes so many entries at a time, whatever their rows.
+// In a scatter, a wave takes this many consecutive entries at a time, whatever their rows.
 constexpr int scattered_run = 256;
 
 // y += alpha * op(a) * x
@@ -108,7 +110,7 @@ __device__ Int compute(const Group &group, const Spmm<T> &op) {
     group.sync();
     if (op.has_product() && !group.reference)
       spmm_impl::scatter(group, op);
-    else if (op.has_product() && group.rank() == 0) // which keeps the order of the sums
+    else if (op.has_product() && group.rank() == 0) // one thread, for a fixed order
       spmm_impl::scatter(Thread{}, op);
   }
   group.sync();

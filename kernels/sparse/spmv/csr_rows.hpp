@@ -1,4 +1,4 @@
-// The inner loop of the plain CSR product, for indices of the type I.
+// The inner loops of the CSR matrix-vector product, for indices of type I.
 #pragma once
 
 #include "backends/device/streaming.hpp"
@@ -10,7 +10,7 @@ namespace mgpu::spmv_impl {
 using sparse_impl::csr_loads_in_flight;
 
 template <class T, class I> struct CsrRows {
-  using Place = decltype(I(0) + 0U); // which may pass the last entry without overflow
+  using Place = decltype(I(0) + 0U); // unsigned for 32 bits, so that it can pass the last entry
 
   const Spmm<T> &op;
 
@@ -22,7 +22,8 @@ template <class T, class I> struct CsrRows {
   }
   __device__ T x(I column) const { return op.x.data[column - op.a.pattern.columns.base]; }
 
-  // The last entry stands in for those from `end` on.
+  // terms[e] = the product of entry first + e * step with its element of x. Entries from `end` on
+  // repeat the last one, so that the loads need no branch.
   template <int Loads>
   __device__ void multiply(Place first, Place end, int step, T (&terms)[Loads]) const {
     I columns[Loads];
@@ -37,7 +38,8 @@ template <class T, class I> struct CsrRows {
       terms[e] = terms[e] * x(columns[e]);
   }
 
-  // It streams if a wave's loads take whole cache lines, which are then not needed again.
+  // Sums the products of entries first, first + step and so on. Set Streams where a wave's loads
+  // consume whole cache lines, which then need not stay cached.
   template <bool Streams = false, int Loads = csr_loads_in_flight>
   __device__ T sum(Place first, Place end, int step) const {
     const auto load = [](const auto *address) {

@@ -1,5 +1,6 @@
-// The CSR product on a whole GPU, with no analysis of the matrix. A row goes to a few lanes, a long
-// one to their wave, and a very long one in chunks to the waves of a second kernel.
+// The CSR product on a whole GPU, with no analysis of the matrix. A short row goes to a few lanes,
+// and a long one to their whole wave. A very long one is cut into chunks for the waves of a second
+// kernel.
 #pragma once
 
 #include "kernels/sparse/pattern/wave_work.hpp"
@@ -10,11 +11,13 @@ namespace spmv_impl {
 
 using sparse_impl::for_each_requesting_lane, sparse_impl::lanes_per_row, sparse_impl::sum_by_wave;
 
-// A very long row has one for each multiple of `length` among the numbers of its entries.
+// The work list of the second kernel. Chunk i starts at entry i * length, and belongs to the very
+// long row, if any, that holds that entry. A row's first chunk also takes the row's entries before
+// it.
 template <class T> struct RowChunks {
   struct Claim {
     Int row;           // from 1; 0 if no very long row has the chunk
-    uint32_t finished; // of the row's chunks, in its first
+    uint32_t finished; // in a row's first chunk: how many of its chunks are done
   };
 
   static constexpr int length = 1024;
@@ -26,8 +29,8 @@ template <class T> struct RowChunks {
   constexpr Offset first_from(Offset entry) const { return divide_up<Offset>(entry, length); }
 };
 
-// A wave loads the entries of neighbouring rows in order, which wastes no part of a cache line, and
-// leaves the products in shared memory. There a few lanes add up each row.
+// As in CSR-stream, a wave loads the entries of neighbouring rows with coalesced accesses, and
+// leaves the products in shared memory. A few lanes then add up each row.
 template <class T, class I> struct CsrRowsKernel {
   using Place = typename CsrRows<T, I>::Place;
   static constexpr int threads = 128, loads = sizeof(T) <= 8 ? 8 : 4;
@@ -41,7 +44,8 @@ template <class T, class I> struct CsrRowsKernel {
     return {.threads = threads, .shared_bytes = shared_bytes, .least_blocks = 8};
   }
 
-  // Of the entries from `first` to `stop`, this lane's share of those from `start` to `end`.
+  // The wave streams the entries from `first` to `stop`. Returns this lane's part of the sum over
+  // its own row, whose entries lie from `start` to `end`.
   __device__ T short_rows(const Wave &wave, Place first, Place stop, Place start, Place end) const {
     T *terms = static_cast<T *>(target::block_memory<shared_bytes>()) +
                (target::block_rank() - wave.rank()) * loads;
@@ -65,7 +69,8 @@ template <class T, class I> struct CsrRowsKernel {
     return sum;
   }
 
-  // A sum of 0 if the row is left to the second kernel.
+  // Sums a long row with the whole wave. For a very long row it claims the chunks for the second
+  // kernel instead, and returns 0.
   __device__ T long_row(const Wave &wave, Int row, Place start, Place end) const {
     const CsrRows<T, I> rows{op};
     const Offset end_chunk = chunks.first_from(Offset(end));
@@ -87,7 +92,8 @@ template <class T, class I> struct CsrRowsKernel {
     const Place first = wave.read_lane(start, 0);
     bool is_long = leads_row && end - start > Place(wave.size()) * loads;
     T sum = T(0);
-    // Backwards: the short rows behind the last long one, and then that one.
+    // From the wave's last row to its first: each pass takes the short rows after the last
+    // remaining long row, and then that long row.
     for (Place stop = wave.read_lane(end, wave.size() - 1);;) {
       const bool has_long_row = !target::vote_all(!is_long);
       const int owner = has_long_row ? wave.reduce(is_long ? wave.rank() : 0, larger) : 0;
@@ -106,7 +112,8 @@ template <class T, class I> struct CsrRowsKernel {
   }
 };
 
-// The wave that finishes a row's last chunk adds up all of them, in order.
+// A wave sums each chunk. The wave that finishes a row's last chunk adds up the row's chunks in
+// order, so that the result is reproducible.
 template <class T, class I> struct CsrChunksKernel : LooseGridKernel {
   using Place = typename CsrRows<T, I>::Place;
   Spmm<T> op;
@@ -137,7 +144,8 @@ template <class T, class I> struct CsrChunksKernel : LooseGridKernel {
   template <Gpu> __device__ void run() const {
     const LooseGrid grid;
     const Wave wave = grid.wave();
-    // A wave looks at many claims at once. Those of one row go to different waves.
+    // Each lane inspects one claim. They are strided, so that the chunks of one row go to different
+    // waves.
     const Offset waves = grid.size() / wave.size();
     for (Offset first = grid.rank() / wave.size(); first < chunks.count; first += grid.size()) {
       const Offset own = first + wave.rank() * waves;
@@ -154,10 +162,10 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op) {
   const Pattern &a = op.a.pattern;
   const int wave_size = traits_of(queue.gpu).wave_size;
   int lanes = lanes_per_row(a, wave_size, Rows::loads);
-  // The threads that a small matrix leaves idle help with its longer rows.
+  // A small matrix would leave threads idle, so its rows get more lanes.
   while (lanes < wave_size && Offset(a.rows) * lanes < Offset(queue.processors) * 256)
     lanes *= 2;
-  // A wave gets through a row of this length in little more time than a second kernel costs.
+  // Up to this length, one wave sums a row in little more time than a second launch costs.
   const bool is_small = min<Offset>(a.cols, a.entries) <= 4096;
   const Offset count = is_small ? 0 : divide_up<Offset>(a.entries, RowChunks<T>::length);
   const Workspace<char> memory(queue, count * (sizeof(T) + sizeof(typename RowChunks<T>::Claim)));

@@ -1,4 +1,5 @@
-// The plan of a CSR product. Each row is a step, and then each of its entries.
+// The plan of a CSR product: its merge-path partition. The path has one step for the start of each
+// row, followed by one for each of the row's entries.
 #pragma once
 
 #include "kernels/sparse/pattern/pattern.hpp"

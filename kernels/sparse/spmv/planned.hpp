@@ -5,7 +5,8 @@
 
 namespace mgpu {
 
-// Only a whole GPU uses the partition, and only as a hint.
+// A Csrmv with a merge-path Partition. Only a whole GPU uses the partition, and a wrong one costs
+// only time.
 template <class T> struct PlannedCsrmv {
   Spmm<T> product;
   const Int *partition;

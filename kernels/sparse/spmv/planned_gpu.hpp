@@ -1,4 +1,5 @@
-// The CSR product in tiles of equally many steps (see partition.hpp), whatever the rows' lengths.
+// The merge-path CSR product. Each block takes a tile of equally many steps of the path (see
+// partition.hpp), so that the load is balanced whatever the rows' lengths.
 #pragma once
 
 #include "backends/device/block_primitives.hpp"
@@ -17,24 +18,27 @@ template <class T> struct MergePathTiles {
 
   Spmm<T> op;
   const Int *partition;
-  T *carries; // each tile's sum for the row that began before it
+  T *carries; // each tile's partial sum for the row that began in an earlier tile
 
   constexpr Offset count() const {
     return divide_up<Offset>(op.y.rows + op.a.pattern.entries, steps);
   }
 
-  // A tile's first row is the first that begins in it or later. The plan may hold anything.
+  // A tile's first row is the first that begins in it or later. This is the plan's value for it,
+  // clamped, since the plan may be stale or garbage.
   __device__ Int hinted_row(Offset tile) const {
     const Offset last = Partition::length(op.y.rows, op.a.pattern.entries) - 1;
     const Int row = partition[min(tile * (steps / Partition::spacing), last)];
     return min(max<Int>(row, 0), op.y.rows);
   }
-  // The step at which a row from -1 to `rows` begins. Those two lie before and after all tiles.
+  // The step of the path at which a row begins. Rows -1 and `rows` are sentinels, before and after
+  // all tiles.
   __device__ Offset step_of(Int row) const {
     const Offset start = CsrRows<T, Int>{op}.start(max<Int>(row, 0));
     return row < 0 ? -1 : row == op.y.rows ? INT64_MAX : row + start;
   }
 
+  // The true first row: the plan's if that checks out, and otherwise the result of a search.
   __device__ Int first_row(Offset tile) const {
     const Int hint = hinted_row(tile);
     const Offset before = step_of(hint - 1), own = step_of(hint);
@@ -45,7 +49,7 @@ template <class T> struct MergePathTiles {
   }
 };
 
-// A term of a scan that starts anew with each row.
+// An element of a segmented scan, whose segments are the rows.
 template <class T> struct SegmentedSum {
   T sum;
   int is_new;
@@ -63,12 +67,13 @@ template <class T> struct MergePathKernel {
     alignas(each) bool begins_row[steps];
     bool is_wrong[4]; // for each check of the tile's rows
 
-    // The gaps spread the threads' runs over the banks.
+    // One element of padding after each thread's run avoids bank conflicts.
     __device__ T &operator[](unsigned i) { return terms[i + i / each]; }
   };
   MergePathTiles<T> tiles;
 
-  // Without this limit, the registers of the search after a wrong plan would lower the occupancy.
+  // Blocks on each SM. Without this bound, the registers of the rare search after a wrong plan
+  // would lower the occupancy.
   static constexpr int least_blocks = sizeof(T) == 4 ? 5 : sizeof(T) == 8 ? 4 : 2;
   static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, least_blocks}; }
 
@@ -80,7 +85,7 @@ template <class T> struct MergePathKernel {
       shared[target::block_rank() + e * threads] = by_parts(values[e]);
   }
 
-  // Each term becomes the sum of its row so far.
+  // The inclusive segmented scan: each term becomes the sum of its row so far.
   __device__ static void accumulate(Shared &shared) {
     const int first = target::block_rank() * each;
     SegmentedSum<T> terms[each], own = {T(0), 0};
@@ -97,8 +102,9 @@ template <class T> struct MergePathKernel {
     }
   }
 
-  // Returns false, and leaves y alone, unless these are the tile's rows. The check comes after the
-  // loads so as not to delay them, and they stay within the matrix whatever the rows are.
+  // Computes the tile, if its rows really are first_row to end_row. Otherwise it returns false, and
+  // leaves y alone. The check comes after the loads so as not to delay them, and the loads stay
+  // within the matrix even for wrong rows.
   __device__ bool try_rows(Shared &shared, Int first_row, Int end_row) const {
     const Block<threads> block;
     const Spmm<T> &op = tiles.op;
@@ -115,7 +121,8 @@ template <class T> struct MergePathKernel {
     for (int e = 0; e < each; ++e)
       shared.begins_row[block.rank() * each + e] = false;
     block.sync();
-    // Most tiles have a row for each thread at most, whose bounds then load beside the entries.
+    // Most tiles have at most one row for each thread, so that row's bounds are loaded here, in
+    // flight with the entries.
     const Offset own_row = Offset(first_row) + block.rank();
     const int from = place_of(min<Offset>(own_row, end_row));
     const int to = place_of(min<Offset>(own_row + 1, end_row));
@@ -158,7 +165,8 @@ template <class T> struct MergePathKernel {
   }
 };
 
-// The first tile that a row runs on into adds all its carries.
+// The fix-up for rows that span tiles. The thread of a row's second tile adds all the row's carries
+// to y, with its wave's help if there are several.
 template <class T> struct CarryFixUpKernel : LooseGridKernel {
   MergePathTiles<T> tiles;
 
