@@ -35,7 +35,7 @@ template <class R> __device__ Scale<R> scale_into_range(R size, R low) {
 
 // The largest real or imaginary part of all element(i, j) over the band. Ends with a barrier.
 template <ThreadGroup Group, class T, class Element>
-__device__ Real<T> max_abs_part(const Group &group, const Band<T> &a, Element element) {
+__device__ Real<T> largest_part(const Group &group, const Band<T> &a, Element element) {
   Real<T> largest = 0;
   for_each_element(group, a, [&](Offset i, Offset j) {
     const T x = element(i, j);

@@ -29,12 +29,12 @@ private:
 template <class Operation> struct ProblemGroupKernel : BatchKernel<Operation, ProblemGroup::most> {
   template <Gpu> __device__ void run() const {
     const unsigned problem = this->problem();
-    if (!this->share.has(problem))
+    if (!this->slice.has(problem))
       return;
-    const ProblemGroup crew(this->rank(), int(this->threads_each), IsLoose<Operation>);
-    const Int info = compute(crew, this->share.of(this->model, problem));
-    if (crew.rank() == 0)
-      this->share.report(problem, info);
+    const ProblemGroup group(this->rank(), int(this->threads_each), IsLoose<Operation>);
+    const Int info = compute(group, this->slice.of(this->model, problem));
+    if (group.rank() == 0)
+      this->slice.report(problem, info);
   }
 };
 

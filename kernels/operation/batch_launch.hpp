@@ -53,7 +53,7 @@ void for_each_slice(const Batch<Operation> &batch, Int *infos, Offset threads_ea
 // The base of batch kernels: each run of `threads_each` consecutive threads has one problem.
 template <class Operation, int Threads = 128> struct BatchKernel {
   Operation model;
-  BatchSlice share;
+  BatchSlice slice;
   unsigned threads_each;
 
   static constexpr int threads = Threads;
@@ -71,9 +71,9 @@ template <class Kernel, class Operation>
 void launch_batch(Queue &queue, const Batch<Operation> &batch, Int *infos, Offset threads_each,
                   auto... more) {
   if (threads_each > 0)
-    for_each_slice(batch, infos, threads_each, [&](const BatchSlice &share) {
-      queue.launch(Kernel{{batch.model, share, unsigned(threads_each)}, more...},
-                   divide_up<Offset>(share.problems.count * threads_each, Kernel::threads));
+    for_each_slice(batch, infos, threads_each, [&](const BatchSlice &slice) {
+      queue.launch(Kernel{{batch.model, slice, unsigned(threads_each)}, more...},
+                   divide_up<Offset>(slice.problems.count * threads_each, Kernel::threads));
     });
 }
 

@@ -11,9 +11,9 @@ namespace gemm_impl {
 // A thread for each 2 x 2 micro-tile of C.
 template <class T> struct GemmMicroTileKernel : BatchKernel<Gemm<T>> {
   template <Gpu> __device__ void run() const {
-    if (!this->share.has(this->problem()))
+    if (!this->slice.has(this->problem()))
       return;
-    const Gemm<T> op = this->share.of(this->model, this->problem());
+    const Gemm<T> op = this->slice.of(this->model, this->problem());
     const unsigned down = divide_up(op.c.rows, 2), micro_tile = this->rank();
     const Int row = Int(2 * (micro_tile % down)), col = Int(2 * (micro_tile / down));
     if (!is_complex<T> && has_pairs(op.a) && has_pairs(op.b) && has_pairs<T>(op.c))
@@ -29,10 +29,10 @@ template <class T> struct GemmWavesKernel : BatchKernel<Gemm<T>> {
   static constexpr int rows = is_complex<T> ? 16 : 32, cols = 16;
 
   template <Gpu On> __device__ void run() const {
-    if (!this->share.has(this->problem()))
+    if (!this->slice.has(this->problem()))
       return;
     using Atom = AtomFor<T, traits_of(On).wave_size>;
-    const Gemm<T> op = this->share.of(this->model, this->problem());
+    const Gemm<T> op = this->slice.of(this->model, this->problem());
     const unsigned down = divide_up(op.c.rows, rows), tile = unsigned(this->rank()) / Atom::lanes;
     multiply_tile<Tile<Atom, rows, cols>, steps_ahead<Atom>>(
         op, int(this->thread() % Atom::lanes), Int(tile % down * rows), Int(tile / down * cols));

@@ -160,9 +160,9 @@ template <class T> void plan(Queue &queue, const TrapezoidGemmBatch<T> &given, I
           queue.gpu)
           .threads;
   const gemm_impl::GemmSchedule schedule{size, tiles, 0, 1, batch.model.op.depth()};
-  for_each_slice(batch, infos, tiles * threads, [&](const BatchSlice &share) {
+  for_each_slice(batch, infos, tiles * threads, [&](const BatchSlice &slice) {
     gemm_impl::launch_gemm<size>(queue,
-                                 gemm_impl::GemmLaunch<T>{batch.model, schedule, nullptr, share});
+                                 gemm_impl::GemmLaunch<T>{batch.model, schedule, nullptr, slice});
   });
 }
 

@@ -13,8 +13,8 @@ template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
 
   template <Gpu> __device__ void run() const {
     const Segment segment(width);
-    const bool has_problem = this->share.has(this->problem());
-    const Gemv<T> op = this->share.of(this->model, this->problem());
+    const bool has_problem = this->slice.has(this->problem());
+    const Gemv<T> op = this->slice.of(this->model, this->problem());
     const int i = this->rank() / width;
     const Vector<const T> row = op.a.matrix.row(i);
     const T own = walk_range<64 / sizeof(T)>(

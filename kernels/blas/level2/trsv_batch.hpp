@@ -16,9 +16,9 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
 
   template <Gpu> __device__ void run() const {
     const Segment segment(width);
-    const Trsv<T> op = this->share.of(this->model, this->problem());
+    const Trsv<T> op = this->slice.of(this->model, this->problem());
     const int n = int(op.b.rows), i = segment.rank();
-    const bool has_row = this->share.has(this->problem()) && i < n, unit = op.a.unit;
+    const bool has_row = this->slice.has(this->problem()) && i < n, unit = op.a.unit;
     RegisterRow<T, Segment::widest - 1> row = {};
 #pragma unroll
     for (int k = 0; k < Segment::widest - 1; ++k)

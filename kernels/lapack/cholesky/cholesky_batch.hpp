@@ -18,9 +18,9 @@ template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T
   template <Gpu> __device__ void run() const {
     const Segment segment(Order);
     const unsigned problem = this->thread() / Order;
-    const Matrix<T> a = this->share.of(this->model, problem).a.matrix;
+    const Matrix<T> a = this->slice.of(this->model, problem).a.matrix;
     const int i = segment.rank(), n = int(a.rows);
-    const bool has_row = this->share.has(problem) && i < n;
+    const bool has_row = this->slice.has(problem) && i < n;
     RegisterRow<T, Order> row = {};
 #pragma unroll
     for (int j = 0; j < Order; ++j)
@@ -46,7 +46,7 @@ template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T
       if (j <= last)
         a(i, j) = by_parts(row.at[j]);
     if (has_row && i == good)
-      this->share.report(problem, this->model.info_offset + good + 1);
+      this->slice.report(problem, this->model.info_offset + good + 1);
   }
 };
 

@@ -58,7 +58,7 @@ __device__ Int compute(const Group &group, const Syev<T> &op) {
     for_each_element(group, half, [&](Offset i, Offset j) { a(i, j) = by_parts(a(j, i)); });
     group.sync();
   }
-  const R size = max_abs_part(group, half, [&](Offset i, Offset j) {
+  const R size = largest_part(group, half, [&](Offset i, Offset j) {
     return mirrored_value(half, Symmetry::hermitian, i, j);
   });
   const Scale<R> scale = scale_into_range(size, SafeRange<R>::spectral_low);

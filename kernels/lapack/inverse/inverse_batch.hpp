@@ -19,13 +19,13 @@ template <class T> struct GetriSegmentKernel : BatchKernel<Getri<T>> {
 
   template <Gpu> __device__ void run() const {
     const Segment segment(width);
-    const Getri<T> op = this->share.of(this->model, this->problem());
+    const Getri<T> op = this->slice.of(this->model, this->problem());
     const int n = int(op.lu.rows), i = segment.rank();
-    const bool has_row = this->share.has(this->problem()) && i < n;
+    const bool has_row = this->slice.has(this->problem()) && i < n;
     const int first_zero = segment.reduce(has_row && op.lu(i, i) == T(0) ? i : n,
                                           [](int a, int b) { return min(a, b); });
     if (has_row && i == first_zero)
-      this->share.report(this->problem(), i + 1);
+      this->slice.report(this->problem(), i + 1);
 
     const Vector<T> x{static_cast<T *>(target::block_memory<shared_bytes>()) + target::block_rank(),
                       n, threads};

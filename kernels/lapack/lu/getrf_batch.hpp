@@ -14,13 +14,13 @@ namespace lu_impl {
 template <class T, int Threads> struct LuBlockKernel : BatchKernel<Getrf<T>, Threads> {
   template <Gpu> __device__ void run() const {
     const unsigned problem = target::block_index();
-    if (!this->share.has(problem))
+    if (!this->slice.has(problem))
       return;
     const Block<Threads> block;
-    const Getrf<T> op = this->share.of(this->model, problem);
+    const Getrf<T> op = this->slice.of(this->model, problem);
     const Int info = LeftLookingRowLu<Block<Threads>, T>(block, op).factor();
     if (block.rank() == 0)
-      this->share.report(problem, info);
+      this->slice.report(problem, info);
   }
 };
 

@@ -14,9 +14,9 @@ template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
   template <Gpu> __device__ void run() const {
     const Segment segment(Order);
     const unsigned problem = this->thread() / Order;
-    const Getrf<T> op = this->share.of(this->model, problem);
+    const Getrf<T> op = this->slice.of(this->model, problem);
     const int i = segment.rank(), cols = int(op.a.cols), steps = int(op.pivot_count());
-    const bool has_row = this->share.has(problem) && i < op.a.rows;
+    const bool has_row = this->slice.has(problem) && i < op.a.rows;
     RegisterRow<T, Order> row = {};
 #pragma unroll
     for (int j = 0; j < Order; ++j)
@@ -47,7 +47,7 @@ template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
     if (i < steps)
       op.pivots[i] = own_pivot + 1;
     if (i == 0)
-      this->share.report(problem, info);
+      this->slice.report(problem, info);
   }
 
 private:

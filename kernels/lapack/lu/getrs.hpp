@@ -15,13 +15,13 @@ template <class T> struct Getrs {
   template <class Then> constexpr void steps(Then &then) const {
     if (b.empty())
       return;
-    const bool plain = transpose == Transpose::none;
+    const bool is_untransposed = transpose == Transpose::none;
     const Matrix<const T> factors = apply(transpose, lu);
-    if (plain)
+    if (is_untransposed)
       then(Laswp<T>::of_all_rows(Direction::forward, pivots, b));
-    solve<T>(then, {factors, unbounded, 0, plain}, b);
-    solve<T>(then, {factors, 0, unbounded, !plain}, b);
-    if (!plain)
+    solve<T>(then, {factors, unbounded, 0, is_untransposed}, b);
+    solve<T>(then, {factors, 0, unbounded, !is_untransposed}, b);
+    if (!is_untransposed)
       then(Laswp<T>::of_all_rows(Direction::backward, pivots, b));
   }
 };

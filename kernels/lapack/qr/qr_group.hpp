@@ -104,7 +104,7 @@ __device__ Int compute(const Group &group, const Gels<T> &op) {
   using R = Real<T>;
   if (op.b.empty())
     return 0;
-  const R size_of_a = max_abs_part(group, whole(op.a), op.a);
+  const R size_of_a = largest_part(group, whole(op.a), op.a);
   if (size_of_a == 0) {
     qr_impl::set_to_zero(group, op.b);
     return 0;
@@ -115,7 +115,7 @@ __device__ Int compute(const Group &group, const Gels<T> &op) {
   const Matrix<T> given = op.b.block(0, 0, equations, op.b.cols);
   const Scale<R> of_a = scale_into_range(size_of_a, SafeRange<R>::low);
   const Scale<R> of_b =
-      scale_into_range(max_abs_part(group, whole(given), given), SafeRange<R>::low);
+      scale_into_range(largest_part(group, whole(given), given), SafeRange<R>::low);
   rescale(group, whole(op.a), of_a.in);
   rescale(group, whole(given), of_b.in);
   if (conjugates)

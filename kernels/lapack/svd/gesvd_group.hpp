@@ -17,7 +17,7 @@ __device__ Int compute(const Group &group, const Gesvd<T> &op) {
   const Matrix<T> a = is_wide ? op.a.transposed() : op.a;
   const Matrix<T> u = is_wide ? op.vt.transposed() : op.u, v = is_wide ? op.u : op.vt.transposed();
   const Scale<R> scale =
-      scale_into_range(max_abs_part(group, whole(a), a), SafeRange<R>::spectral_low);
+      scale_into_range(largest_part(group, whole(a), a), SafeRange<R>::spectral_low);
   rescale(group, whole(a), scale.in);
   svd_impl::bidiagonalise(group, a, op.values, op.beside);
   svd_impl::form_bases(group, a, u, v);
