@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/blas/gemm/block_atoms.hpp"
+#include "kernels/groups/concept.hpp"
 
 namespace mgpu::gemm_impl {
 
