@@ -111,7 +111,7 @@ private:
     value = partial[min(lanes.rank(), blocks - 1)];
     for (int other = lanes.rank() + lanes.size(); other < blocks; other += lanes.size())
       value = combine(value, partial[other]);
-    return lanes.broadcast(lanes.reduce_segments(value, blocks, filled, combine), 0);
+    return lanes.read_lane(lanes.reduce_segments(value, blocks, filled, combine), 0);
   }
 
   Block<Threads> block_;

@@ -26,7 +26,7 @@ enum class Butterfly : uint8_t { near_first, far_first };
 // two. It is at most Widest, and for near_first at most the wave size. Lanes 0 to `lanes` - 1 call.
 // Each step sets value = combine(value, partner's value, distance to the partner).
 template <Butterfly Order, int Widest = widest_wave, class T, class Combine>
-__device__ T butterfly_reduce(T value, int width, int lanes, Combine combine) {
+MGPU_EARLY_INLINE __device__ T butterfly_reduce(T value, int width, int lanes, Combine combine) {
 #pragma unroll
   for (int step = 0; step < __builtin_ctz(Widest); ++step) {
     const int distance = Order == Butterfly::near_first ? 1 << step : Widest / 2 >> step;

@@ -54,7 +54,7 @@ public:
   template <class T, class Combine>
   __device__ T reduce_segments(T value, int width, int count, Combine combine) const {
     return butterfly_reduce<Butterfly::far_first>(
-        value, width, size_, [&](T own, T other, int distance) {
+        value, width, size_, [&](T own, T other, int distance) MGPU_EARLY_INLINE {
           if (count == target::wave_size() || rank_ + distance < count)
             own = combine(own, other);
           return own;
