@@ -5,7 +5,7 @@
 
 namespace mgpu {
 
-template <class Group, IsElementwise Operation>
+template <ThreadGroup Group, IsElementwise Operation>
 __device__ Int compute(const Group &group, const Operation &op) {
   for_each_element(group, op.a, [&](Offset i, Offset j) { op.at(i, j); });
   group.sync();

@@ -32,7 +32,8 @@ template <int Order, class T> __device__ void swap_in_registers(const Laswp<T> &
     x[min(i, x.size - 1)] = by_parts(column[i]);
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Laswp<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Laswp<T> &op) {
   if (op.count <= 0)
     return 0;
   for_each_index(group, 0, op.a.cols, [&](Offset j) {

@@ -25,6 +25,7 @@ struct ProblemGroup : Waves<ProblemGroup> {
 private:
   bool is_loose_;
 };
+static_assert(ThreadGroup<ProblemGroup>);
 
 template <class Operation> struct ProblemGroupKernel : BatchKernel<Operation, ProblemGroup::most> {
   template <Gpu> __device__ void run() const {

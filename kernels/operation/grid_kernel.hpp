@@ -49,7 +49,7 @@ template <class Operation> struct Reference {
   constexpr Offset breadth() const { return threads; }
 };
 
-template <class Group, class Operation>
+template <ThreadGroup Group, class Operation>
 __device__ Int compute(const Group &group, const Reference<Operation> &wrapped) {
   return compute_reference(group, wrapped.op);
 }

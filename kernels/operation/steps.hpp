@@ -8,7 +8,7 @@
 
 namespace mgpu {
 
-template <class Group> struct StepsOfGroup {
+template <ThreadGroup Group> struct StepsOfGroup {
   // Factorisations and their solves spare such a thread the code and registers of gemm.
   static constexpr bool is_gpu_thread = is_thread<Group> && target::register_order > 0;
 
@@ -48,7 +48,7 @@ static_assert(GivesWorkspace<StepsOfQueue>);
 template <class Operation>
 concept HasSteps = requires(const Operation &op, StepsOfQueue &then) { op.steps(then); };
 
-template <class Group, HasSteps Operation>
+template <ThreadGroup Group, HasSteps Operation>
 __device__ Int compute(const Group &group, const Operation &op) {
   StepsOfGroup<Group> then{group};
   op.steps(then);

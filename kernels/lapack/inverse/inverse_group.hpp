@@ -5,7 +5,8 @@
 
 namespace mgpu {
 
-template <class Group, class T> __device__ Int compute(const Group &group, const FindZero<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const FindZero<T> &op) {
   Int first = unbounded;
   for_each_index(group, 0, op.x.size,
                  [&](Offset i) { first = op.x[i] == T(0) ? min(first, Int(i) + 1) : first; });
@@ -16,7 +17,7 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
 
 // Forward substitution on the identity. Done on the transpose, it makes X A - I small, as in
 // LAPACK.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const InvertTriangle<T> &op) {
   const Matrix<T> transposed = op.a.matrix.transposed();
   const Matrix<T> a = op.a.is_lower() ? transposed.reversed() : transposed;
@@ -39,7 +40,7 @@ __device__ Int compute(const Group &group, const InvertTriangle<T> &op) {
 }
 
 // Column k of U times row k of L adds to the leading block, whose own factors are used up.
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const MultiplyTriangles<T> &op) {
   const Matrix<T> a = op.a;
   const Matrix<T> u = op.is_hermitian ? a.adjoint() : a;

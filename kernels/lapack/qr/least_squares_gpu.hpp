@@ -6,7 +6,7 @@
 
 namespace mgpu {
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const NeedsScaling<T> &op) {
   const auto is_safe = [](Real<T> size) {
     return SafeRange<Real<T>>::low <= size && size <= SafeRange<Real<T>>::high;
