@@ -22,7 +22,7 @@ def all_kernels():
 
 def is_tuned(name):
     """Not a group's body on a grid. Those keep some scalars in lanes of a vector register."""
-    own = "gemm|gemv|getrf|cholesky|csrmv|planned|lacpy|laswp|screen|trsv|updates"
+    own = "gemm|gemv|getrf|cholesky|csrmv|planned|lacpy|laswp|find_extremes|trsv|updates"
     is_own_kernel = re.match(f"[sdcz]({own})_", name)
     return is_own_kernel and not name.endswith(("_reference", "_any", "_tall_panel"))
 
