@@ -1,7 +1,8 @@
-// Finds out at run time who makes a call, in a kernel of unknown kind.
+// Finds out at run time which threads make a call, in a kernel of KernelKind::unknown.
 //
-// A kernel that is not OpenMP's finds garbage in the team state, and often what an OpenMP kernel
-// left there. So the state is only a claim, which the lanes that arrive confirm or refute.
+// In a kernel that is not OpenMP's, the team state is uninitialised shared memory, and often holds
+// what an earlier OpenMP kernel left there. So the state is only a claim, which is checked against
+// the lanes that arrive at the call.
 #include "backends/device/target.hpp"
 
 namespace mgpu::target {
@@ -10,38 +11,39 @@ namespace {
 #define MGPU_NEEDS_PLUGIN                                                                          \
   "a call cannot tell which threads of its kernel make it. Link with the flags of pkg-config"
 
-// The optimiser sees that nothing sets the state in some kernels. This lets the code branch on it.
-uint32_t settled(__attribute__((maybe_undef)) uint32_t value) { return value; }
+// LLVM's freeze. In some kernels the optimiser sees that nothing sets the state, and a branch on an
+// undefined value would be undefined behaviour.
+uint32_t freeze(__attribute__((maybe_undef)) uint32_t value) { return value; }
 
-// Outside the parallel regions that have several threads.
+// Whether the state shows no open parallel region with more than one thread.
 bool seems_sequential() {
   const auto &state = mgpu_team_state;
-  return settled(state.active_level) == 0 && settled(state.level) <= 1 &&
-         settled(state.parallel_threads) == 1;
+  return freeze(state.active_level) == 0 && freeze(state.level) <= 1 &&
+         freeze(state.parallel_threads) == 1;
 }
 
 // The number of threads of the parallel region, or 0 if the state shows none.
 int claimed_threads() {
   const volatile auto &state = mgpu_team_state;
-  const uint32_t is_spmd = settled(*(volatile __shared__ uint32_t *)&mgpu_is_spmd_mode);
-  const uint32_t threads = settled(state.parallel_threads), width = block_width();
-  if (settled(state.level) != 1 || settled(state.active_level) != 1 ||
-      settled(state.padding) != 0 || settled(state.most_active_levels) > 1 ||
-      settled(state.has_thread_states) > 1 || is_spmd != settled(!state.region) ||
-      threads > width || int(width) != block_size())
+  const uint32_t is_spmd = freeze(*(volatile __shared__ uint32_t *)&mgpu_is_spmd_mode);
+  const uint32_t threads = freeze(state.parallel_threads), width = block_width();
+  if (freeze(state.level) != 1 || freeze(state.active_level) != 1 || freeze(state.padding) != 0 ||
+      freeze(state.most_active_levels) > 1 || freeze(state.has_thread_states) > 1 ||
+      is_spmd != freeze(!state.region) || threads > width || int(width) != block_size())
     return 0;
   return int(threads != 0 ? threads : is_spmd ? width : width - wave_size());
 }
 
 int lanes_of_own_wave() { return min(wave_size(), block_size() - (block_rank() & -wave_size())); }
 
-// A block's last wave may be one lane, which has no others to compare itself with. They leave it
-// their finding, marked with the number of the launch.
-class Finding {
+// A block's last wave may have one lane, which has no others to vote with. The other waves publish
+// their verdict for it in shared memory, tagged with the launch's number so that it ignores stale
+// ones.
+class SharedVerdict {
 public:
-  explicit Finding(int topic) : word_(mgpu_arena.findings[topic]) {}
+  explicit SharedVerdict(int topic) : word_(mgpu_arena.verdicts[topic]) {}
 
-  void leave(bool fact) const {
+  void publish(bool fact) const {
     if (block_size() % wave_size() == 1)
       word_ = mark() ^ fact;
   }
@@ -66,7 +68,7 @@ enum Topic : uint8_t { block_calls_together, block_repeats_calls };
 
 extern "C" {
 
-MGPU_WEAK MGPU_LINK_INLINE bool mgpu_seems_spmd() { return settled(mgpu_is_spmd_mode) == 1; }
+MGPU_WEAK MGPU_LINK_INLINE bool mgpu_seems_spmd() { return freeze(mgpu_is_spmd_mode) == 1; }
 
 MGPU_WEAK MGPU_LINK_INLINE TeamPlace mgpu_place_in_unknown_kernel(bool whole_team_calls) {
   mgpu_require_one_runtime();
@@ -78,40 +80,41 @@ MGPU_WEAK MGPU_LINK_INLINE TeamPlace mgpu_place_in_unknown_kernel(bool whole_tea
         stop(MGPU_NEEDS_PLUGIN);
       return in_block;
     }
-    if (settled(mgpu_team_state.has_thread_states)) // a nested region, perhaps
+    if (freeze(mgpu_team_state.has_thread_states)) // a nested region, perhaps
       return {omp_get_thread_num(), omp_get_num_threads()};
     return {in_block.rank, threads};
   }
-  // The other lanes of the main thread's wave have left the kernel.
+  // A lone main thread shows by the other lanes of its wave having left the kernel.
   const int lanes = lanes_of_own_wave();
   if (lanes_not_exited() < lanes)
     return alone;
   if (whole_team_calls && lanes > 1)
-    Finding(block_calls_together).leave(true);
+    SharedVerdict(block_calls_together).publish(true);
   else if (whole_team_calls && in_block.rank != 0 && seems_sequential() && !mgpu_seems_spmd())
-    Finding(block_calls_together).await();
+    SharedVerdict(block_calls_together).await();
   return in_block;
 }
 
-// The level comes first, since the link folds it in a parallel region.
+// The level is tested first, since the link folds that test in a parallel region.
 MGPU_WEAK MGPU_LINK_INLINE bool mgpu_may_repeat_calls() {
-  return settled(mgpu_team_state.level) == 0 && seems_sequential() && mgpu_seems_spmd();
+  return freeze(mgpu_team_state.level) == 0 && seems_sequential() && mgpu_seems_spmd();
 }
 
-// Threads with problems of their own do not write to one array.
+// If all lanes pass the same output, they repeat one call: threads with problems of their own would
+// not write to one array.
 MGPU_WEAK MGPU_LINK_INLINE bool mgpu_joins_repeated_call(const void *shared_output) {
   if (!shared_output || block_size() == 1)
     return false;
-  const Finding finding(block_repeats_calls);
+  const SharedVerdict verdict(block_repeats_calls);
   const int lanes = lanes_of_own_wave();
   bool repeats = calling_lanes() == lanes;
   if (lanes == 1) {
-    repeats = finding.await();
+    repeats = verdict.await();
   } else {
     const auto low = uint32_t(uintptr_t(shared_output));
     const auto high = uint32_t(uintptr_t(shared_output) >> 32);
-    repeats = repeats && holds_for_all(((low ^ shuffle(low, 0)) | (high ^ shuffle(high, 0))) == 0);
-    finding.leave(repeats);
+    repeats = repeats && vote_all(((low ^ shuffle(low, 0)) | (high ^ shuffle(high, 0))) == 0);
+    verdict.publish(repeats);
   }
   if (repeats)
     block_barrier(); // the others may still be reading the output

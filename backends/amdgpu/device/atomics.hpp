@@ -1,4 +1,4 @@
-// Atomics and fences, with repairs to the code that LLVM makes of them.
+// Atomics and fences for AMD GPUs, with workarounds for faults in the code that LLVM generates.
 #pragma once
 
 #include "backends/core/language.hpp"
@@ -29,8 +29,9 @@ __device__ inline bool float_atomics_reach_all_memory() {
 #endif
 }
 
-// Written out, since LLVM would choose the hardware's sum under clang 22's defaults, and in any
-// caller that is compiled with -munsafe-fp-atomics.
+// An atomic add as a compare-and-swap loop. It is written out, since LLVM would choose the
+// hardware's float atomic under clang 22's defaults, and in any caller compiled with
+// -munsafe-fp-atomics.
 template <class Bits, class R> __device__ void add_by_compare_and_swap(R *address, R value) {
   Bits *word = reinterpret_cast<Bits *>(address);
   Bits seen = __scoped_atomic_load_n(word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
@@ -53,18 +54,18 @@ template <class R> __device__ void atomic_add(R *address, R value) {
     amdgpu::add_by_compare_and_swap<uint64_t>(address, value);
 }
 
-__device__ inline uint32_t signal_add(uint32_t *counter, uint32_t value) {
+__device__ inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value) {
   amdgpu::release_fence();
   return __scoped_atomic_fetch_add(counter, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
-__device__ inline uint32_t signal_load(const uint32_t *counter) {
+__device__ inline uint32_t load_acquire(const uint32_t *counter) {
   return __scoped_atomic_load_n(counter, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
 }
 
-__device__ inline void post(uint64_t *place, uint64_t word) {
+__device__ inline void store_relaxed(uint64_t *place, uint64_t word) {
   __scoped_atomic_store_n(place, word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
-__device__ inline uint64_t peek(const uint64_t *place) {
+__device__ inline uint64_t load_relaxed(const uint64_t *place) {
   return __scoped_atomic_load_n(place, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 

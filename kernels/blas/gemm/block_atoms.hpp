@@ -1,14 +1,14 @@
-// The atom of a block, whose operands are in shared memory.
+// Chooses the atom for gemm's block tiles, whose operands are in shared memory.
 #pragma once
 
 #include "backends/core/tiles.hpp"
 #include "kernels/blas/gemm/slab.hpp"
 #include "kernels/blas/gemm/tile.hpp"
 
-namespace mgpu {
+namespace mgpu::gemm_impl {
 
-// For a GPU without a matrix instruction: lanes that each read four elements of shared memory at a
-// time, along whichever side those are adjacent.
+// An FMA atom for element types without a matrix instruction. Each lane reads four adjacent
+// elements of shared memory at a time, along whichever dimension is contiguous.
 template <class T, Adjacent AlongA, Adjacent AlongB> struct WideFmaAtom {
   using Scalar = T;
   static constexpr bool collective = false;
@@ -39,4 +39,4 @@ template <class T, int Lanes, GemmTiles Tiles, Adjacent AlongA, Adjacent AlongB>
 using BlockAtom =
     __type_pack_element<Tiles.has_wide_reads, AtomFor<T, Lanes>, WideFmaAtom<T, AlongA, AlongB>>;
 
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

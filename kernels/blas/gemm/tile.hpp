@@ -1,10 +1,10 @@
-// A tile of a product, in the registers of an atom's lanes: Down x Across atoms.
+// A wave tile: the accumulators of `down` x `across` atoms, in the registers of the atom's lanes.
 #pragma once
 
 #include "backends/device/target.hpp"
 #include "kernels/views/matrix.hpp"
 
-namespace mgpu {
+namespace mgpu::gemm_impl {
 
 template <class T, int Lanes>
 using AtomFor = decltype(choose_atom<T, target::SingleAtom, target::DoubleAtom, Lanes>());
@@ -16,7 +16,7 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
   static constexpr int down = Rows / Atom::rows, across = Cols / Atom::cols;
   static_assert(Rows % Atom::rows == 0 && Cols % Atom::cols == 0);
 
-  // A lane's share of a slice of A and B that is one atom deep.
+  // A lane's fragments of A and B, for a K-slice that is one atom deep.
   struct Operands {
     T a[down][Atom::a_count], b[across][Atom::b_count];
 
@@ -96,4 +96,4 @@ private:
   }
 };
 
-} // namespace mgpu
+} // namespace mgpu::gemm_impl

@@ -1,35 +1,33 @@
-// Updates of vectors on a whole GPU. No thread waits for another, so there are as many as fill it.
+// axpy, scal, copy, swap and rot on a whole GPU, as grid-stride loops.
 #pragma once
 
 #include "kernels/blas/level1/updates_group.hpp"
 #include "kernels/groups/grid.hpp"
 
 namespace mgpu {
+namespace level1_impl {
 
 template <class Operation> struct UpdateKernel {
   Operation op;
 
   static constexpr BlockShape shape(Gpu) { return {LooseGrid::threads, 0}; }
 
-  template <Gpu> __device__ void run() const { compute(LooseGrid(), op); }
+  template <Gpu> __device__ void run() const { update(LooseGrid(), op); }
 };
 
-template <template <class> class Operation, class T>
-concept IsUpdate = __is_same(Operation<T>, Axpy<T>) || __is_same(Operation<T>, Scal<T>) ||
-                   __is_same(Operation<T>, Copy<T>) || __is_same(Operation<T>, Swap<T>) ||
-                   __is_same(Operation<T>, Rot<T>);
+} // namespace level1_impl
 
 template <template <class> class Operation, class T>
-  requires IsUpdate<Operation, T>
+  requires level1_impl::VectorUpdate<Operation<T>>
 void plan(Queue &queue, const Operation<T> &op, Int * /*info*/) {
-  queue.launch(UpdateKernel<Operation<T>>{op},
+  queue.launch(level1_impl::UpdateKernel<Operation<T>>{op},
                LooseGrid::blocks_for(divide_up<Offset>(op.breadth(), 4)));
 }
 
-MGPU_KERNEL(axpy, UpdateKernel<Axpy<Scalar>>)
-MGPU_KERNEL(scal, UpdateKernel<Scal<Scalar>>)
-MGPU_KERNEL(copy, UpdateKernel<Copy<Scalar>>)
-MGPU_KERNEL(swap, UpdateKernel<Swap<Scalar>>)
-MGPU_KERNEL(rot, UpdateKernel<Rot<Scalar>>)
+MGPU_KERNEL(axpy, level1_impl::UpdateKernel<Axpy<Scalar>>)
+MGPU_KERNEL(scal, level1_impl::UpdateKernel<Scal<Scalar>>)
+MGPU_KERNEL(copy, level1_impl::UpdateKernel<Copy<Scalar>>)
+MGPU_KERNEL(swap, level1_impl::UpdateKernel<Swap<Scalar>>)
+MGPU_KERNEL(rot, level1_impl::UpdateKernel<Rot<Scalar>>)
 
 } // namespace mgpu

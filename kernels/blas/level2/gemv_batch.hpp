@@ -5,15 +5,16 @@
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
-// A segment for each row of a whole matrix.
+// Batched gemv of general matrices: a Segment of `width` lanes for each row.
 template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
   int width;
 
   template <Gpu> __device__ void run() const {
     const Segment segment(width);
-    const bool has_problem = this->share.has(this->problem());
-    const Gemv<T> op = this->share.of(this->model, this->problem());
+    const bool has_problem = this->slice.has(this->problem());
+    const Gemv<T> op = this->slice.of(this->model, this->problem());
     const int i = this->rank() / width;
     const Vector<const T> row = op.a.matrix.row(i);
     const T own = walk_range<64 / sizeof(T)>(
@@ -25,18 +26,21 @@ template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
   }
 };
 
+} // namespace level2_impl
+
 template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *infos) {
   const Gemv<T> &op = batch.model;
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
     return;
-  // Neighbouring lanes read neighbouring addresses, unless they are too few to fill the GPU.
+  // Rows that are contiguous get several lanes each, for coalescing. Otherwise a lane for each row
+  // coalesces already, and rows are split only to fill the GPU.
   const Matrix<const T> a = op.a.matrix;
   const Offset spare = Offset(queue.processors) * 1024 / batch.problems.count / a.rows;
   const int width = Segment::width_for(a.col_stride == 1 ? max(min(a.cols, 4), a.cols / 8)
                                                          : min<Offset>(spare, a.cols / 8));
-  launch_batch<GemvRowsKernel<T>>(queue, batch, infos, Offset(a.rows) * width, width);
+  launch_batch<level2_impl::GemvRowsKernel<T>>(queue, batch, infos, Offset(a.rows) * width, width);
 }
 
-MGPU_KERNEL(rows, GemvRowsKernel<Scalar>)
+MGPU_KERNEL(rows, level2_impl::GemvRowsKernel<Scalar>)
 
 } // namespace mgpu

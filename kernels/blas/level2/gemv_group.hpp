@@ -1,12 +1,13 @@
-// A matrix times a vector: each row is the sum of one thread, or of one wave.
+// gemv, gbmv, symv and their kin by a group: one thread or one wave sums each row.
 #pragma once
 
 #include "kernels/blas/level2/gemv.hpp"
 #include "kernels/groups/loops.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
-template <class Group, class T>
+template <ThreadGroup Group, class T>
 __device__ T row_times_vector(const Group &part, const Gemv<T> &op, Int i) {
   const Band<const T> &a = op.a;
   if (op.symmetry == Symmetry::none) {
@@ -26,9 +27,9 @@ template <class T> __device__ void finish_row(const Gemv<T> &op, Offset i, T sum
   op.y[i] = scale_and_add(op.beta, old, op.alpha == T(0) ? T(0) : op.alpha * sum);
 }
 
-// Each thread sums two rows at once, so that a few rows more than threads take no pass of their
-// own.
-template <class Group, class T>
+// Each thread sums two rows at once, so that having slightly more rows than threads does not cost a
+// second pass.
+template <ThreadGroup Group, class T>
 __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
   struct Sums {
     T first, second;
@@ -40,7 +41,7 @@ __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
       return Sums{multiply_add(a.value(i, j), op.x[j], sums.first),
                   multiply_add(a.value(other, j), op.x[j], sums.second)};
     };
-    const Sums sums = walk_range<64 / sizeof(T)>(Summers{0, 1}, 0, a.cols, Sums{0, 0}, add);
+    const Sums sums = walk_range<64 / sizeof(T)>(WorkSplit{0, 1}, 0, a.cols, Sums{0, 0}, add);
     finish_row(op, i, sums.first);
     if (other != i)
       finish_row(op, other, sums.second);
@@ -48,19 +49,22 @@ __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
   group.sync();
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gemv<T> &op) {
+} // namespace level2_impl
+
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gemv<T> &op) {
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
     return 0;
   const Int length = Int(min<Offset>(op.x.size, Offset(op.a.below) + op.a.above + 1));
-  const bool by_waves = suits_waves(group, op.y.size, length, op.a.matrix.col_stride);
+  const bool by_waves = prefers_wave_per_line(group, op.y.size, length, op.a.matrix.col_stride);
   if (!is_thread<Group> && !by_waves && min(op.a.below, op.a.above) == unbounded &&
       op.alpha != T(0))
-    sum_rows_in_pairs(group, op);
+    level2_impl::sum_rows_in_pairs(group, op);
   else
     for_each_line(group, op.y.size, by_waves, [&](const auto &part, Int i) {
-      const T sum = op.alpha == T(0) ? T(0) : row_times_vector(part, op, i);
+      const T sum = op.alpha == T(0) ? T(0) : level2_impl::row_times_vector(part, op, i);
       if (part.rank() == 0)
-        finish_row(op, i, sum);
+        level2_impl::finish_row(op, i, sum);
     });
   return 0;
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "kernels/blas/level2/trsv_group.hpp"
+#include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 
 namespace mgpu {
+namespace level2_impl {
 
-// For a small lower triangle. A lane takes a row, of one column of b or, where no division holds
-// the wave up, of several.
+// Solves a lower triangle of order 32 at most, with a row in each lane. A wave takes one column of
+// b, or several if the diagonal is a unit one, so that no division stalls it.
 template <class T, bool Divides> struct TrsvKernel {
   static constexpr int order = 32, threads = 128, columns = Divides || sizeof(T) == 16 ? 1 : 4;
   Matrix<const T> a;
@@ -18,28 +20,29 @@ template <class T, bool Divides> struct TrsvKernel {
   template <Gpu On> __device__ void run() const {
     constexpr int lanes = traits_of(On).wave_size;
     const Wave wave(target::block_rank() % lanes, lanes);
+    const int wave_size = wave.size();
+    __builtin_assume(wave_size > 1); // or on AMD each broadcast would test for a wave of one
     const Offset first =
         (Offset(target::block_index()) * threads + target::block_rank()) / lanes * columns;
     if (first >= b.cols)
       return;
     const Int n = b.rows, i = wave.rank();
-    T row[order], x[columns];
+    RegisterRow<T, order> row;
 #pragma unroll
     for (int k = 0; k < order; ++k)
-      row[k] = k < i && i < n ? a.value(i, k) : T(0);
+      row.at[k] = k < i && i < n ? a.value(i, k) : T(0);
+    T x[columns];
     const T diagonal = Divides && i < n ? a.value(i, i) : T(1);
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       x[j] = i < n && first + j < b.cols ? b(i, first + j) : T(0);
-#pragma unroll
-    for (int k = 0; k < order; ++k)
-#pragma unroll
-      for (T &own : x) {
-        if (Divides && i == k)
-          own = divide(own, diagonal);
-        const T solved = wave.broadcast(by_parts(own), k);
-        own = select(i > k, multiply_add(-row[k], solved, own), own);
-      }
+    forward_substitute(
+        wave, int(i), row, [](int /*k*/) { return false; }, x,
+        [&](int k, T &own) MGPU_EARLY_INLINE {
+          if (Divides && i == k)
+            own = divide(own, diagonal);
+          return by_parts(own);
+        });
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       if (i < n && first + j < b.cols)
@@ -49,25 +52,28 @@ template <class T, bool Divides> struct TrsvKernel {
 
 template <class Kernel, class T> void launch_trsv(Queue &queue, const Trsv<T> &op) {
   const Int columns_per_block = Kernel::threads / traits_of(queue.gpu).wave_size * Kernel::columns;
-  // Read backwards, an upper triangle is a lower one.
+  // With its rows and columns reversed, an upper triangle is a lower one.
   queue.launch(op.a.is_lower() ? Kernel{op.a.matrix, op.b}
                                : Kernel{op.a.matrix.reversed(), op.b.reversed()},
                divide_up(op.b.cols, columns_per_block));
 }
 
+} // namespace level2_impl
+
 template <class T> void plan(Queue &queue, const Trsv<T> &op, Int *info) {
   if (op.b.empty())
     return;
-  if (queue.reference || op.b.rows > TrsvKernel<T, true>::order || !op.a.is_full_triangle())
+  if (queue.reference || op.b.rows > level2_impl::TrsvKernel<T, true>::order ||
+      !op.a.is_full_triangle())
     launch_as_grid(queue, op, info);
   else if (op.a.unit)
-    launch_trsv<TrsvKernel<T, false>>(queue, op);
+    level2_impl::launch_trsv<level2_impl::TrsvKernel<T, false>>(queue, op);
   else
-    launch_trsv<TrsvKernel<T, true>>(queue, op);
+    level2_impl::launch_trsv<level2_impl::TrsvKernel<T, true>>(queue, op);
 }
 
 MGPU_KERNEL(any, GridKernel<Trsv<Scalar>>)
-MGPU_KERNEL(columns, TrsvKernel<Scalar, true>)
-MGPU_KERNEL(unit_columns, TrsvKernel<Scalar, false>)
+MGPU_KERNEL(columns, level2_impl::TrsvKernel<Scalar, true>)
+MGPU_KERNEL(unit_columns, level2_impl::TrsvKernel<Scalar, false>)
 
 } // namespace mgpu

@@ -4,9 +4,10 @@
 #include "kernels/lapack/banded/tridiagonal.hpp"
 
 namespace mgpu {
+namespace banded_impl {
 
-// Row k of U, and what its elimination does to the next row.
-template <class T> struct EliminatedRow {
+// Step k of the elimination: row k of U, and the swap and the multiplier that act on row k + 1.
+template <class T> struct EliminationStep {
   T pivot, next, second, multiplier;
   bool is_swapped;
 
@@ -18,7 +19,9 @@ template <class T> struct EliminatedRow {
   }
 };
 
-// Calls visit(k, row) until it returns false. It may overwrite elements k of the three diagonals.
+// Gaussian elimination, which calls visit(k, step) until that returns false. `visit` may overwrite
+// element k of each diagonal. The pivot test is gttrf's own, which treats NaN differently from
+// argmax.
 template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visit visit) {
   const Int n = a.order;
   T first = by_parts(a.diagonal[0]), second = n > 1 ? by_parts(a.above[0]) : T(0);
@@ -32,14 +35,15 @@ template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visi
     swap_if(swaps, second, diagonal);
     swap_if(swaps, third, beyond);
     const T multiplier = first == T(0) ? under : divide(under, first);
-    if (!visit(k, EliminatedRow<T>{first, second, third, multiplier, swaps}))
+    if (!visit(k, EliminationStep<T>{first, second, third, multiplier, swaps}))
       return;
     first = multiply_add(-multiplier, second, diagonal);
     second = select(swaps, -multiplier * third, beyond);
   }
 }
 
-// x = inverse(U) * x, or for a lower triangle the same from the top.
+// Forward substitution with a diagonal and two subdiagonals, `near` and `far`. Reversed views make
+// it a back substitution.
 template <class T>
 __device__ void substitute(Vector<const T> diagonal, Vector<const T> near, Vector<const T> far,
                            Vector<T> x) {
@@ -67,13 +71,16 @@ __device__ void solve_upper(Transpose transpose, Tridiagonal<const T> u, const T
              in_order(second_above, x.size - 2), transpose == Transpose::none ? x.reversed() : x);
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gttrf<T> &op) {
+} // namespace banded_impl
+
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gttrf<T> &op) {
   const Int n = op.a.order;
   if (n == 0)
     return 0;
-  return by_first_thread(group, [&] {
+  return on_first_thread(group, [&] {
     Int info = 0;
-    eliminate(op.a, [&](Int k, const EliminatedRow<T> &row) {
+    banded_impl::eliminate(op.a, [&](Int k, const banded_impl::EliminationStep<T> &row) {
       info = info == 0 && row.pivot == T(0) ? k + 1 : info;
       op.pivots[k] = k + (row.is_swapped ? 2 : 1);
       op.a.diagonal[k] = by_parts(row.pivot);
@@ -89,15 +96,17 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Gttrs<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gttrs<T> &op) {
   const Int n = op.b.rows;
   const Vector<const T> multipliers{op.lu.below, n - 1, 1, op.transpose == Transpose::conjugate};
   for_each_index(group, 0, op.b.cols, [&](Offset j) {
     const Vector<T> x = op.b.column(j);
     if (op.transpose == Transpose::none)
       for (Int k = 0; k + 1 < n; ++k)
-        EliminatedRow<T>{{}, {}, {}, multipliers[k], op.pivots[k] != k + 1}.apply(x, k);
-    solve_upper(op.transpose, op.lu, op.second_above, x);
+        banded_impl::EliminationStep<T>{{}, {}, {}, multipliers[k], op.pivots[k] != k + 1}.apply(x,
+                                                                                                 k);
+    banded_impl::solve_upper(op.transpose, op.lu, op.second_above, x);
     if (op.transpose != Transpose::none)
       for (Int k = n - 2; k >= 0; --k) {
         x[k] = multiply_add(-multipliers.value(k), x[k + 1], x[k]);
@@ -108,13 +117,15 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   return 0;
 }
 
-// Each thread with columns repeats the elimination. The first goes last, since it also stores U.
-template <class Group, class T> __device__ Int compute(const Group &group, const Gtsv<T> &op) {
+// Each thread that has columns of b repeats the elimination of a. Rank 0 does so after the others,
+// since it overwrites a with U.
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Gtsv<T> &op) {
   const Int n = op.a.order;
   if (n == 0)
     return 0;
   Int info = 0;
-  const auto visit = [&](Int k, const EliminatedRow<T> &row) {
+  const auto visit = [&](Int k, const banded_impl::EliminationStep<T> &row) {
     if (group.rank() == 0) {
       op.a.diagonal[k] = by_parts(row.pivot);
       if (k + 1 < n)
@@ -128,24 +139,25 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
     return info == 0;
   };
 #pragma nounroll
-  for (int turn = is_thread<Group> ? 1 : 0; turn < 2; ++turn) {
-    if (group.rank() == 0 ? turn == 1 : turn == 0 && group.rank() < op.b.cols)
-      eliminate(op.a, visit);
+  for (int phase = is_thread<Group> ? 1 : 0; phase < 2; ++phase) {
+    if (group.rank() == 0 ? phase == 1 : phase == 0 && group.rank() < op.b.cols)
+      banded_impl::eliminate(op.a, visit);
     group.sync();
   }
   info = group.reduce(info, larger);
   if (info == 0)
     for_each_index(group, 0, op.b.cols, [&](Offset j) {
-      solve_upper<T>(Transpose::none, op.a, op.a.below, op.b.column(j));
+      banded_impl::solve_upper<T>(Transpose::none, op.a, op.a.below, op.b.column(j));
     });
   group.sync();
   return info;
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Pttrf<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Pttrf<T> &op) {
   if (op.diagonal.empty())
     return 0;
-  return by_first_thread(group, [&] {
+  return on_first_thread(group, [&] {
     Real<T> pivot = op.diagonal[0];
     Int k = 0;
     for (; pivot > 0 && k + 1 < op.diagonal.size; ++k) {
@@ -157,7 +169,8 @@ template <class Group, class T> __device__ Int compute(const Group &group, const
   });
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Pttrs<T> &op) {
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Pttrs<T> &op) {
   const Int n = op.b.rows;
   if (n == 0)
     return 0;

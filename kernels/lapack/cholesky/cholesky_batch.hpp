@@ -1,50 +1,56 @@
-// Cholesky's factorisation of a batch of full matrices.
+// Batched Cholesky factorisation of matrices in full storage: left-looking, by panels.
 #pragma once
 
 #include "kernels/blas/gemm/gemm_trapezoid.hpp"
 #include "kernels/groups/segment.hpp"
 #include "kernels/lapack/cholesky/cholesky.hpp"
 #include "kernels/lapack/panels.hpp"
+#include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
+namespace cholesky_impl {
 
-// A segment for each lower triangle, with a row in each lane's registers.
+// Right-looking Cholesky of a small diagonal block by one Segment, with a row in each lane. It
+// scales each column before the update, whereas CholeskyPanelKernel defers the square roots, so the
+// two round differently and share only RegisterRow.
 template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T>> {
   template <Gpu> __device__ void run() const {
     const Segment segment(Order);
     const unsigned problem = this->thread() / Order;
-    const Matrix<T> a = this->share.of(this->model, problem).a.matrix;
+    const Matrix<T> a = this->slice.of(this->model, problem).a.matrix;
     const int i = segment.rank(), n = int(a.rows);
-    const bool has_row = this->share.has(problem) && i < n;
-    T row[Order] = {};
+    const bool has_row = this->slice.has(problem) && i < n;
+    RegisterRow<T, Order> row = {};
 #pragma unroll
     for (int j = 0; j < Order; ++j)
       if (has_row && j <= i)
-        row[j] = by_parts(a(i, j));
+        row.at[j] = by_parts(a(i, j));
 
-    int good = n; // the pivots before the first that is not positive
+    int good = n; // the number of leading positive pivots
 #pragma unroll
     for (int k = 0; k < Order; ++k) {
       if (k >= n) // with a break, the loop would not unroll
         continue;
-      const Real<T> pivot = segment.value_of(k, real_part(row[k])), root = square_root(pivot);
+      const Real<T> pivot = segment.broadcast(real_part(row.at[k]), k), root = square_root(pivot);
       good = pivot > 0 ? good : min(good, k);
-      row[k] = select(i == k, T(pivot > 0 ? root : pivot), row[k] * (1 / root));
-#pragma unroll
-      for (int j = k + 1; j < Order; ++j)
-        row[j] = multiply_add(-row[k], conjugate(segment.value_of(j, by_parts(row[k]))), row[j]);
+      row.at[k] = select(i == k, T(pivot > 0 ? root : pivot), row.at[k] * (1 / root));
+      row.eliminate(
+          row.at[k], [&](int j) { return conjugate(segment.broadcast(by_parts(row.at[k]), j)); },
+          k + 1);
     }
 
     const int last = !has_row ? -1 : i <= good ? i : good - 1;
 #pragma unroll
     for (int j = 0; j < Order; ++j)
       if (j <= last)
-        a(i, j) = by_parts(row[j]);
+        a(i, j) = by_parts(row.at[j]);
     if (has_row && i == good)
-      this->share.report(problem, this->model.info_offset + good + 1);
+      this->slice.report(problem, this->model.info_offset + good + 1);
   }
 };
+
+} // namespace cholesky_impl
 
 template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *infos) {
   const Band<T> l = given.model.a.as_lower();
@@ -58,7 +64,7 @@ template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *in
         subtract_product<T>(left, left.block(0, 0, count, first).adjoint(), panel);
     enqueue(queue, batch.with(TrapezoidGemm<T>{update, Half::lower}));
     with_segment_width<panel_width<T>>(count, [&]<int Order>() {
-      launch_batch<CholeskySegmentKernel<T, Order>>(
+      launch_batch<cholesky_impl::CholeskySegmentKernel<T, Order>>(
           queue, batch.with(Potf2<T>{corner, batch.model.info_offset + first}), infos, Order);
     });
     batch.problems.skip_if = infos;
@@ -67,9 +73,9 @@ template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *in
   }
 }
 
-MGPU_KERNEL(eighth_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 8>)
-MGPU_KERNEL(quarter_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 4>)
-MGPU_KERNEL(half_width, CholeskySegmentKernel<Scalar, panel_width<Scalar> / 2>)
-MGPU_KERNEL(whole_width, CholeskySegmentKernel<Scalar, panel_width<Scalar>>)
+MGPU_KERNEL(eighth_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar> / 8>)
+MGPU_KERNEL(quarter_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar> / 4>)
+MGPU_KERNEL(half_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar> / 2>)
+MGPU_KERNEL(whole_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar>>)
 
 } // namespace mgpu

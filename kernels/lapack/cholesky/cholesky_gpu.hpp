@@ -4,22 +4,25 @@
 #include "kernels/blas/gemm/gemm_trapezoid.hpp"
 #include "kernels/lapack/cholesky/cholesky_group.hpp"
 #include "kernels/lapack/panels.hpp"
+#include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
 
 namespace mgpu {
+namespace cholesky_impl {
 
-// A thread has a row, whose registers shift left at each step. Every block factors the corner for
-// itself, so none waits for another. The last one to have read it writes it back.
+// Right-looking Cholesky of one panel, with a row in each thread. Every block factors the panel's
+// diagonal block (the corner) redundantly, so that no block waits for another. The last block to
+// have read the corner writes it back.
 //
-// The steps subtract a(i, k) / a(k, k) times the unscaled column, which leaves the square roots for
-// the end, where they are taken side by side.
+// As in LDL^T, the steps subtract a(i, k) / a(k, k) times the unscaled column. That takes the
+// square roots off the critical path: they are computed in parallel at the end.
 template <class T> struct CholeskyPanelKernel {
   static constexpr int width = panel_width<T>, threads = 128, rows_of_block = threads - width;
   Matrix<T> a;
   Int info_offset;
   Int *info;
-  uint32_t *readers; // 0 before and after
+  uint32_t *readers; // counts the blocks that have read the corner; 0 between launches
 
   struct Shared {
     T corner[width][width]; // column k, from its diagonal down
@@ -43,7 +46,7 @@ template <class T> struct CholeskyPanelKernel {
     if (thread < done)
       shared.inverse_roots[thread] = 1 / square_root(real_part(shared.corner[thread][0]));
     if (thread == threads - 1)
-      shared.is_last = target::signal_add(readers, 1) == uint32_t(target::block_count() - 1);
+      shared.is_last = target::fetch_add_release(readers, 1) == uint32_t(target::block_count() - 1);
     target::block_barrier();
     if (!has_row || (in_corner && !shared.is_last))
       return;
@@ -65,42 +68,43 @@ private:
   // Returns the number of positive pivots.
   __device__ int eliminate(Shared &shared, Offset i, bool has_row) const {
     const int thread = target::block_rank(), count = int(a.cols);
-    T row[width];
+    RegisterRow<T, width> row;
 #pragma unroll
     for (int j = 0; j < width; ++j)
-      row[j] = has_row && j < count && j <= i ? a(i, j) : T(0);
+      row.at[j] = has_row && j < count && j <= i ? a(i, j) : T(0);
 #pragma nounroll
     for (int k = 0; k < count; ++k) {
       *(thread < width ? &shared.corner[k][(thread - k) & (width - 1)]
-                       : &shared.rows[k][thread - width]) = by_parts(row[0]);
+                       : &shared.rows[k][thread - width]) = by_parts(row.at[0]);
       target::block_barrier();
       const Real<T> pivot = real_part(shared.corner[k][0]);
       if (!(pivot > 0))
         return k;
       const auto subtract = [&](T multiplier, auto scale) MGPU_EARLY_INLINE {
-#pragma unroll
-        for (int j = 1; j < width; ++j)
-          row[j - 1] = multiply_add(-multiplier, conjugate(scale(shared.corner[k][j])), row[j]);
+        row.eliminate_and_shift(multiplier,
+                                [&](int j) { return conjugate(scale(shared.corner[k][j])); });
       };
       using L = Limits<Real<T>>;
-      const Real<T> size = abs1(row[0]);
+      const Real<T> size = abs1(row.at[0]);
       const bool underflows = size != 0 && size < pivot * L::smallest_normal;
       if (pivot >= L::smallest_normal && pivot <= L::largest / 8 && !underflows) {
-        subtract(row[0] * (1 / pivot), [](T x) { return x; });
-      } else { // the quotient could leave the range
+        subtract(row.at[0] * (1 / pivot), [](T x) { return x; });
+      } else { // row / pivot could overflow or underflow
         const Real<T> inverse = 1 / square_root(pivot);
-        subtract(row[0] * inverse, [&](T x) { return x * inverse; });
+        subtract(row.at[0] * inverse, [&](T x) { return x * inverse; });
       }
     }
     return count;
   }
 };
 
+} // namespace cholesky_impl
+
 template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
   const Band<T> l = op.a.as_lower();
   if (queue.reference || l.empty() || !l.is_full_triangle())
     return enqueue(queue, Potf2<T>{l, op.info_offset}, info);
-  using Kernel = CholeskyPanelKernel<T>;
+  using Kernel = cholesky_impl::CholeskyPanelKernel<T>;
   const Int n = l.rows();
   const Workspace<uint32_t> readers(queue, 1);
   const Int *const outer_condition = queue.skip_if;
@@ -110,7 +114,7 @@ template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
                  max(1, divide_up(n - first - count, Kernel::rows_of_block)));
     queue.skip_if = info;
   };
-  const auto update = [&](Factored run) {
+  const auto update = [&](FactoredRange run) {
     const Int width = run.end - run.next;
     const Matrix<T> factored = l.matrix.block(run.next, run.first, n - run.next, run.count());
     const Gemm<T> product =
@@ -123,6 +127,6 @@ template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
 }
 
 MGPU_KERNEL(any, GridKernel<Potf2<Scalar>>)
-MGPU_KERNEL(panel, CholeskyPanelKernel<Scalar>)
+MGPU_KERNEL(panel, cholesky_impl::CholeskyPanelKernel<Scalar>)
 
 } // namespace mgpu

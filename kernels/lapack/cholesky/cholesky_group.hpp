@@ -1,4 +1,4 @@
-// Cholesky's factorisation, a column at a time from the columns to its left.
+// Unblocked left-looking Cholesky factorisation, by a thread, wave or team.
 #pragma once
 
 #include "kernels/groups/loops.hpp"
@@ -6,7 +6,9 @@
 #include "kernels/numerics/register_matrix.hpp"
 
 namespace mgpu {
+namespace cholesky_impl {
 
+// For one thread that holds the whole matrix. After a bad pivot it goes on, but changes nothing.
 template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> view) {
   constexpr auto is_lower = [](int i, int j) { return i >= j; };
   RegisterMatrix<T, Order, Order> a;
@@ -35,8 +37,10 @@ template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> vie
   return info;
 }
 
-// Every thread works out the pivot, so a column takes one barrier.
-template <class Group, class T> __device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
+// Works in memory, on any band. Every thread computes the pivot redundantly, so that a column needs
+// only one barrier.
+template <ThreadGroup Group, class T>
+__device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
   for (Int k = 0; k < a.rows(); ++k) {
     const auto updated = [&](Offset i) {
       T sum = by_parts(a.matrix(i, k));
@@ -57,17 +61,20 @@ template <class Group, class T> __device__ Int cholesky_by_columns(const Group &
   return 0;
 }
 
-template <class Group, class T> __device__ Int cholesky(const Group &group, Band<T> a) {
+template <ThreadGroup Group, class T> __device__ Int cholesky(const Group &group, Band<T> a) {
   if constexpr (is_thread<Group> && register_order<T> > 0)
     if (!group.reference && a.is_full_triangle() && fits_registers<T>(a.rows()))
       return cholesky_in_registers<register_order<T>>(a.matrix);
   return cholesky_by_columns(group, a);
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Potf2<T> &op) {
+} // namespace cholesky_impl
+
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Potf2<T> &op) {
   if (op.a.empty())
     return 0;
-  const Int info = cholesky(group, op.a);
+  const Int info = cholesky_impl::cholesky(group, op.a);
   group.sync();
   return info == 0 ? 0 : op.info_offset + info;
 }

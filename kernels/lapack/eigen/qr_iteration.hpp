@@ -1,14 +1,15 @@
 // The implicit QR iteration, on a real symmetric tridiagonal or upper bidiagonal matrix.
 //
-// All threads follow the scalar recurrence. The first stores it, behind a barrier that the others
-// pass once they have read what it replaces. Each thread rotates its own rows of the vectors.
+// All threads compute the scalar recurrence redundantly. Rank 0 stores its results, after a barrier
+// that ensures that the others have read the old values. Each thread rotates its own rows of the
+// eigenvectors or singular vectors.
 #pragma once
 
 #include "kernels/numerics/scaling.hpp"
 
-namespace mgpu {
+namespace mgpu::eigen_impl {
 
-// c f + s g = r, and c g - s f = 0.
+// A Givens rotation, as from lartg: c f + s g = r, and c g - s f = 0.
 template <class R> struct Rotation {
   R c, s, r;
 
@@ -16,15 +17,16 @@ template <class R> struct Rotation {
     const Scale<R> scale = Scale<R>::for_squares(max(abs1(f), abs1(g)));
     const R x = f * scale.in, y = g * scale.in, size = square_root(x * x + y * y);
     r = g == 0 ? f : size * scale.out;
-    // Scaled down, the smaller may have underflowed. Scaled up, the length has all its digits.
+    // After scaling down, the smaller input may have underflowed, so the unscaled ones are divided.
+    // After scaling up, only the scaled length has full precision.
     const bool is_large = scale.in < 1;
     const R divisor = is_large ? size * scale.out : size;
     c = g == 0 ? 1 : (is_large ? f : x) / divisor;
     s = g == 0 ? 0 : (is_large ? g : y) / divisor;
   }
 
-  template <class Group, class T>
-  __device__ void turn_columns(const Group &group, Matrix<T> z, Int k) const {
+  template <ThreadGroup Group, class T>
+  __device__ void rotate_columns(const Group &group, Matrix<T> z, Int k) const {
     for_each_index(group, 0, z.rows, [&](Offset i) {
       const T x = by_parts(z(i, k)), y = by_parts(z(i, k + 1));
       z(i, k) = x * c + y * s;
@@ -34,23 +36,25 @@ template <class R> struct Rotation {
 };
 
 // Wilkinson's shift is the eigenvalue of a symmetric 2 x 2 matrix that is nearer to its last
-// diagonal element. This is that element minus the shift, which keeps its digits in a cluster.
+// diagonal element. This returns that element minus the shift, which stays accurate in a cluster of
+// eigenvalues.
 template <class R> __device__ R wilkinson_offset(R first_minus_last, R coupling) {
   const R half_gap = first_minus_last / 2;
   return coupling * (coupling / (half_gap + direction(half_gap) * length(half_gap, coupling)));
 }
 
-// The matrix, and the vectors on its two sides. Those that nobody wants have no rows.
-template <class T> struct TwoDiagonals {
+// A tridiagonal or bidiagonal matrix, with its diagonal d and off-diagonal e, and the left and
+// right vectors that accumulate its rotations. Vectors that are not wanted have no rows.
+template <class T> struct CondensedForm {
   using R = Real<T>;
   Vector<R> d, e;
   Matrix<T> left, right;
 
-  __device__ TwoDiagonals part(Int first, Int order) const {
+  __device__ CondensedForm part(Int first, Int order) const {
     return {d.part(first, order), e.part(first, order - 1), left.block(0, first, left.rows, order),
             right.block(0, first, right.rows, order)};
   }
-  __device__ TwoDiagonals reversed() const {
+  __device__ CondensedForm reversed() const {
     return {d.reversed(), e.reversed(), left.backwards(), right.backwards()};
   }
 
@@ -61,8 +65,8 @@ template <class T> struct TwoDiagonals {
     return size;
   }
 
-  // Once all threads have read the matrix. Ends with a barrier.
-  template <class Group> __device__ void multiply(const Group &group, R factor) const {
+  // Scales d and e. It starts and ends with a barrier.
+  template <ThreadGroup Group> __device__ void multiply(const Group &group, R factor) const {
     group.sync();
     for_each_index(group, 0, d.size, [&](Offset k) {
       d[k] *= factor;
@@ -73,12 +77,13 @@ template <class T> struct TwoDiagonals {
   }
 };
 
-// The row after the last e that is negligible whatever its neighbours, or 0. `stalls` sweeps have
-// split nothing.
-template <class T> __device__ Int find_last_tiny(const TwoDiagonals<T> &block, Offset stalls) {
+// Deflation by absolute size: the row after the last e that is below the underflow threshold, or 0.
+// `stalls` counts the sweeps since the last deflation.
+template <class T> __device__ Int find_last_tiny(const CondensedForm<T> &block, Offset stalls) {
   using R = Real<T>;
   R floor = Limits<R>::smallest_normal;
-  // The last resort gives up the small values of this block, and of no other.
+  // After many stalls the threshold rises to epsilon times the block's norm. That sacrifices the
+  // relative accuracy of this block's small values, but of no other block's.
   if (stalls > 30 + Offset(4) * block.d.size)
     floor = max(floor, 8 * Limits<R>::epsilon * block.largest());
   Int k = block.d.size - 1;
@@ -87,22 +92,22 @@ template <class T> __device__ Int find_last_tiny(const TwoDiagonals<T> &block, O
   return k;
 }
 
-// Sweeps unreduced blocks until e is 0, and returns how many of its elements are not. If the matrix
-// is not finite, d becomes NaN. A Method has
+// Runs QR sweeps on unreduced blocks until e is 0, and returns how many elements of e did not
+// converge. If the matrix is not finite, d becomes NaN. A Method has
 //   find_split(a)  the row after the last e that is negligible beside its neighbours, or 0
 //   sweep(group, block, upwards)
-template <class Group, class T, class Method>
-__device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method method) {
+template <ThreadGroup Group, class T, class Method>
+__device__ Int qr_iterate(const Group &group, const CondensedForm<T> &a, Method method) {
   using R = Real<T>;
   const Int n = a.d.size;
   const R size = a.largest();
-  const bool is_hopeless = n > 1 && !is_finite(size);
+  const bool has_nan_or_inf = n > 1 && !is_finite(size);
   // Scaling up is exact, and leaves the smallest blocks room to converge before they underflow.
-  const Scale<R> lift = scale_into_range(min(size, SafeRange<R>::high), SafeRange<R>::high);
-  a.multiply(group, is_hopeless ? R(__builtin_nanf("")) : lift.in);
+  const Scale<R> scale = scale_into_range(min(size, SafeRange<R>::high), SafeRange<R>::high);
+  a.multiply(group, has_nan_or_inf ? R(__builtin_nanf("")) : scale.in);
   Int end = n, last_begin = n, last_end = n;
   bool upwards = false;
-  for (Offset sweeps = 0, stalls = 0; !is_hopeless && end > 1;) {
+  for (Offset sweeps = 0, stalls = 0; !has_nan_or_inf && end > 1;) {
     const Int split = method.find_split(a.part(0, end));
     const Int begin = split + find_last_tiny(a.part(split, end - split), stalls);
     stalls = begin == last_begin && end == last_end ? stalls + 1 : 0;
@@ -112,7 +117,7 @@ __device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method meth
     }
     if (++sweeps > Offset(30) * n)
       break;
-    if (end <= last_begin) // a new block converges at its smaller end
+    if (end <= last_begin) // chase towards a new block's smaller end
       upwards = abs1(a.d[begin]) < abs1(a.d[end - 1]);
     last_begin = begin;
     last_end = end;
@@ -124,15 +129,15 @@ __device__ Int iterate(const Group &group, const TwoDiagonals<T> &a, Method meth
   Int unconverged = 0;
   for (Int k = 0; k + 1 < end; ++k)
     unconverged += a.e[k] == 0 ? 0 : 1;
-  a.multiply(group, lift.out);
+  a.multiply(group, scale.out);
   for_each_index(group, end - 1, n - 1, [&](Offset k) { a.e[k] = 0; });
   group.sync();
   return unconverged;
 }
 
-// Orders d so that no later value comes `before` an earlier one, and the vectors with it.
-template <class Group, class T, class Before>
-__device__ void sort(const Group &group, const TwoDiagonals<T> &a, Before before) {
+// A selection sort of d by `before`, which moves the vectors along.
+template <ThreadGroup Group, class T, class Before>
+__device__ void sort(const Group &group, const CondensedForm<T> &a, Before before) {
   for (Int k = 0; k + 1 < a.d.size; ++k) {
     Int best = k;
     for (Int other = k + 1; other < a.d.size; ++other)
@@ -150,4 +155,4 @@ __device__ void sort(const Group &group, const TwoDiagonals<T> &a, Before before
   group.sync();
 }
 
-} // namespace mgpu
+} // namespace mgpu::eigen_impl

@@ -1,17 +1,19 @@
-// Conversions on a whole GPU. The entries' numbers are sorted by column, and then by row.
+// Sparse conversions on a whole GPU. A stable radix sort orders the entries' indices by column and
+// then by row, and a last kernel gathers the entries in that order.
 #pragma once
 
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
 #include "kernels/sparse/convert/convert_group.hpp"
 #include "kernels/sparse/convert/radix_sort.hpp"
-#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/pattern/wave_work.hpp"
 
 namespace mgpu {
+namespace convert_impl {
 
 enum class ReorderStage : uint8_t { number, key_by_column, key_by_row, write, copy_back };
 
-template <class T> struct ReorderKernel : WaveGridKernel {
+template <class T> struct ReorderKernel : LooseGridKernel {
   using Stage = ReorderStage;
   Reorder<T> op;
   Int *keys, *order;
@@ -24,7 +26,7 @@ template <class T> struct ReorderKernel : WaveGridKernel {
 
   template <Gpu> __device__ void run() const {
     const Int base = op.a.starts.base;
-    for_each_index(WaveGrid(), 0, op.a.entries, [&](Offset i) {
+    for_each_index(LooseGrid(), 0, op.a.entries, [&](Offset i) {
       if (stage == Stage::number) {
         order[i] = Int(i);
       } else if (stage == Stage::write) {
@@ -38,14 +40,16 @@ template <class T> struct ReorderKernel : WaveGridKernel {
       }
     });
     if (stage == Stage::write && op.starts)
-      for_each_index(WaveGrid(), 0, Offset(op.rows()) + 1, [&](Offset row) {
+      for_each_index(LooseGrid(), 0, Offset(op.rows()) + 1, [&](Offset row) {
         op.starts[row] =
-            Int(first_where(0, op.a.entries, [&](Offset i) { return keys[i] >= row; })) + base;
+            Int(galloping_search(0, op.a.entries, [&](Offset i) { return keys[i] >= row; })) + base;
       });
   }
 };
 
-template <class Group, class T>
+} // namespace convert_impl
+
+template <ThreadGroup Group, class T>
 __device__ Int compute_reference(const Group &group, const Reorder<T> &op) {
   return compute(group, op);
 }
@@ -53,15 +57,16 @@ __device__ Int compute_reference(const Group &group, const Reorder<T> &op) {
 template <class T> void plan(Queue &queue, const Reorder<T> &op, Int *info) {
   if (queue.reference)
     return launch_as_grid(queue, Reference<Reorder<T>>{op, op.rows()}, info);
-  using enum ReorderStage;
+  using enum convert_impl::ReorderStage;
   const Int entries = Int(op.a.entries);
   const Workspace<Int> keys(queue, entries), order(queue, entries);
   const auto launch = [&](auto stage, T *spare_values = nullptr) {
-    queue.launch(ReorderKernel<T>{{}, op, keys.data(), order.data(), spare_values, stage},
-                 WaveGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
+    queue.launch(
+        convert_impl::ReorderKernel<T>{{}, op, keys.data(), order.data(), spare_values, stage},
+        LooseGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
   };
   launch(number);
-  if (op.a.is_coo || !op.transposes()) { // else they are in that order
+  if (op.a.is_coo || !op.transposes()) { // a transposed CSR matrix has that order already
     launch(key_by_column);
     enqueue(queue,
             RadixSort{keys.data(), order.data(), entries, op.transposes() ? op.a.rows : op.a.cols});
@@ -75,6 +80,6 @@ template <class T> void plan(Queue &queue, const Reorder<T> &op, Int *info) {
 }
 
 MGPU_KERNEL(reference, GridKernel<Reference<Reorder<Scalar>>>)
-MGPU_KERNEL(reorder, ReorderKernel<Scalar>)
+MGPU_KERNEL(reorder, convert_impl::ReorderKernel<Scalar>)
 
 } // namespace mgpu

@@ -1,5 +1,5 @@
-// For each byte of the keys, from the lowest: count each tile's digits, add up the counts, and
-// move.
+// An LSD radix sort with 8-bit digits. Each pass has three kernels: a histogram of each tile, a
+// prefix sum of the counts, and a scatter.
 #pragma once
 
 #include "backends/device/block_primitives.hpp"
@@ -8,13 +8,14 @@
 #include "kernels/sparse/pattern/pattern.hpp"
 
 namespace mgpu {
+namespace convert_impl {
 
 struct RadixPass {
   static constexpr int digits = 256, threads = digits, each = 8, tile_size = threads * each;
 
   RadixSort from, to;
   int shift;
-  Int *counts; // of each digit in each tile, and later in the tiles before it
+  Int *counts; // by digit and tile; after the scan, its exclusive prefix sum over the tiles
   Int *totals; // of each digit
 
   constexpr Offset tiles() const { return divide_up<Offset>(from.count, tile_size); }
@@ -22,7 +23,7 @@ struct RadixPass {
 
 template <bool Moves> struct RadixTileKernel : RadixPass {
   struct Shared {
-    uint32_t sorted[tile_size]; // a digit, and below it the place in the tile
+    uint32_t sorted[tile_size]; // digit << 16 | place in the tile
     Int moves[digits];          // from a place in `sorted` to one in the output
   };
 
@@ -47,7 +48,8 @@ template <bool Moves> struct RadixTileKernel : RadixPass {
     target::block_barrier();
 
     const auto start_of = [&](uint32_t digit) {
-      return Int(first_where(0, size, [&](Offset i) { return shared.sorted[i] >> 16 >= digit; }));
+      return Int(
+          galloping_search(0, size, [&](Offset i) { return shared.sorted[i] >> 16 >= digit; }));
     };
     Int &count = counts[rank * tiles() + target::block_index()];
     if constexpr (Moves) {
@@ -66,7 +68,7 @@ template <bool Moves> struct RadixTileKernel : RadixPass {
   }
 };
 
-// A block for each digit.
+// The prefix sum over the tiles, with a block for each digit.
 struct RadixScanKernel : RadixPass {
   static constexpr BlockShape shape(Gpu) { return {threads, 0}; }
 
@@ -84,23 +86,26 @@ struct RadixScanKernel : RadixPass {
   }
 };
 
-MGPU_KERNEL(count, RadixTileKernel<false>)
-MGPU_KERNEL(scan, RadixScanKernel)
-MGPU_KERNEL(move, RadixTileKernel<true>)
+} // namespace convert_impl
+
+MGPU_KERNEL(count, convert_impl::RadixTileKernel<false>)
+MGPU_KERNEL(scan, convert_impl::RadixScanKernel)
+MGPU_KERNEL(move, convert_impl::RadixTileKernel<true>)
 
 inline void plan(Queue &queue, const RadixSort &op, Int * /*info*/) {
   if (op.count < 2)
     return;
   const Workspace<Int> keys(queue, op.count), items(queue, op.count);
-  RadixPass pass{op, {keys.data(), items.data(), op.count, op.limit}, 0, nullptr, nullptr};
-  const Workspace<Int> counts(queue, (pass.tiles() + 1) * RadixPass::digits);
+  convert_impl::RadixPass pass{
+      op, {keys.data(), items.data(), op.count, op.limit}, 0, nullptr, nullptr};
+  const Workspace<Int> counts(queue, (pass.tiles() + 1) * convert_impl::RadixPass::digits);
   pass.totals = counts.data();
-  pass.counts = counts.data() + RadixPass::digits;
+  pass.counts = counts.data() + convert_impl::RadixPass::digits;
   // An even number of passes ends in the caller's arrays.
   for (Int left = op.limit - 1; left > 0 || pass.from.keys != op.keys; left >>= 8) {
-    queue.launch(RadixTileKernel<false>{pass}, pass.tiles());
-    queue.launch(RadixScanKernel{pass}, RadixPass::digits);
-    queue.launch(RadixTileKernel<true>{pass}, pass.tiles());
+    queue.launch(convert_impl::RadixTileKernel<false>{pass}, pass.tiles());
+    queue.launch(convert_impl::RadixScanKernel{pass}, convert_impl::RadixPass::digits);
+    queue.launch(convert_impl::RadixTileKernel<true>{pass}, pass.tiles());
     pass = {pass.to, pass.from, pass.shift + 8, pass.counts, pass.totals};
   }
 }

@@ -1,12 +1,16 @@
 // Sparse products in any form, by a thread, wave or team.
 #pragma once
 
-#include "kernels/sparse/pattern/row_share.hpp"
+#include "kernels/sparse/pattern/row_sums.hpp"
 #include "kernels/sparse/spmm/spmm.hpp"
 
 namespace mgpu {
+namespace spmm_impl {
 
-// A part of the work on one of y's columns. Neighbours share their entries if they can.
+using sparse_impl::add_atomically, sparse_impl::lanes_per_row, sparse_impl::sum_rows;
+
+// Splits a task's number into a column of y and a part of that column's work. Where all columns use
+// one matrix, consecutive tasks take the same part, and so read the same entries.
 struct ColumnTask {
   Offset part, column;
 
@@ -27,12 +31,13 @@ __device__ T stored_value(const SparseMatrix<T> &a, Offset matrix, Offset entry,
   return a.values[matrix * a.stride + (entry * a.block + j) * a.block + i];
 }
 
-// Neighbouring threads take neighbouring elements of a row-major x, and else share a row.
+// Whether several lanes share a row. With a row-major x they take neighbouring columns instead,
+// which coalesces better.
 template <class T> constexpr bool splits_rows(const Spmm<T> &op) {
   return op.x.cols == 1 || op.x.col_stride != 1;
 }
 
-template <class Group, class T> __device__ void gather(const Group &group, const Spmm<T> &op) {
+template <Workers Group, class T> __device__ void gather(const Group &group, const Spmm<T> &op) {
   const Pattern &pattern = op.a.pattern;
   const Int block = op.a.block;
   const int lanes = splits_rows(op) ? lanes_per_row(group, pattern) : 1;
@@ -53,18 +58,18 @@ template <class Group, class T> __device__ void gather(const Group &group, const
   });
 }
 
-template <class Group, class T> __device__ void scale_y(const Group &group, const Spmm<T> &op) {
+template <Workers Group, class T> __device__ void scale_y(const Group &group, const Spmm<T> &op) {
   if (op.beta != T(1))
     for_each_element(group, whole(op.y), [&](Offset i, Offset j) {
       op.y(i, j) = op.beta == T(0) ? T(0) : op.beta * op.y(i, j);
     });
 }
 
-// A wave takes so many entries at a time, whatever their rows.
+// In a scatter, a wave takes this many consecutive entries at a time, whatever their rows.
 constexpr int scattered_run = 256;
 
 // y += alpha * op(a) * x
-template <class Group, class T> __device__ void scatter(const Group &group, const Spmm<T> &op) {
+template <Workers Group, class T> __device__ void scatter(const Group &group, const Spmm<T> &op) {
   const Pattern &pattern = op.a.pattern;
   const bool transposes = op.transpose != Transpose::none;
   const auto add_block = [&](Offset at, Offset row, Offset column) {
@@ -78,7 +83,7 @@ template <class Group, class T> __device__ void scatter(const Group &group, cons
         if constexpr (is_thread<Group>)
           op.y(to, column) = multiply_add(value, factor, op.y(to, column));
         else
-          add_shared(&op.y(to, column), value * factor);
+          add_atomically(&op.y(to, column), value * factor);
       }
   };
   const auto wave = group.wave();
@@ -94,16 +99,19 @@ template <class Group, class T> __device__ void scatter(const Group &group, cons
   }
 }
 
-template <class Group, class T> __device__ Int compute(const Group &group, const Spmm<T> &op) {
+} // namespace spmm_impl
+
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const Spmm<T> &op) {
   if (op.gathers()) {
-    gather(group, op);
+    spmm_impl::gather(group, op);
   } else {
-    scale_y(group, op);
+    spmm_impl::scale_y(group, op);
     group.sync();
     if (op.has_product() && !group.reference)
-      scatter(group, op);
-    else if (op.has_product() && group.rank() == 0) // which keeps the order of the sums
-      scatter(Thread{}, op);
+      spmm_impl::scatter(group, op);
+    else if (op.has_product() && group.rank() == 0) // one thread, for a fixed order
+      spmm_impl::scatter(Thread{}, op);
   }
   group.sync();
   return 0;

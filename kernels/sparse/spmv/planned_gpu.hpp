@@ -1,70 +1,79 @@
-// The CSR product in tiles of equally many steps (see partition.hpp), whatever the rows' lengths.
+// The merge-path CSR product. Each block takes a tile of equally many steps of the path (see
+// partition.hpp), so that the load is balanced whatever the rows' lengths.
 #pragma once
 
 #include "backends/device/block_primitives.hpp"
 #include "backends/device/streaming.hpp"
-#include "kernels/sparse/pattern/wave_grid.hpp"
+#include "kernels/sparse/pattern/wave_work.hpp"
 #include "kernels/sparse/spmv/csr_rows.hpp"
 #include "kernels/sparse/spmv/planned.hpp"
 
 namespace mgpu {
+namespace spmv_impl {
 
-template <class T> struct CsrTiles {
+using sparse_impl::for_each_requesting_lane, sparse_impl::sum_by_wave;
+
+template <class T> struct MergePathTiles {
   static constexpr int steps = 4 * Partition::spacing;
 
   Spmm<T> op;
   const Int *partition;
-  T *heads; // each tile's sum for the row that began before it
+  T *carries; // each tile's partial sum for the row that began in an earlier tile
 
   constexpr Offset count() const {
     return divide_up<Offset>(op.y.rows + op.a.pattern.entries, steps);
   }
 
-  // A tile's first row is the first that begins in it or later. The plan may hold anything.
+  // A tile's first row is the first that begins in it or later. This is the plan's value for it,
+  // clamped, since the plan may be stale or garbage.
   __device__ Int hinted_row(Offset tile) const {
     const Offset last = Partition::length(op.y.rows, op.a.pattern.entries) - 1;
     const Int row = partition[min(tile * (steps / Partition::spacing), last)];
     return min(max<Int>(row, 0), op.y.rows);
   }
-  // The step at which a row from -1 to `rows` begins. Those two lie before and after all tiles.
+  // The step of the path at which a row begins. Rows -1 and `rows` are sentinels, before and after
+  // all tiles.
   __device__ Offset step_of(Int row) const {
     const Offset start = CsrRows<T, Int>{op}.start(max<Int>(row, 0));
     return row < 0 ? -1 : row == op.y.rows ? INT64_MAX : row + start;
   }
 
+  // The true first row: the plan's if that checks out, and otherwise the result of a search.
   __device__ Int first_row(Offset tile) const {
     const Int hint = hinted_row(tile);
     const Offset before = step_of(hint - 1), own = step_of(hint);
     if (before < tile * steps && own >= tile * steps)
       return hint;
-    return Int(
-        first_where(0, op.y.rows, [&](Offset row) { return step_of(Int(row)) >= tile * steps; }));
+    return Int(galloping_search(0, op.y.rows,
+                                [&](Offset row) { return step_of(Int(row)) >= tile * steps; }));
   }
 };
 
-// A term of a scan that starts anew with each row.
-template <class T> struct RunningSum {
+// An element of a segmented scan, whose segments are the rows.
+template <class T> struct SegmentedSum {
   T sum;
   int is_new;
 
-  friend constexpr RunningSum operator+(RunningSum before, RunningSum next) {
+  friend constexpr SegmentedSum operator+(SegmentedSum before, SegmentedSum next) {
     return {select(next.is_new != 0, next.sum, before.sum + next.sum), before.is_new | next.is_new};
   }
 };
 
-template <class T> struct CsrTileKernel {
-  static constexpr int threads = 256, each = CsrTiles<T>::steps / threads, steps = threads * each;
+template <class T> struct MergePathKernel {
+  static constexpr int threads = 256, each = MergePathTiles<T>::steps / threads,
+                       steps = threads * each;
   struct Shared {
     T terms[steps + threads];
     alignas(each) bool begins_row[steps];
     bool is_wrong[4]; // for each check of the tile's rows
 
-    // The gaps spread the threads' runs over the banks.
+    // One element of padding after each thread's run avoids bank conflicts.
     __device__ T &operator[](unsigned i) { return terms[i + i / each]; }
   };
-  CsrTiles<T> tiles;
+  MergePathTiles<T> tiles;
 
-  // Without this limit, the registers of the search after a wrong plan would lower the occupancy.
+  // Blocks on each SM. Without this bound, the registers of the rare search after a wrong plan
+  // would lower the occupancy.
   static constexpr int least_blocks = sizeof(T) == 4 ? 5 : sizeof(T) == 8 ? 4 : 2;
   static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, least_blocks}; }
 
@@ -76,16 +85,16 @@ template <class T> struct CsrTileKernel {
       shared[target::block_rank() + e * threads] = by_parts(values[e]);
   }
 
-  // Each term becomes the sum of its row so far.
+  // The inclusive segmented scan: each term becomes the sum of its row so far.
   __device__ static void accumulate(Shared &shared) {
     const int first = target::block_rank() * each;
-    RunningSum<T> terms[each], own = {T(0), 0};
+    SegmentedSum<T> terms[each], own = {T(0), 0};
 #pragma unroll
     for (int e = 0; e < each; ++e) {
       terms[e] = {by_parts(shared[first + e]), shared.begins_row[first + e]};
       own = own + terms[e];
     }
-    RunningSum<T> running = scan_block<threads>(own, RunningSum<T>{T(0), 0}).before;
+    SegmentedSum<T> running = scan_block<threads>(own, SegmentedSum<T>{T(0), 0}).before;
 #pragma unroll
     for (int e = 0; e < each; ++e) {
       running = running + terms[e];
@@ -93,8 +102,9 @@ template <class T> struct CsrTileKernel {
     }
   }
 
-  // Returns false, and leaves y alone, unless these are the tile's rows. The check comes after the
-  // loads so as not to delay them, and they stay within the matrix whatever the rows are.
+  // Computes the tile, if its rows really are first_row to end_row. Otherwise it returns false, and
+  // leaves y alone. The check comes after the loads so as not to delay them, and the loads stay
+  // within the matrix even for wrong rows.
   __device__ bool try_rows(Shared &shared, Int first_row, Int end_row) const {
     const Block<threads> block;
     const Spmm<T> &op = tiles.op;
@@ -111,7 +121,8 @@ template <class T> struct CsrTileKernel {
     for (int e = 0; e < each; ++e)
       shared.begins_row[block.rank() * each + e] = false;
     block.sync();
-    // Most tiles have a row for each thread at most, whose bounds then load beside the entries.
+    // Most tiles have at most one row for each thread, so that row's bounds are loaded here, in
+    // flight with the entries.
     const Offset own_row = Offset(first_row) + block.rank();
     const int from = place_of(min<Offset>(own_row, end_row));
     const int to = place_of(min<Offset>(own_row + 1, end_row));
@@ -141,7 +152,7 @@ template <class T> struct CsrTileKernel {
       op.update(op.y.data + row, sum_between(begin, stop));
     });
     if (block.rank() == 0)
-      tiles.heads[tile] = sum_between(0, from);
+      tiles.carries[tile] = sum_between(0, from);
     return true;
   }
 
@@ -154,12 +165,13 @@ template <class T> struct CsrTileKernel {
   }
 };
 
-// The first tile that a row runs on into adds all its heads.
-template <class T> struct CsrHeadsKernel : WaveGridKernel {
-  CsrTiles<T> tiles;
+// The fix-up for rows that span tiles. The thread of a row's second tile adds all the row's carries
+// to y, with its wave's help if there are several.
+template <class T> struct CarryFixUpKernel : LooseGridKernel {
+  MergePathTiles<T> tiles;
 
   template <Gpu> __device__ void run() const {
-    const WaveGrid grid;
+    const LooseGrid grid;
     const Wave wave = grid.wave();
     const Spmm<T> &op = tiles.op;
     const Offset tile = grid.rank() + 1;
@@ -167,27 +179,30 @@ template <class T> struct CsrHeadsKernel : WaveGridKernel {
     Offset count = 0;
     if (tiles.step_of(row) >= (tile - 1) * tiles.steps)
       count = (row + op.a.pattern.starts[row + 1]) / tiles.steps + 1 - tile;
-    T sum = count == 1 ? tiles.heads[tile] : T(0);
-    help_each_lane(wave, count > 1, [&](int lane) {
-      const T *heads = tiles.heads + (tile - wave.rank() + lane);
-      sum = select(wave.rank() == lane, sum_by_wave(wave, heads, wave.broadcast(count, lane)), sum);
+    T sum = count == 1 ? tiles.carries[tile] : T(0);
+    for_each_requesting_lane(wave, count > 1, [&](int lane) {
+      const T *carries = tiles.carries + (tile - wave.rank() + lane);
+      sum =
+          select(wave.rank() == lane, sum_by_wave(wave, carries, wave.read_lane(count, lane)), sum);
     });
     if (count > 0)
       op.y.data[row] = multiply_add(op.alpha, sum, op.y.data[row]);
   }
 };
 
+} // namespace spmv_impl
+
 template <class T> void plan(Queue &queue, const PlannedCsrmv<T> &op, Int * /*info*/) {
   if (queue.reference || !op.product.gathers())
     return enqueue(queue, op.product);
-  CsrTiles<T> tiles{op.product, op.partition, nullptr};
-  const Workspace<T> heads(queue, tiles.count());
-  tiles.heads = heads.data();
-  queue.launch(CsrTileKernel<T>{tiles}, tiles.count());
-  queue.launch(CsrHeadsKernel<T>{{}, tiles}, WaveGrid::blocks_for(tiles.count() - 1));
+  spmv_impl::MergePathTiles<T> tiles{op.product, op.partition, nullptr};
+  const Workspace<T> carries(queue, tiles.count());
+  tiles.carries = carries.data();
+  queue.launch(spmv_impl::MergePathKernel<T>{tiles}, tiles.count());
+  queue.launch(spmv_impl::CarryFixUpKernel<T>{{}, tiles}, LooseGrid::blocks_for(tiles.count() - 1));
 }
 
-MGPU_KERNEL(tiles, CsrTileKernel<Scalar>)
-MGPU_KERNEL(heads, CsrHeadsKernel<Scalar>)
+MGPU_KERNEL(tiles, spmv_impl::MergePathKernel<Scalar>)
+MGPU_KERNEL(fix_up, spmv_impl::CarryFixUpKernel<Scalar>)
 
 } // namespace mgpu

@@ -1,12 +1,12 @@
-// Sums over sparse rows, each by a power of two of neighbouring lanes.
+// Sums over sparse rows as in CSR-vector, where a row has a power of two of neighbouring lanes.
 #pragma once
 
 #include "kernels/groups/loops.hpp"
 #include "kernels/sparse/pattern/pattern.hpp"
 
-namespace mgpu {
+namespace mgpu::sparse_impl {
 
-// Entries that a lane loads before it uses the first.
+// How many entries a lane loads before it uses the first.
 constexpr int csr_loads_in_flight = 4;
 
 // Enough lanes to take an average row in one round of loads.
@@ -17,13 +17,13 @@ constexpr int lanes_per_row(const Pattern &a, int most, int loads = csr_loads_in
   return lanes;
 }
 
-template <class Group> __device__ int lanes_per_row(const Group &group, const Pattern &a) {
+template <Workers Group> __device__ int lanes_per_row(const Group &group, const Pattern &a) {
   return lanes_per_row(a, group.reference ? 1
                                           : min(group.size() & -group.size(), target::wave_size()));
 }
 
 // Calls finish(row, sum) in one thread, with the sum of part(row, lane) over the row's lanes.
-template <class Group, class Part, class Finish>
+template <Workers Group, class Part, class Finish>
 __device__ void sum_rows(const Group &group, Offset rows, int lanes, Part part, Finish finish) {
   const auto wave = group.wave();
   const int shift = __builtin_ctz(lanes), lane = group.rank() & (lanes - 1);
@@ -37,8 +37,9 @@ __device__ void sum_rows(const Group &group, Offset rows, int lanes, Part part, 
   }
 }
 
-// Adds to an element that other threads add to as well, in no fixed order.
-template <class T> __device__ void add_shared(T *to, T value) {
+// An atomic add of a real or complex number. The order of the additions, and so the rounding, may
+// differ between runs.
+template <class T> __device__ void add_atomically(T *to, T value) {
   if constexpr (is_complex<T>) {
     target::atomic_add(&to->re, value.re);
     target::atomic_add(&to->im, value.im);
@@ -47,4 +48,4 @@ template <class T> __device__ void add_shared(T *to, T value) {
   }
 }
 
-} // namespace mgpu
+} // namespace mgpu::sparse_impl
