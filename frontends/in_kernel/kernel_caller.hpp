@@ -9,6 +9,7 @@
 #include "frontends/in_kernel/link_warnings.hpp"
 #include "kernels/groups/groups.hpp"
 #include "kernels/numerics/register_order.hpp"
+#include "kernels/operation/concepts.hpp"
 
 // 0, unless a selector archive has the definition for this target. See
 // bitcode/archive/selector.cpp.
@@ -95,7 +96,7 @@ private:
                                                                const Operation &operation) {
     // Asked inside the operation, the answer would come too late to move a local array to
     // registers.
-    if constexpr (target::register_order > 0 && requires { operation.in_registers(); })
+    if constexpr (target::register_order > 0 && HasRegisterForm<Operation>)
       if (is_known_to_fit_registers<decltype(operation.alpha)>(call.order()) &&
           any_array(call, [](const void *array) { return target::is_known_array(array); }) &&
           !mgpu_use_reference)

@@ -18,4 +18,6 @@ template <class T> struct FindExtremes {
   }
 };
 
+static_assert(IsElementwise<FindExtremes<float>>);
+
 } // namespace mgpu

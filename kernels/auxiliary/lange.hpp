@@ -15,4 +15,6 @@ template <class T> struct Lange {
   constexpr Offset breadth() const { return Offset(a.rows) * a.cols / 8; }
 };
 
+static_assert(HasResult<Lange<float>>);
+
 } // namespace mgpu

@@ -33,4 +33,6 @@ constexpr Gemm<T> subtract_product(Matrix<const T> a, Matrix<const T> b, Matrix<
   return {T(-1), a, b, T(1), c};
 }
 
+static_assert(HasRegisterForm<Gemm<float>>);
+
 } // namespace mgpu

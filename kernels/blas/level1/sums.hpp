@@ -43,4 +43,7 @@ template <class T> struct Iamax {
   constexpr Offset breadth() const { return x.size / 8; }
 };
 
+static_assert(HasResult<Dot<float>> && HasResult<WideDot<float>> && HasResult<Nrm2<float>> &&
+              HasResult<Asum<float>>);
+
 } // namespace mgpu

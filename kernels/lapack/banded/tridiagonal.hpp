@@ -70,4 +70,6 @@ template <class T> struct Ptsv {
   }
 };
 
+static_assert(HasOrder<Gtsv<float>>);
+
 } // namespace mgpu

@@ -50,4 +50,6 @@ template <class T> struct Sygv {
   }
 };
 
+static_assert(HasOrder<Syev<float>>);
+
 } // namespace mgpu

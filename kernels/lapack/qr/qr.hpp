@@ -48,4 +48,6 @@ template <class T> struct Gels {
   }
 };
 
+static_assert(HasOrder<Geqrf<float>>);
+
 } // namespace mgpu

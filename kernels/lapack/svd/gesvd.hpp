@@ -18,4 +18,6 @@ template <class T> struct Gesvd {
   constexpr Int order() const { return max(a.rows, a.cols); }
 };
 
+static_assert(HasOrder<Gesvd<float>>);
+
 } // namespace mgpu
