@@ -61,7 +61,7 @@ private:
   bool is_lost_ = false;
 
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER; // for the rest
-  Workers workers_;
+  ThreadPool workers_;
   Buffer images_, undo_;
 };
 

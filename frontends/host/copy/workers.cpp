@@ -25,15 +25,15 @@ bool start_detached_thread(void *(*run)(void *), void *argument) {
   return has_started;
 }
 
-int Workers::start(int wanted) {
-  const auto run = [](void *self) -> void * { static_cast<Workers *>(self)->serve(); };
+int ThreadPool::start(int wanted) {
+  const auto run = [](void *self) -> void * { static_cast<ThreadPool *>(self)->serve(); };
   int count = 0;
   while (count < wanted && start_detached_thread(run, this))
     ++count;
   return count;
 }
 
-void Workers::share(int helpers, Callback<void(int)> work) {
+void ThreadPool::share(int helpers, Callback<void(int)> work) {
   if (helpers > 0) {
     const Lock lock(mutex_);
     work_ = &work;
@@ -48,7 +48,7 @@ void Workers::share(int helpers, Callback<void(int)> work) {
   work_ = nullptr;
 }
 
-void Workers::serve() {
+void ThreadPool::serve() {
   for (;;) {
     int number = 0;
     {

@@ -13,7 +13,7 @@ int usable_cores();
 bool start_detached_thread(void *(*run)(void *), void *argument);
 
 // They sleep between jobs, and never end.
-class Workers {
+class ThreadPool {
 public:
   // Returns how many there are.
   int start(int wanted);
