@@ -139,11 +139,14 @@ Case gels(int m, int n) {
   return {"dgels/gpu/" + std::to_string(m) + "x" + std::to_string(n), [=]() -> std::vector<Result> {
             const InPlace a{random_array<double>(int64_t(m) * n, 7)}, b{random_array<double>(m, 8)};
             constexpr int left = 0, as_it_is = 0, transposed = 1, upper = 1, non_unit = 0;
-            int size = 0;
+            const DeviceArray<double> taus(n);
+            int to_factor = 0, to_apply = 0;
             cusolver()("cusolverDnDgeqrf_bufferSize", cusolver().handle, m, n, a.peers.data(), m,
-                       &size);
-            size += m * n; // also enough for ormqr
-            const DeviceArray<double> work(size), taus(n);
+                       &to_factor);
+            cusolver()("cusolverDnDormqr_bufferSize", cusolver().handle, left, transposed, m, 1, n,
+                       a.peers.data(), m, taus.data(), b.peers.data(), m, &to_apply);
+            const int size = std::max(to_factor, to_apply);
+            const DeviceArray<double> work(size);
             const auto by_mgpu = [&] {
               require_success(mgpu_stream_dgels(nullptr, MGPU_COL_MAJOR, 'N', m, n, 1,
                                                 a.ours.data(), m, b.ours.data(), m, a.info.data()));
