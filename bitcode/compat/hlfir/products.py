@@ -21,6 +21,14 @@ def boxed(new: Builder, variable: Array) -> Array:
                            f"({variable.type}, !fir.shape<{len(variable.extents)}>) -> {box}"), box)
 
 
+def erase_if_used_once(module: Module, made: int, expression: str) -> None:
+    """flang would evaluate it into a temporary, although only its hlfir.destroy is left."""
+    users = [n for n in module.rest_of_block(made) if mentions(module.lines[n], expression)]
+    if len(users) == 2 and "hlfir.destroy" in module.lines[users[1]]:
+        module.erase(made)
+        module.erase(users[1])
+
+
 class Operand:
     def __init__(self, module: Module, user: int, new: Builder, given: Array) -> None:
         self.is_transposed = False
@@ -30,6 +38,7 @@ class Operand:
         pattern = rf"hlfir\.transpose ({VALUE}) : \((!fir\..*?)\) -> "
         if made is not None and (found := re.search(pattern, module.lines[made])):
             variable, self.is_transposed = Array(*found.groups()), True
+            erase_if_used_once(module, made, given.value)
         elif given.is_expression:
             variable = self._store(new, given)
         self.variable, self.box = variable, boxed(new, variable)
