@@ -68,6 +68,12 @@ double device_ms(const std::function<void()> &run) {
 
 } // namespace
 
+void set_waiting(Waiting how) {
+  const DeviceArray<char> opens_the_device(1);
+  constexpr unsigned schedule_spin = 1, schedule_blocking_sync = 4;
+  cudart()("cudaSetDeviceFlags", how == Waiting::spins ? schedule_spin : schedule_blocking_sync);
+}
+
 std::vector<double> race(Clock clock, const std::vector<Contender> &contenders) {
   constexpr int warm_ups = 2, runs = 7;
   std::vector<std::vector<double>> times(contenders.size());

@@ -96,6 +96,10 @@ template <class R> double product_tolerance(int64_t depth) {
 template <class R>
 void require_close(const DeviceArray<R> &ours, const DeviceArray<R> &expected, double tolerance);
 
+// OpenMP tells the driver to sleep while it waits, which adds up to 0.3 ms by the host's clock.
+enum class Waiting : uint8_t { spins, sleeps };
+void set_waiting(Waiting how);
+
 enum class Clock : uint8_t { host, device_events };
 
 // One run to time, after `prepare`, which is not timed.

@@ -46,6 +46,9 @@ int main(int argc, char **argv) {
       throw std::runtime_error("OpenMP finds no GPU that this program was built for");
     for (const Case &one : cases) {
       running = one.name;
+      // The blocking cases time the waits themselves, as an OpenMP program has them.
+      set_waiting(one.name.find("/blocking-") == std::string::npos ? Waiting::spins
+                                                                   : Waiting::sleeps);
       for (const Result &result : one.run())
         std::printf("%s%s,%.4g,%s,%.4g\n", one.name.c_str(), result.suffix.c_str(), result.mgpu_ms,
                     result.peer.c_str(), result.peer_ms);
