@@ -3,7 +3,7 @@ squares as the elements are made. Delete it when flang inlines norm2, as it does
 
 import re
 
-from text import VALUE, Builder, Module, mentions
+from text import VALUE, Builder, Module
 
 
 def way_from_expression(module: Module, call: int, value: str) -> list[int]:
@@ -24,7 +24,7 @@ def fuse_norms(module: Module) -> None:
         if not way or not (stored := re.search(vector, module.lines[way[0]])):
             continue
         name, expression, shape, its_type, element = stored.groups()
-        users = [n for n in module.rest_of_block(way[0]) if mentions(module.lines[n], name)]
+        users = module.users(name, way[0])
         if len(users) != 2:  # the second ends the association
             continue
         new = Builder(module.lines[number])

@@ -3,7 +3,7 @@ gemv (flang_runtime/matmul.cpp). Delete it when flang has gfortran's -fexternal-
 
 import re
 
-from text import VALUE, Array, Builder, Module, indentation, mentions, split
+from text import VALUE, Array, Builder, Module, indentation, split
 
 PRECISIONS = {"f32": "s", "f64": "d", "complex<f32>": "c", "complex<f64>": "z"}
 BOX = "!fir.box<none>"
@@ -23,7 +23,7 @@ def boxed(new: Builder, variable: Array) -> Array:
 
 def erase_if_used_once(module: Module, made: int, expression: str) -> None:
     """flang would evaluate it into a temporary, although only its hlfir.destroy is left."""
-    users = [n for n in module.rest_of_block(made) if mentions(module.lines[n], expression)]
+    users = module.users(expression, made)
     if len(users) == 2 and "hlfir.destroy" in module.lines[users[1]]:
         module.erase(made)
         module.erase(users[1])
@@ -81,7 +81,7 @@ def may_overlap(module: Module, user: int, one: Array, other: Array) -> bool:
 
 def assignment_of(module: Module, number: int, product: str) -> tuple[int, Array] | None:
     """The line that assigns the whole product, and its variable. Removes the product's last use."""
-    users = [n for n in module.rest_of_block(number) if mentions(module.lines[n], product)]
+    users = module.users(product, number)
     pattern = rf"hlfir\.assign {re.escape(product)} to ({VALUE}) : (.*?)(?: loc\(.*)?$"
     if len(users) != 2 or not (found := re.search(pattern, module.lines[users[0]])):
         return None

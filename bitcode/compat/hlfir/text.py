@@ -130,6 +130,10 @@ class Module:
         ends = (n for n in range(first, len(self.lines)) if indentation(self.lines[n]) < depth)
         return range(first + 1, next(ends))
 
+    def users(self, value: str, made: int) -> list[int]:
+        """The lines that use the value which the line `made` defines."""
+        return [n for n in self.rest_of_block(made) if mentions(self.lines[n], value)]
+
     def erase(self, number: int) -> None:
         """The other lines keep their numbers."""
         self.lines[number] = " " * indentation(self.lines[number])
