@@ -1,0 +1,321 @@
+"""What a user of NVIDIA's libraries would do for each routine. The fastest way is its peer."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from batch_peers import BATCHES
+from table import Row
+from ways import Peer, Way, diagonals, in_turn, one_call
+
+if TYPE_CHECKING:
+    from libraries import Step, Toolkit
+
+
+def same_routine(kit: Toolkit) -> list[Way]:
+    routine = kit.case.routine
+    words = [argument.name for argument in routine.row.arguments if argument.name != "layout"]
+    name = "cublas" + {"dsdot": "Sdot", "sdsdot": "Sdot"}.get(
+        routine.name, routine.name.capitalize()
+    )
+    on_gpu = bool(routine.row.result) or routine.row.key.endswith("g")
+    if routine.row.key == "trmm":
+        words += ["b", "ldb"]
+    arguments: list[Any] = [" ".join(word for word in words if word != "sb")]
+    if routine.row.key == "rotmg":
+        y1 = kit.empty(1)
+        y1[:] = kit.values["y1"]
+        arguments = ["d1 d2 x1", y1, "param"]
+    elif routine.row.result:
+        arguments.append("result")
+    if routine.name == "dsdot":
+        arguments[-1] = single = kit.empty(1, "f4")
+
+    def finish() -> None:
+        if routine.name == "dsdot":
+            kit.arrays["result"][:] = single
+        elif routine.row.result:
+            kit.arrays["result"] += -1 if routine.row.key == "iamax" else kit.values.get("sb", 0)
+
+    return [Way(name, [kit.call(f"{name}_v2", *arguments, with_results_on_gpu=on_gpu)], finish)]
+
+
+def gemmtr(kit: Toolkit) -> list[Way]:
+    rest = "n k alpha a lda b ldb beta c ldc"
+    ways = [Way("cublas gemm", [kit.call("cublas?gemm_v2", "transa transb n", rest)])]
+    if {kit.values["transa"], kit.values["transb"]} == {"N", "T"}:
+        ways.append(Way("cublas syrkx", [kit.call("cublas?syrkx", "uplo transa", rest)]))
+    return ways
+
+
+def solver(kit: Toolkit, name: str, arguments: str, *more: Any, query: str = "") -> Step:
+    """One of cuSOLVER's routines whose last arguments are work, lwork and info."""
+    work = kit.workspace(
+        f"cusolverDn?{name}_bufferSize", query or arguments, *(() if query else more)
+    )
+    return kit.call(f"cusolverDn?{name}", arguments, *more, *work, "info")
+
+
+def getrf(kit: Toolkit) -> Step:
+    arguments = f"{'m' if 'm' in kit.values else 'n'} n a lda"
+    work, _ = kit.workspace("cusolverDn?getrf_bufferSize", arguments)
+    return kit.call("cusolverDn?getrf", arguments, work, "ipiv info")
+
+
+def getrs(kit: Toolkit) -> Step:
+    trans = "trans" if "trans" in kit.values else "Transpose.N"
+    return kit.call("cusolverDn?getrs", trans, "n nrhs a lda ipiv b ldb info")
+
+
+def potrf(kit: Toolkit) -> Step:
+    return solver(kit, "potrf", "uplo n a lda")
+
+
+def potrs(kit: Toolkit) -> Step:
+    return kit.call("cusolverDn?potrs", "uplo n nrhs a lda b ldb info")
+
+
+def on_identity(kit: Toolkit, name: str, solve: Callable[[Any], Step]) -> Way:
+    """The time includes that to make the identity, and to copy the inverse back."""
+    x, lda = kit.empty(kit.arrays["a"].size), kit.values["lda"]
+    diagonal = x[:: lda + 1][: kit.values["n"]]
+    return Way(
+        f"{name} on the identity",
+        [
+            lambda: x.data.memset_async(0, x.nbytes),
+            lambda: diagonal.fill(1),
+            solve(x),
+            kit.copy(kit.arrays["a"], x),
+        ],
+    )
+
+
+def getri(kit: Toolkit) -> list[Way]:
+    return [
+        on_identity(
+            kit,
+            "cusolver getrs",
+            lambda x: kit.call("cusolverDn?getrs", "Transpose.N n n a lda ipiv", x, "lda info"),
+        )
+    ]
+
+
+def potri(kit: Toolkit) -> list[Way]:
+    return [
+        Way("cusolver potri", [solver(kit, "potri", "uplo n a lda")]),
+        on_identity(
+            kit,
+            "cusolver potrs",
+            lambda x: kit.call("cusolverDn?potrs", "uplo n n a lda", x, "lda info"),
+        ),
+    ]
+
+
+def trtri(kit: Toolkit) -> list[Way]:
+    wide = ctypes.c_int64
+    data_type = {"f4": 0, "f8": 1, "c8": 4, "c16": 5}[kit.dtype]
+    matrix = ["uplo diag", wide(kit.values["n"]), data_type, "a", wide(kit.values["lda"])]
+    on_gpu, on_host = ctypes.c_size_t(), ctypes.c_size_t()
+    kit.call("cusolverDnXtrtri_bufferSize", *matrix, ctypes.byref(on_gpu), ctypes.byref(on_host))()
+    direct = kit.call(
+        "cusolverDnXtrtri",
+        *matrix,
+        kit.empty(on_gpu.value, "u1"),
+        on_gpu,
+        ctypes.create_string_buffer(on_host.value + 1),
+        on_host,
+        "info",
+    )
+    return [
+        Way("cusolver trtri", [direct]),
+        on_identity(
+            kit,
+            "cublas trsm",
+            lambda x: kit.call(
+                "cublas?trsm_v2", "Side.L uplo Transpose.N diag n n 1 a lda", x, "lda"
+            ),
+        ),
+    ]
+
+
+def trtrs(kit: Toolkit) -> list[Way]:
+    ways = [
+        Way(
+            "cublas trsm",
+            [kit.call("cublas?trsm_v2", "Side.L uplo trans diag n nrhs 1 a lda b ldb")],
+        )
+    ]
+    if kit.values["nrhs"] == 1:
+        ways.append(
+            Way("cublas trsv", [kit.call("cublas?trsv_v2", "uplo trans diag n a lda b", 1)])
+        )
+    return ways
+
+
+def orthogonal(kit: Toolkit, name: str) -> str:
+    return "un" + name[2:] if kit.is_complex else name
+
+
+def gels(kit: Toolkit) -> list[Way]:
+    """A wide matrix is transposed first."""
+    m, n, nrhs = (kit.values[name] for name in ("m", "n", "nrhs"))
+    rows, cols, steps = max(m, n), min(m, n), []
+    a, lda, tau = kit.arrays["a"], kit.values["lda"], kit.empty(cols)
+    if m < n:
+        a, lda = kit.empty(m * n), n
+        steps.append(
+            kit.call("cublas?geam", "Transpose.H Transpose.N n m 1 a lda 0", a, lda, a, lda)
+        )
+    work = kit.workspace("cusolverDn?geqrf_bufferSize", rows, cols, a, lda)
+    steps.append(kit.call("cusolverDn?geqrf", rows, cols, a, lda, tau, *work, "info"))
+
+    def reflect(trans: str) -> Step:
+        return solver(
+            kit, orthogonal(kit, "ormqr"), f"Side.L {trans}", rows, nrhs, cols, a, lda, tau, "b ldb"
+        )
+
+    def solve(trans: str) -> Step:
+        return kit.call(
+            "cublas?trsm_v2",
+            f"Side.L Triangle.U {trans} Diagonal.N",
+            cols,
+            nrhs,
+            "1",
+            a,
+            lda,
+            "b ldb",
+        )
+
+    if (m < n) != (kit.values["trans"] == "N"):
+        steps += [reflect("Transpose.H"), solve("Transpose.N")]
+    else:
+        rest = kit.arrays["b"].reshape(nrhs, -1)[:, cols:rows]
+        steps += [solve("Transpose.H"), lambda: rest.fill(0), reflect("Transpose.N")]
+    return [Way("cusolver geqrf and ormqr, and trsm", steps)]
+
+
+def netlib(kit: Toolkit) -> list[Way]:
+    return [Way("Netlib with the copies", kit.by_netlib())]
+
+
+def pbtrs(kit: Toolkit) -> list[Way]:
+    order = ("Transpose.N", "Transpose.H")[:: 1 if kit.values["uplo"] == "L" else -1]
+    steps = [
+        kit.call("cublas?tbsv_v2", f"uplo {trans} Diagonal.N n kd ab ldab", column, 1)
+        for column in kit.arrays["b"].reshape(kit.values["nrhs"], -1)
+        for trans in order
+    ]
+    return [Way("cublas tbsv", steps), *netlib(kit)]
+
+
+def gtsv(kit: Toolkit) -> list[Way]:
+    arguments = ["n nrhs", *diagonals(kit), "b ldb"]
+    ways = []
+    for name in ("gtsv2", "gtsv2_nopivot") if "e" in kit.arrays else ("gtsv2",):
+        _, size = kit.workspace(f"cusparse?{name}_bufferSizeExt", *arguments)
+        ways.append(
+            Way(
+                f"cusparse {name}",
+                [kit.call(f"cusparse?{name}", *arguments, kit.empty(size, "u1"))],
+            )
+        )
+    return ways
+
+
+def copy_of_bytes(kit: Toolkit) -> list[Way]:
+    """For a routine that the vendor lacks. CuPy computes the expected result."""
+    key, values = kit.case.routine.row.key, kit.values
+    moved = kit.case.element_bytes * kit.case.layout("a").elements // (1 if key == "lacpy" else 2)
+
+    def matrix(name: str) -> Any:
+        return kit.arrays[name].reshape(values["n"], -1)[:, : values["m"]].T
+
+    def finish() -> None:
+        a = matrix("a")
+        if key == "lange":
+            sizes = abs(a).astype("f8")
+            kit.arrays["result"][:] = {
+                "M": sizes.max,
+                "1": sizes.sum(axis=0).max,
+                "I": sizes.sum(axis=1).max,
+                "F": lambda: (sizes**2).sum() ** 0.5,
+            }[values["norm"]]()
+            return
+        i, j = (kit.empty(size, "i4") for size in a.shape)
+        i.fill(1)
+        j.fill(1)
+        below = i.cumsum()[:, None] - j.cumsum()
+        part = {"U": below <= 0, "L": below >= 0, "A": below == below}[values["uplo"]]
+        if key == "lacpy":
+            matrix("b")[part] = a[part]
+        else:
+            a[part] = values["alpha"]
+            a[below == 0] = values["beta"]
+
+    return [
+        Way(
+            "a copy of the bytes",
+            [kit.copy(kit.empty(moved, "u1"), kit.empty(moved, "u1"))],
+            finish,
+        )
+    ]
+
+
+SINGLE: dict[str, Peer] = {
+    "gemmtr": gemmtr,
+    "getrf": in_turn("cusolver getrf", getrf),
+    "getrs": in_turn("cusolver getrs", getrs),
+    "gesv": in_turn("cusolver getrf and getrs", getrf, getrs),
+    "potrf": in_turn("cusolver potrf", potrf),
+    "potrs": in_turn("cusolver potrs", potrs),
+    "posv": in_turn("cusolver potrf and potrs", potrf, potrs),
+    "getri": getri,
+    "potri": potri,
+    "trtri": trtri,
+    "trtrs": trtrs,
+    "gels": gels,
+    "pbtrs": pbtrs,
+    "geqrf": in_turn(
+        "cusolver geqrf", lambda kit: solver(kit, "geqrf", "m n a lda tau", query="m n a lda")
+    ),
+    "orgqr": in_turn(
+        "cusolver orgqr", lambda kit: solver(kit, orthogonal(kit, "orgqr"), "m n k a lda tau")
+    ),
+    "ormqr": in_turn(
+        "cusolver ormqr",
+        lambda kit: solver(kit, orthogonal(kit, "ormqr"), "side trans m n k a lda tau c ldc"),
+    ),
+    "gtsv": gtsv,
+    "ptsv": gtsv,
+    "laswp": one_call("cusolverDn?laswp", "n a lda k1 k2 ipiv incx"),
+    **dict.fromkeys(("lacpy", "laset", "lange"), copy_of_bytes),
+    **dict.fromkeys(
+        (
+            "gbtrf",
+            "gbtrs",
+            "gbsv",
+            "pbtrf",
+            "pbsv",
+            "gttrf",
+            "gttrs",
+            "pttrf",
+            "pttrs",
+            "pttrs_of_half",
+        ),
+        netlib,
+    ),
+}
+
+# cuBLAS has these under the same names, with the same arguments.
+IN_CUBLAS = """axpy scal scal_by_real copy swap rot rotm rotg rotmg
+    dot dotc dsdot sdsdot nrm2 asum iamax
+    gemv gbmv symv sbmv spmv trmv tbmv tpmv trsv tbsv tpsv ger gerc syr spr syr2 spr2
+    gemm symm hemm syrk herk syr2k her2k trmm trsm""".split()
+
+
+def peer_of(row: Row, batch: str) -> Peer | None:
+    if batch:
+        return BATCHES.get((row.key, batch))
+    return same_routine if row.key in IN_CUBLAS else SINGLE.get(row.key)

@@ -1,0 +1,73 @@
+"""Times one case beside its peer, and compares their results."""
+
+import statistics
+from dataclasses import dataclass
+
+import cupy
+from drawing import Case
+from libraries import Toolkit, Unsupported, mgpu_call
+from operands import Arrays, arrays_for, error_of
+from peers import peer_of
+from ways import Way
+
+MOST_RUNS, MILLISECONDS_FOR_RUNS = 7, 30
+
+
+class WrongResult(Exception):
+    pass
+
+
+@dataclass
+class Runner:
+    way: Way
+    arrays: Arrays
+    outputs_before: Arrays
+
+    def milliseconds(self) -> float:
+        for name, before in self.outputs_before.items():
+            self.arrays[name].data.copy_from_async(before.data, before.nbytes)
+        start, stop = cupy.cuda.Event(), cupy.cuda.Event()
+        cupy.cuda.runtime.deviceSynchronize()
+        start.record()
+        for step in self.way.steps:
+            step()
+        stop.record()
+        stop.synchronize()
+        return float(cupy.cuda.get_elapsed_time(start, stop))
+
+
+def race(library: str, case: Case) -> tuple[float, str, float]:
+    """mgpu's time in milliseconds, and the name and time of the fastest way of its peer."""
+    arrays = arrays_for(case)
+    inputs = [array.name for array in case.arrays if array.is_input]
+    before = {name: array.copy() for name, array in arrays.items() if name not in inputs}
+    peer = peer_of(case.routine.row, case.batch)
+    assert peer, "tests/bench/sweep_test.py sees to that"
+    ways = [Way("mgpu", [mgpu_call(library, case, arrays)]), *peer(Toolkit(case, arrays))]
+    runners = [Runner(way, arrays, before) for way in ways]
+
+    runners[0].milliseconds()
+    ours = arrays | {name: arrays[name].copy() for name in before}
+    for runner in runners[1:]:
+        try:
+            runner.milliseconds()
+        except Unsupported:
+            if len(runners) == 2:
+                raise
+            runners.remove(runner)
+            continue
+        runner.way.finish()
+        if (error := error_of(case, ours, arrays))[0] > 1:
+            raise WrongResult(
+                f"{error[1]} differs from that of {runner.way.name} by "
+                f"{error[0]:.3g} times the tolerance"
+            )
+
+    times: list[list[float]] = [[] for _ in runners]
+    for _ in range(MOST_RUNS):
+        for runner, own in zip(runners, times):
+            if sum(own) < MILLISECONDS_FOR_RUNS:
+                own.append(runner.milliseconds())
+    medians = [statistics.median(own) for own in times]
+    best = min(range(1, len(runners)), key=medians.__getitem__)
+    return medians[0], runners[best].way.name, medians[best]
