@@ -48,6 +48,14 @@ template <class N> constexpr N divide_up(N count, N step) {
   return count > 0 ? (count - 1) / step + 1 : 0;
 }
 
+// The least power of two that is at least `count`, but no more than `most`.
+constexpr int power_of_two_for(Offset count, int most) {
+  int power = 1;
+  while (power < count && power < most)
+    power *= 2;
+  return power;
+}
+
 #ifdef MGPU_ILP64 // for calls that mix Int and int
 constexpr Int min(Int a, Int b) { return min<Int>(a, b); }
 constexpr Int max(Int a, Int b) { return max<Int>(a, b); }

@@ -16,6 +16,8 @@ template <class R> struct ScalarTraits<Complex<R>> {
 template <class T> using Real = typename ScalarTraits<T>::Real;
 template <class T> constexpr bool is_complex = !__is_same(T, Real<T>);
 
+template <class T> using InDouble = __type_pack_element<is_complex<T>, double, Complex<double>>;
+
 constexpr int precision_count = 4;
 constexpr char precision_letters[] = "sdcz";
 template <class T>

@@ -13,6 +13,14 @@ template <class R> constexpr R real_part(Complex<R> x) { return x.re; }
 template <class R> constexpr R imaginary_part(R /*x*/) { return 0; }
 template <class R> constexpr R imaginary_part(Complex<R> x) { return x.im; }
 
+// Rounds or widens to another precision.
+template <class To, class From> constexpr To convert(From x) {
+  if constexpr (is_complex<To>)
+    return {Real<To>(x.re), Real<To>(x.im)};
+  else
+    return To(x);
+}
+
 // Divides a real or complex number by a real one.
 template <class R> constexpr R over(R x, R divisor) { return x / divisor; }
 template <class R> constexpr Complex<R> over(Complex<R> x, R divisor) {

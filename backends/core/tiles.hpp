@@ -10,7 +10,9 @@ namespace mgpu {
 // K, through a pipeline of `stages` buffers. Its waves form a waves_down x waves_across grid.
 struct GemmTiles {
   int rows, cols, depth, stages, waves_down, waves_across;
-  bool has_wide_reads = false; // use WideFmaAtom; needs waves of 32
+  // Single precision is widened, for a GPU whose double-precision matrix instruction is faster
+  // than its single-precision multiply-adds.
+  bool sums_in_double = false;
 };
 struct TileChoice {
   GemmTiles large, small;
@@ -54,9 +56,9 @@ constexpr GpuTraits traits_of(Gpu gpu) {
             {{64, 64, 8, 3, 2, 2}, {32, 32, 8, 3, 2, 2}}};
   case Gpu::sm_90:
     return {32,
-            {{256, 128, 16, 4, 4, 2, true}, {64, 64, 16, 3, 2, 2}},
+            {{128, 128, 32, 4, 2, 4, true}, {64, 64, 32, 3, 2, 2, true}},
             {{128, 128, 16, 4, 2, 4}, {64, 64, 16, 3, 2, 2}},
-            {{128, 64, 16, 4, 4, 2}, {32, 32, 8, 4, 2, 2}}};
+            {{128, 64, 16, 4, 4, 2, true}, {32, 32, 16, 3, 2, 2, true}}};
   }
   __builtin_unreachable();
 }

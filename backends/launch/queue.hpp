@@ -18,6 +18,9 @@ struct BlockShape {
 struct KernelCode;
 template <class Kernel> KernelCode &code_of();
 
+// What workspace holds at first. Zeroing it takes as long as a launch.
+enum class Contents : uint8_t { zeros, any };
+
 class Queue {
 public:
   Gpu gpu = {};
@@ -25,6 +28,15 @@ public:
   int resident_blocks = 1; // the most that a launch may have if they wait for each other
 
   bool reference = false; // for the reference backend
+
+  // Workspace up to this size stays in the L2 cache from one kernel to the next.
+  template <class T> Int cached_elements() const {
+    return Int((192 << 10) / sizeof(T)) * processors;
+  }
+  // The order, a power of two, from which a square product keeps the GPU busy with large tiles.
+  template <class T> Int large_order() const {
+    return max(64, power_of_two_for(8 * processors, 2048) / (is_complex<T> ? 2 : 1));
+  }
 
   const Tuning *tuning = &untuned;
   template <class T> int tuned(Knob knob, int built_in) const {
@@ -40,8 +52,8 @@ public:
       submit(code_of<Kernel>(), Kernel::shape(gpu), blocks, &kernel);
   }
 
-  // Zeroed device memory, in stream order. The last to be allocated is the first to be released.
-  virtual void *allocate(size_t bytes) = 0;
+  // Device memory, in stream order. The last to be allocated is the first to be released.
+  virtual void *allocate(size_t bytes, Contents contents) = 0;
   virtual void release(void *memory) = 0;
   // A word of such memory, once the queued work is done.
   virtual Int read(const Int *word) = 0;
@@ -53,9 +65,10 @@ protected:
 
 template <class T> class Workspace {
 public:
-  Workspace(Queue &queue, size_t count)
+  Workspace(Queue &queue, size_t count, Contents contents = Contents::zeros)
       : queue_(queue),
-        data_(count > 0 ? static_cast<T *>(queue.allocate(count * sizeof(T))) : nullptr) {}
+        data_(count > 0 ? static_cast<T *>(queue.allocate(count * sizeof(T), contents)) : nullptr) {
+  }
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace() { queue_.release(data_); }

@@ -31,7 +31,7 @@ void *uncompressed(const void *image, Failure &failure) {
 
 } // namespace
 
-void *Stream::allocate(size_t bytes) {
+void *Stream::allocate(size_t bytes, Contents contents) {
   void *memory = nullptr;
   bool is_zero = false;
   if (workspace_.phase == Phase::no_plan) {
@@ -42,7 +42,7 @@ void *Stream::allocate(size_t bytes) {
     workspace_.used += aligned(bytes);
     workspace_.most_used = max(workspace_.most_used, workspace_.used);
   }
-  if (!failure_ && workspace_.phase != Phase::dry_run && !is_zero)
+  if (!failure_ && workspace_.phase != Phase::dry_run && !is_zero && contents == Contents::zeros)
     clear(memory, bytes);
   return memory;
 }

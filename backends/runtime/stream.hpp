@@ -18,7 +18,7 @@ public:
   Stream(const Stream &) = delete;
   Stream &operator=(const Stream &) = delete;
 
-  void *allocate(size_t bytes) final;
+  void *allocate(size_t bytes, Contents contents) final;
   void release(void *memory) final;
   Int read(const Int *word) final;
 

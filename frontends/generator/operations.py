@@ -35,6 +35,11 @@ class Header:
     def name(self) -> str:
         return self.path.split("/")[-1]
 
+    @property
+    def computes(self) -> bool:
+        """Or else its plans only choose among other operations, and it has no kernels."""
+        return bool(self.bodies + self.gpu)
+
     def file(self, suffix: str = "") -> str:
         return f"kernels/{self.path}{suffix}.hpp"
 
@@ -68,14 +73,16 @@ class Header:
         planned = self.bodies + self.gpu + self.steps
         operations = [each for p in precisions for each in self.instances(planned, p)]
         kernels = [f"GridKernel<{o}>" for p in precisions for o in self.instances(self.bodies, p)]
-        return Plans(self.gpu_files, operations, None if self.kernels else kernels)
+        has_own = self.kernels and self.computes
+        return Plans(self.gpu_files, operations, None if has_own else kernels)
 
     def batch_plans(self, precisions: tuple[Precision, ...]) -> "Plans":
         operations = [f"Batch<{o}>" for p in precisions for o in self.instances(self.batches, p)]
         bodies = tuple(name for name in self.batches if name in self.bodies)
         instances = [each for p in precisions for each in self.instances(bodies, p)]
         kernels = [f"ProblemGroupKernel<{each}>" for each in instances]
-        return Plans(self.batch_files, operations, None if self.batch_kernels else kernels)
+        has_own = self.batch_kernels and self.computes
+        return Plans(self.batch_files, operations, None if has_own else kernels)
 
 
 @dataclass(frozen=True)

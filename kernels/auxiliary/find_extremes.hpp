@@ -18,6 +18,4 @@ template <class T> struct FindExtremes {
   }
 };
 
-static_assert(IsElementwise<FindExtremes<float>>);
-
 } // namespace mgpu

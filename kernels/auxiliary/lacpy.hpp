@@ -1,4 +1,4 @@
-// Operations that treat each element of a band `a` alone, in at(i, j).
+// Operations that treat each element of a band `a` alone.
 #pragma once
 
 #include "kernels/operation/operation.hpp"
@@ -11,8 +11,10 @@ template <class T> struct Lacpy {
   Matrix<T> b;
   bool adds = false;
 
-  constexpr void at(Offset i, Offset j) const {
-    b(i, j) = adds ? b(i, j) + a.matrix(i, j) : by_parts(a.matrix(i, j));
+  constexpr T &place(Offset i, Offset j) const { return b(i, j); }
+  constexpr T value(Offset i, Offset j) const {
+    const T x = by_parts(a.matrix(i, j)), old = adds ? by_parts(b(i, j)) : T(0);
+    return select(adds, old + x, x);
   }
 };
 
@@ -20,9 +22,8 @@ template <class T> struct Laset {
   Band<T> a;
   T off_diagonal, diagonal;
 
-  constexpr void at(Offset i, Offset j) const {
-    a.matrix(i, j) = select(i == j, diagonal, off_diagonal);
-  }
+  constexpr T &place(Offset i, Offset j) const { return a.matrix(i, j); }
+  constexpr T value(Offset i, Offset j) const { return select(i == j, diagonal, off_diagonal); }
 };
 
 // a *= factor. Where that is 0, a is not read.
@@ -30,8 +31,9 @@ template <class T> struct Rescale {
   T factor;
   Band<T> a;
 
-  constexpr void at(Offset i, Offset j) const {
-    a.matrix(i, j) = factor == T(0) ? T(0) : factor * a.matrix(i, j);
+  constexpr T &place(Offset i, Offset j) const { return a.matrix(i, j); }
+  constexpr T value(Offset i, Offset j) const {
+    return factor * (factor == T(0) ? T(0) : by_parts(a.matrix(i, j)));
   }
   constexpr void arrays(auto visit) { visit(a.matrix.data); }
   constexpr Int loose_threads() const { return a.matrix.row_stride == 1 ? a.rows() : a.cols(); }

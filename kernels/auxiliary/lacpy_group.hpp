@@ -7,7 +7,7 @@ namespace mgpu {
 
 template <ThreadGroup Group, IsElementwise Operation>
 __device__ Int compute(const Group &group, const Operation &op) {
-  for_each_element(group, op.a, [&](Offset i, Offset j) { op.at(i, j); });
+  for_each_element(group, op.a, [&](Offset i, Offset j) { op.place(i, j) = op.value(i, j); });
   group.sync();
   return 0;
 }

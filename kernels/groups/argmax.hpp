@@ -27,16 +27,18 @@ template <class R> struct ArgmaxCandidate {
   // With padding in this member's place, ptxas checks the masks of twice as many shuffles, and a
   // team's LU takes 6% longer on an H100.
   Int filler = 0;
+
+  constexpr ArgmaxCandidate or_better(ArgmaxCandidate other) const {
+    const bool loses = !outranks(magnitude, index, other.magnitude, other.index);
+    return {loses ? other.magnitude : magnitude, loses ? other.index : index,
+            loses ? other.filler : filler};
+  }
 };
 
 // Every thread gets the winner among the threads' candidates.
 template <ThreadGroup Group, class R>
 __device__ ArgmaxCandidate<R> argmax(const Group &group, ArgmaxCandidate<R> own) {
-  return group.reduce(own, [](ArgmaxCandidate<R> a, ArgmaxCandidate<R> b) -> ArgmaxCandidate<R> {
-    const bool takes_b = !outranks(a.magnitude, a.index, b.magnitude, b.index);
-    return {takes_b ? b.magnitude : a.magnitude, takes_b ? b.index : a.index,
-            takes_b ? b.filler : a.filler};
-  });
+  return group.reduce(own, [](auto a, auto b) { return a.or_better(b); });
 }
 
 // The argmax of |re| + |im| over x, from element `first` on. On return, all reads of x are done.

@@ -40,4 +40,32 @@ MGPU_EARLY_INLINE __device__ T butterfly_reduce(T value, int width, int lanes, C
   return value;
 }
 
+// Sums Count columns at once, of which each lane of a full wave has a row. Lane l gets the sum of
+// column l % Count. Each step halves the columns that a lane keeps, so all take about one shuffle
+// each. It destroys the row.
+template <int Count, class T>
+MGPU_EARLY_INLINE __device__ T sum_columns(T (&row)[Count], int lane) {
+  const auto exchange = [](T value, int distance) MGPU_EARLY_INLINE {
+    return map_words(value, [&](uint32_t word) {
+      return target::shuffle_xor(word, distance, target::wave_size());
+    });
+  };
+#pragma unroll
+  for (int step = 1; step <= __builtin_ctz(Count); ++step) {
+    const int half = Count >> step;
+    const bool keeps_upper = (lane & half) != 0;
+#pragma unroll
+    for (int j = 0; j < Count / 2; ++j)
+      if (j < half)
+        row[j] = select(keeps_upper, row[j + half], row[j]) +
+                 exchange(select(keeps_upper, row[j], row[j + half]), half);
+  }
+  T sum = by_parts(row[0]);
+#pragma unroll
+  for (int distance = Count; distance < widest_wave; distance *= 2)
+    if (distance < target::wave_size())
+      sum = sum + exchange(sum, distance);
+  return sum;
+}
+
 } // namespace mgpu

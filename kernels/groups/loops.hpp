@@ -87,6 +87,25 @@ __device__ Value walk_range(WorkSplit split, Offset first, Offset end, Value tot
   return total;
 }
 
+// Calls use(i, load(i)) over one thread's strided part of a range, with `Ahead` loads in flight.
+// Unlike walk_range it has no remainder loop, whose loads would each wait for the last: past the
+// end, `use` gets a zero value. `load` must do no arithmetic on what it reads.
+template <int Ahead, class Index, class Load, class Use>
+MGPU_EARLY_INLINE __device__ void read_ahead(Index first, Index end, Index step, Load load,
+                                             Use use) {
+#pragma nounroll
+  for (Index i = first; i < end; i += Ahead * step) {
+    decltype(load(i)) values[Ahead] = {};
+#pragma unroll
+    for (int next = 0; next < Ahead; ++next)
+      if (i + next * step < end)
+        values[next] = load(i + next * step);
+#pragma unroll
+    for (int next = 0; next < Ahead; ++next)
+      use(i + next * step, values[next]);
+  }
+}
+
 // Reduces a range with a whole group: `add` within each thread, and `combine` between threads. Ends
 // with a barrier.
 template <int Ahead = 1, ThreadGroup Group, class Value, class Add, class Combine>

@@ -11,12 +11,7 @@ class Segment : public GroupBase {
 public:
   static constexpr int widest = 32;
 
-  static constexpr int width_for(Offset lanes) {
-    int width = 1;
-    while (width < lanes && width < widest)
-      width *= 2;
-    return width;
-  }
+  static constexpr int width_for(Offset lanes) { return power_of_two_for(lanes, widest); }
 
   __device__ explicit Segment(int width)
       : width_(width), rank_(target::block_rank() & (width - 1)),

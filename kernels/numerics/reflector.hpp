@@ -59,6 +59,10 @@ public:
 
   // Maps an element of the tail to its element of v.
   __device__ T operator()(T x) const { return x * scale_ * inverse_; }
+  // That of x * factor, where the factor is a power of two and the product may be out of range.
+  __device__ T of_scaled(Real<T> x, Real<T> factor) const {
+    return inverse_ * (x * (factor * scale_));
+  }
 
   T tau, beta;
 

@@ -19,11 +19,12 @@ concept HasBreadth = requires(const Operation &op) {
   { op.breadth() } -> SameAs<Offset>;
 };
 
-// It treats each element of its band `a` alone, in at(i, j).
+// It sets place(i, j) to value(i, j) for each element of its band `a`, in any order. `value` has no
+// branch around arithmetic, so that the loads of several elements can be in flight.
 template <class Operation>
 concept IsElementwise = requires(const Operation &op) {
   op.a.contains(0, 0);
-  { op.at(0, 0) } -> SameAs<void>;
+  op.place(0, 0) = op.value(0, 0);
 };
 
 // A thread has another operation for small sizes that the link knows.

@@ -8,8 +8,7 @@
 namespace mgpu {
 
 template <class Operation> struct GridKernel {
-  // Those that only reduce an array need few registers, and more loads in flight.
-  static constexpr int threads = HasResult<Operation> ? 512 : 256;
+  static constexpr int threads = 256;
   Operation op;
   GridBarrier *barrier;
   ResultOf<Operation> *result;
@@ -21,7 +20,7 @@ template <class Operation> struct GridKernel {
     Grid<threads> grid(barrier);
     grid.reference = reference;
     const SameAs<ResultOf<Operation>> auto value = compute(grid, op);
-    if (result && grid.rank() == 0 && value != ResultOf<Operation>(0))
+    if (result && grid.rank() == 0 && (HasResult<Operation> || value != ResultOf<Operation>(0)))
       *result = value;
   }
 };

@@ -26,7 +26,7 @@ template <class Operation> using ResultOf = typename Yield<Operation>::Type;
 template <class Group, class Operation>
 __device__ ResultOf<Operation> run(const Group &group, const Operation &operation);
 
-// By a whole GPU. `result` is device memory that holds 0, for operations that have one.
+// By a whole GPU. `result` is device memory. For an info it holds 0; a Result is written once.
 template <class Operation>
 void enqueue(Queue &queue, const Operation &operation, ResultOf<Operation> *result = nullptr);
 

@@ -23,6 +23,9 @@ template <class T> struct Band {
   constexpr bool empty() const { return matrix.empty(); }
   constexpr bool is_lower() const { return above == 0; }
   constexpr bool is_packed() const { return row_growth != 0 || col_growth != 0; }
+  constexpr bool lies_by_rows() const { return matrix.row_stride != 1 || row_growth != 0; }
+  // The most elements in a row.
+  constexpr Int row_length() const { return Int(min<Offset>(cols(), Offset(below) + above + 1)); }
   // Whether this is a triangle in full storage, so that `matrix` may be cut into blocks.
   constexpr bool is_full_triangle() const { return max(below, above) == unbounded && !is_packed(); }
 

@@ -32,11 +32,12 @@ template <class T> struct Matrix {
     return {data, rows, cols, row_stride, col_stride, !conjugated};
   }
   constexpr Matrix adjoint() const { return transposed().conjugates(); }
-  // backwards reverses the order of the columns, and reversed that of both rows and columns.
+  // backwards reverses the order of the columns, upside_down that of the rows, and reversed both.
   constexpr Matrix backwards() const {
     return {address(0, cols - 1), rows, cols, row_stride, -col_stride, conjugated};
   }
-  constexpr Matrix reversed() const { return backwards().transposed().backwards().transposed(); }
+  constexpr Matrix upside_down() const { return transposed().backwards().transposed(); }
+  constexpr Matrix reversed() const { return backwards().upside_down(); }
 
   constexpr Vector<T> column(Offset j) const {
     return {address(0, j), rows, row_stride, conjugated};

@@ -55,8 +55,9 @@ public:
     processors = resident_blocks = processor_count;
   }
 
-  void *allocate(size_t bytes) override {
-    return std::memset(::operator new(bytes, alignment), 0, bytes);
+  void *allocate(size_t bytes, Contents contents) override {
+    const int filler = contents == Contents::zeros ? 0 : 0xff;
+    return std::memset(::operator new(bytes, alignment), filler, bytes);
   }
   void release(void *memory) override { ::operator delete(memory, alignment); }
   Int read(const Int *word) override { return *word; }
@@ -118,7 +119,8 @@ bool has_work(const AnyCall &any) {
   return with_call(any, [&](const auto &call) { return Int(test(call)); }).re != 0;
 }
 
-Site thread_site(const char *name, int largest_size, bool known_sizes, bool known_arrays) {
+[[maybe_unused]] Site thread_site(const char *name, int largest_size, bool known_sizes,
+                                  bool known_arrays) {
   return {name,
           [=](const AnyCall &any) {
             simulator::sizes_are_known = known_sizes;
@@ -210,6 +212,7 @@ Site gpu_site(const std::string &name, int largest_size, int processors, Order o
 
 std::vector<Site> all_sites() {
   std::vector<Site> sites = {
+#if !WHOLE_GPU_ONLY
       thread_site("thread", 20, false, false),
       thread_site("thread_in_registers", 8, true, false),
       thread_site("thread_on_local_arrays", 8, true, true),
@@ -221,7 +224,8 @@ std::vector<Site> all_sites() {
       group_site<Team>("team_of_128_forward", 128, Order::forward),
       group_site<Team>("team_of_200_shuffled", 200, Order::shuffled),
       group_site<Team>("team_of_1024_backward", 1024, Order::backward),
-#if EVERYTHING
+#endif
+#if EVERYTHING && !WHOLE_GPU_ONLY
       group_site<Team>("team_of_100_in_waves_of_64", 100, Order::shuffled, 64),
       gpu_site("reference_backward", 40, 2, Order::backward, Backend::reference),
       gpu_site("vendor", 40, 1, Order::forward, Backend::vendor),
@@ -231,8 +235,10 @@ std::vector<Site> all_sites() {
       gpu_site("gpu_shuffled", 70, 18, Order::shuffled)};
   for (Site &site : sites) {
     site.take_report = take_host_report;
-    site.compute_by_lanes = site.name == "thread" ? by_lanes : nullptr;
-    site.multiply_by_grid = site.name == "thread" ? by_grid : nullptr;
+    if (site.name == "thread") {
+      site.compute_by_lanes = by_lanes;
+      site.multiply_by_grid = by_grid;
+    }
     site.precisions = PRECISIONS;
     site.has_all_routines = EVERYTHING;
     site.has_lu = LU;

@@ -45,6 +45,8 @@ void GpuCaller::run_on_gpu(Location at, Callback<void(Stream &, void *word)> wor
                            const HostRoutine *delegated, ResultSlot result) {
   with_stream(at, [&](Stream &stream) {
     const bool stays_on_gpu = result.place && asynchronous_ && reaches(stream, result.place);
+    if (stays_on_gpu && result.is_only_written)
+      return launch(stream, delegated, [&] { work(stream, result.place); });
     if (result.place && !stays_on_gpu)
       stream.may_wait_to("write info or the result to memory that its GPU does not reach");
     const ResultWord word(stream, result.bytes, result.is_only_written);

@@ -23,9 +23,7 @@ protected:
   }
 
   template <class Call> static ResultSlot slot_for(ResultOfCall<Call> *result) {
-    // Those that run as one grid write their value once, and no kernel reads it.
-    constexpr bool is_one_grid = HasBreadth<decltype(Call{}.operation())>;
-    return {result, result ? sizeof(*result) : 0, is_one_grid && Call::yields == Yields::value};
+    return {result, result ? sizeof(*result) : 0, HasResult<decltype(Call{}.operation())>};
   }
 
   template <class Call>

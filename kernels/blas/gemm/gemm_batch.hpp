@@ -1,8 +1,9 @@
 // Batched gemm for small matrices, straight from global memory. Larger ones go to gemm_gpu.hpp.
 #pragma once
 
+#include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_group.hpp"
-#include "kernels/blas/gemm/gemm_trapezoid.hpp"
+#include "kernels/blas/gemm/gemm_schedule.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
@@ -31,7 +32,7 @@ template <class T> struct GemmWavesKernel : BatchKernel<Gemm<T>> {
   template <Gpu On> __device__ void run() const {
     if (!this->slice.has(this->problem()))
       return;
-    using Atom = AtomFor<T, traits_of(On).wave_size>;
+    using Atom = BlockAtom<T, traits_of(On).wave_size, tiles_of<T>(On, TileSize::small)>;
     const Gemm<T> op = this->slice.of(this->model, this->problem());
     const unsigned down = divide_up(op.c.rows, rows), tile = unsigned(this->rank()) / Atom::lanes;
     multiply_tile<Tile<Atom, rows, cols>, steps_ahead<Atom>>(

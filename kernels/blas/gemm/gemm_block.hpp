@@ -2,7 +2,9 @@
 // shared memory.
 #pragma once
 
-#include "kernels/blas/gemm/block_atoms.hpp"
+#include "backends/core/tiles.hpp"
+#include "kernels/blas/gemm/slab.hpp"
+#include "kernels/blas/gemm/tile.hpp"
 #include "kernels/groups/concept.hpp"
 
 namespace mgpu::gemm_impl {
@@ -25,28 +27,38 @@ template <class T> constexpr int slab_bytes(GemmTiles tiles, Adjacent along_a, A
   return tiles.stages * stage * int(sizeof(T));
 }
 
-// Computes the block tile at the top left corner of left * right. Each wave then calls finish(tile,
-// lane, corner) with its wave tile, which may lie beyond the edge of the product.
-template <class Atom, GemmTiles Tiles, Adjacent AlongA, Adjacent AlongB, ThreadGroup Group, class T,
-          class Finish>
-__device__ void multiply_block(const Group &block, T *memory, Matrix<const T> left,
-                               Matrix<const T> right, Finish finish) {
+template <class T, int Lanes, GemmTiles Tiles>
+using BlockAtom = AtomFor<__type_pack_element<Tiles.sums_in_double, T, InDouble<T>>, Lanes>;
+
+// A wave's part of a block tile, and where in that it lies.
+template <class Atom, GemmTiles Tiles>
+struct WaveTile : Tile<Atom, Tiles.rows / Tiles.waves_down, Tiles.cols / Tiles.waves_across> {
+  int lane;
+  Position corner;
+
+  __device__ explicit WaveTile(unsigned thread)
+      : lane(int(thread % Atom::lanes)),
+        corner{int(thread / Atom::lanes) % Tiles.waves_down * WaveTile::rows,
+               int(thread / Atom::lanes) / Tiles.waves_down * WaveTile::cols} {}
+};
+
+// Adds the block tile at the top left corner of left * right to the waves' tiles, which may lie
+// beyond the edge of the product. `memory` is free again after the block's next barrier.
+template <Adjacent AlongA, Adjacent AlongB, class Atom, GemmTiles Tiles, ThreadGroup Group, class T>
+MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
+                                                 Matrix<const T> left, Matrix<const T> right,
+                                                 WaveTile<Atom, Tiles> &tile) {
   constexpr int threads = Tiles.waves_down * Tiles.waves_across * Atom::lanes;
   constexpr int steps = Tiles.depth / Atom::depth;
-  // A wave loads the next step's fragments from shared memory while it multiplies the current ones,
-  // if it has registers for both.
-  constexpr bool reads_ahead = !Tiles.has_wide_reads;
-  static_assert(!reads_ahead || steps % 2 == 0, "the two sets of operands take turns");
+  // A wave loads the next step's fragments from shared memory while it multiplies the current ones.
+  static_assert(steps % 2 == 0, "the two sets of operands take turns");
   static_assert(target::async_copies || Tiles.stages == 2, "registers hold one slab");
-  using WaveTile = Tile<Atom, Tiles.rows / Tiles.waves_down, Tiles.cols / Tiles.waves_across>;
   using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads>;
   using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads>;
   constexpr int stage_size = ReaderA::elements + ReaderB::elements;
 
   const unsigned thread = block.rank();
-  const int lane = int(thread % Atom::lanes), wave = int(thread / Atom::lanes);
-  const int wave_row = wave % Tiles.waves_down * WaveTile::rows;
-  const int wave_col = wave / Tiles.waves_down * WaveTile::cols;
+  const int lane = tile.lane, wave_row = tile.corner.row, wave_col = tile.corner.col;
 
   ReaderA a(left, thread);
   ReaderB b(right.transposed(), thread);
@@ -72,7 +84,7 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
     }
     commit();
   };
-  typename WaveTile::Operands operands[2];
+  typename WaveTile<Atom, Tiles>::Operands operands[2];
   const auto gather = [&](int stage, int step) {
     const T *slab_a = memory + stage * stage_size + ReaderA::index(wave_row, step * Atom::depth);
     const T *slab_b = memory + stage * stage_size + ReaderA::elements +
@@ -95,20 +107,16 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
 #pragma nounroll
   for (int stage = 0; stage < Tiles.stages - 1; ++stage)
     fetch(stage);
-  if constexpr (reads_ahead) {
-    await_slab(0);
-    gather(0, 0);
-  }
+  await_slab(0);
+  gather(0, 0);
 
   // One barrier for each slab suffices: it publishes that slab, and also frees the buffer of the
   // one before, which the next fetch overwrites.
-  WaveTile tile;
-  constexpr int ahead = reads_ahead ? 1 : 0;
-  int reading = reads_ahead ? 0 : Tiles.stages - 1, vacant = Tiles.stages - 1;
+  int reading = 0, vacant = Tiles.stages - 1;
   const auto multiply_slab = [&](auto fetch_later_slab) {
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
-      const int next = (step + ahead) % steps;
+      const int next = (step + 1) % steps;
       if (next == 0) {
         vacant = reading;
         reading = reading == Tiles.stages - 1 ? 0 : reading + 1;
@@ -123,7 +131,7 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
   Int depth = left.cols;
   // The steady state, for full and aligned slabs. With no branch in this loop, the copies can issue
   // between the matrix instructions.
-  if constexpr (Atom::collective || !reads_ahead) {
+  if constexpr (Atom::collective) {
 #pragma nounroll
     for (; regular && unfetched >= Tiles.depth; depth -= Tiles.depth)
       multiply_slab(fetch_regular);
@@ -131,7 +139,6 @@ __device__ void multiply_block(const Group &block, T *memory, Matrix<const T> le
 #pragma nounroll
   for (; depth > 0; depth -= Tiles.depth)
     multiply_slab(fetch);
-  finish(tile, lane, Position{wave_row, wave_col});
 }
 
 } // namespace mgpu::gemm_impl

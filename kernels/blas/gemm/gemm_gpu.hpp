@@ -36,7 +36,7 @@ struct GemmKernel : GemmLaunch<T> {
 
   template <Gpu On> __device__ void run() const {
     constexpr GemmTiles tiles = fitting_tiles(On);
-    using Atom = BlockAtom<T, traits_of(On).wave_size, tiles, AlongA, AlongB>;
+    using Atom = BlockAtom<T, traits_of(On).wave_size, tiles>;
     const GemmSchedule &schedule = this->schedule;
     Gemm<T> op = this->product.op;
     unsigned block = target::block_index();
@@ -58,28 +58,31 @@ struct GemmKernel : GemmLaunch<T> {
     const Int rows = op.c.rows - at.row, cols = op.c.cols - at.col,
               first = part * schedule.part_depth;
     const Int depth = is_part ? min(schedule.part_depth, op.depth() - first) : op.depth();
-    const auto finish = [&](const auto &tile, int lane, Position within) {
-      if (within.row >= rows || within.col >= cols)
-        return;
-      const Matrix<T> to =
-          is_part ? Matrix<T>{this->partial_sums + Offset(later) * tiles.rows * tiles.cols, rows,
-                              cols, 1, tiles.rows}
-                  : Matrix<T>{op.c.address(at.row, at.col), rows, cols, 1, op.c.col_stride};
-      // In a trapezoid, the wave writes only elements (i, j) of its tile with least <= i - j <=
-      // most.
-      const auto diagonal =
-          int(max<Offset>(-tiles.cols, min<Offset>(tiles.rows, Offset(at.col) - at.row))) +
-          within.col - within.row;
-      const int most = this->product.half == Half::upper ? diagonal : tiles.rows;
-      const int least = this->product.half == Half::lower ? diagonal : -tiles.cols;
-      tile.write(lane, select(is_part, T(1), op.alpha), select(is_part, T(0), op.beta),
-                 to.block(within.row, within.col, rows - within.row, cols - within.col),
-                 [&](int i, int j) { return least <= i - j && i - j <= most; });
-    };
     constexpr BlockShape own = shape(On);
-    multiply_block<Atom, tiles, AlongA, AlongB>(
-        Block<own.threads>(), static_cast<T *>(target::block_memory<own.shared_bytes>()),
-        op.a.block(at.row, first, rows, depth), op.b.block(first, at.col, depth, cols), finish);
+    const Block<own.threads> waves;
+    WaveTile<Atom, tiles> tile(waves.rank());
+    multiply_block<AlongA, AlongB>(
+        waves, static_cast<T *>(target::block_memory<own.shared_bytes>()),
+        op.a.block(at.row, first, rows, depth), op.b.block(first, at.col, depth, cols), tile);
+
+    const Position within = tile.corner;
+    if (within.row >= rows || within.col >= cols)
+      return;
+    const Matrix<T> to =
+        is_part ? Matrix<T>{this->partial_sums + Offset(later) * tiles.rows * tiles.cols, rows,
+                            cols, 1, tiles.rows}
+                : Matrix<T>{op.c.address(at.row, at.col), rows, cols,
+                            Size == TileSize::thin ? op.c.row_stride : 1, op.c.col_stride};
+    // In a trapezoid, the wave writes only elements (i, j) of its tile with least <= i - j <=
+    // most.
+    const auto diagonal =
+        int(max<Offset>(-tiles.cols, min<Offset>(tiles.rows, Offset(at.col) - at.row))) +
+        within.col - within.row;
+    const int most = this->product.half == Half::upper ? diagonal : tiles.rows;
+    const int least = this->product.half == Half::lower ? diagonal : -tiles.cols;
+    tile.write(tile.lane, select(is_part, T(1), op.alpha), select(is_part, T(0), op.beta),
+               to.block(within.row, within.col, rows - within.row, cols - within.col),
+               [&](int i, int j) { return least <= i - j && i - j <= most; });
   }
 };
 
@@ -130,15 +133,18 @@ template <TileSize Size, class T> void launch_gemm(Queue &queue, const GemmLaunc
 template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * /*info*/) {
   if (given.op.changes_nothing())
     return;
-  const auto product =
-      given.op.c.row_stride == 1 ? given : given.transposed(); // for coalesced stores
+  auto product = given.op.c.row_stride == 1 ? given : given.transposed(); // for coalesced stores
+  if (gemm_impl::is_thin(queue.gpu, product.transposed()))
+    product = product.transposed();
   const gemm_impl::GemmSchedule schedule = gemm_impl::GemmSchedule::best(queue, product);
   const GemmTiles tiles = gemm_impl::tiles_of<T>(queue.gpu, schedule.size);
   const Offset split_elements = schedule.split_tiles * tiles.rows * tiles.cols;
-  const Workspace<T> partial_sums(queue, split_elements * schedule.parts);
+  const Workspace<T> partial_sums(queue, split_elements * schedule.parts, Contents::any);
   const gemm_impl::GemmLaunch<T> launch{product, schedule, partial_sums.data()};
   if (schedule.size == gemm_impl::TileSize::large)
     gemm_impl::launch_gemm<gemm_impl::TileSize::large>(queue, launch);
+  else if (schedule.size == gemm_impl::TileSize::thin)
+    gemm_impl::launch_gemm<gemm_impl::TileSize::thin>(queue, launch);
   else
     gemm_impl::launch_gemm<gemm_impl::TileSize::small>(queue, launch);
   queue.launch(gemm_impl::SplitKReduceKernel<T>{launch},
@@ -175,21 +181,17 @@ template <class T> void plan(Queue &queue, const Gemm<T> &op, Int *info) {
 
 MGPU_KERNEL(reference, GridKernel<Reference<Gemm<Scalar>>>)
 MGPU_KERNEL(split_k_reduce, gemm_impl::SplitKReduceKernel<Scalar>)
-MGPU_KERNEL(large_nn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
-                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::depth>)
-MGPU_KERNEL(large_nt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
-                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::span>)
-MGPU_KERNEL(large_tn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
-                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::depth>)
-MGPU_KERNEL(large_tt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::large,
-                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::span>)
-MGPU_KERNEL(small_nn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
-                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::depth>)
-MGPU_KERNEL(small_nt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
-                                            gemm_impl::Adjacent::span, gemm_impl::Adjacent::span>)
-MGPU_KERNEL(small_tn, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
-                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::depth>)
-MGPU_KERNEL(small_tt, gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::small,
-                                            gemm_impl::Adjacent::depth, gemm_impl::Adjacent::span>)
+// The letters tell whether A and B lie as they would untransposed.
+#define MGPU_GEMM_KERNEL(size, letters, a, b)                                                      \
+  MGPU_KERNEL(size##_##letters,                                                                    \
+              gemm_impl::GemmKernel<Scalar, gemm_impl::TileSize::size, gemm_impl::Adjacent::a,     \
+                                    gemm_impl::Adjacent::b>)
+#define MGPU_GEMM_KERNELS(size)                                                                    \
+  MGPU_GEMM_KERNEL(size, nn, span, depth)                                                          \
+  MGPU_GEMM_KERNEL(size, nt, span, span)                                                           \
+  MGPU_GEMM_KERNEL(size, tn, depth, depth) MGPU_GEMM_KERNEL(size, tt, depth, span)
+MGPU_GEMM_KERNELS(large)
+MGPU_GEMM_KERNELS(small)
+MGPU_GEMM_KERNELS(thin)
 
 } // namespace mgpu

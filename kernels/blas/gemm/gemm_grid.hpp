@@ -60,11 +60,10 @@ private:
     T *const memory = static_cast<T *>(target::team_memory<shared_bytes>());
     for_each_tile(staged.rows, staged.cols, 0, 1, [&](Int row, Int col) {
       const Int depth = op_.depth();
-      multiply_block<Atom, staged, AlongA, AlongB>(
-          team_, memory, op_.a.block(row, 0, op_.c.rows - row, depth),
-          op_.b.block(0, col, depth, op_.c.cols - col), [&](auto &tile, int lane, Position within) {
-            apply_epilogue(tile, lane, row + Offset(within.row), col + Offset(within.col));
-          });
+      WaveTile<Atom, staged> tile(team_.rank());
+      multiply_block<AlongA, AlongB>(team_, memory, op_.a.block(row, 0, op_.c.rows - row, depth),
+                                     op_.b.block(0, col, depth, op_.c.cols - col), tile);
+      apply_epilogue(tile, tile.lane, row + Offset(tile.corner.row), col + Offset(tile.corner.col));
       team_.wait();
     });
   }

@@ -7,19 +7,32 @@
 
 namespace mgpu::gemm_impl {
 
-enum class TileSize : uint8_t { small, large };
+// A thin tile is a small one reshaped for a product with few columns.
+enum class TileSize : uint8_t { thin, small, large };
 
 template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
   const GpuTraits traits = traits_of(gpu);
   const TileChoice choice = is_complex<T>    ? traits.complex
                             : sizeof(T) == 8 ? traits.real_double
                                              : traits.real_single;
-  return size == TileSize::large ? choice.large : choice.small;
+  GemmTiles tiles = size == TileSize::large ? choice.large : choice.small;
+  if (size == TileSize::thin) {
+    tiles.rows *= 2;
+    tiles.waves_down *= 2;
+    tiles.cols /= 2;
+    tiles.waves_across /= 2;
+  }
+  return tiles;
 }
 
 struct Corner {
   Int row, col;
 };
+
+template <class T> constexpr bool is_thin(Gpu gpu, const TrapezoidGemm<T> &product) {
+  const GemmTiles thin = tiles_of<T>(gpu, TileSize::thin);
+  return product.op.c.cols <= thin.cols && product.op.c.rows > thin.rows / 2;
+}
 
 // The block swizzle: numbers the tiles of C column by column within horizontal bands, so that tiles
 // that run at the same time share A and B in L2. In a trapezoid, a band has only the columns that
@@ -29,13 +42,14 @@ public:
   template <class T>
   constexpr TileOrder(const TrapezoidGemm<T> &product, GemmTiles tiles)
       : rows_(tiles.rows), cols_(tiles.cols), down_(unsigned(divide_up(product.op.c.rows, rows_))),
-        across_(unsigned(divide_up(product.op.c.cols, cols_))), half_(product.half) {}
+        across_(unsigned(divide_up(product.op.c.cols, cols_))), half_(product.half),
+        band_height_(half_ != Half::both && down_ <= 32 ? 1 : 12) {}
 
   constexpr Offset count() const {
     if (half_ == Half::both)
       return Offset(down_) * across_;
     Offset total = 0;
-    for (unsigned top = 0; top < down_; top += band_height)
+    for (unsigned top = 0; top < down_; top += band_height_)
       total += tiles_in_band(top);
     return total;
   }
@@ -43,19 +57,17 @@ public:
   constexpr Corner operator[](unsigned tile) const {
     unsigned top = 0;
     if (half_ == Half::both) {
-      top = tile / across_ / band_height * band_height;
+      top = tile / across_ / band_height_ * band_height_;
       tile -= top * across_;
     } else {
-      for (; tile >= tiles_in_band(top); top += band_height)
+      for (; tile >= tiles_in_band(top); top += band_height_)
         tile -= tiles_in_band(top);
     }
     return {Int(top + tile % height(top)) * rows_, Int(first(top) + tile / height(top)) * cols_};
   }
 
 private:
-  static constexpr unsigned band_height = 12;
-
-  constexpr unsigned height(unsigned top) const { return min(band_height, down_ - top); }
+  constexpr unsigned height(unsigned top) const { return min(band_height_, down_ - top); }
   constexpr unsigned first(unsigned top) const {
     return half_ == Half::upper ? min<unsigned>(across_, top * rows_ / cols_) : 0;
   }
@@ -71,6 +83,7 @@ private:
   int rows_, cols_;
   unsigned down_, across_;
   Half half_;
+  unsigned band_height_; // 1 in a small trapezoid, so that it has no empty tiles
 };
 
 // The first `whole_tiles` tiles have a block each. The `split_tiles` of the last round, which would
@@ -95,20 +108,27 @@ struct GemmSchedule {
       }
     };
     const auto consider_tiles = [&](TileSize size, int blocks_per_processor) {
-      const int least_part_depth = queue.tuned<T>(Knob::split_depth, 512);
+      const int least_part_depth = queue.tuned<T>(Knob::split_depth, 128);
       const GemmTiles tiles = tiles_of<T>(queue.gpu, size);
       const Offset count = TileOrder(product, tiles).count();
       consider({size, count, 0, 1, depth});
       const Offset at_once = queue.processors * blocks_per_processor, rest = count % at_once;
-      if (const Offset parts =
-              min<Offset>(at_once / max<Offset>(rest, 1), depth / least_part_depth);
-          parts > 1) {
-        const Int part_depth = divide_up(divide_up(depth, Int(parts)), tiles.depth) * tiles.depth;
-        consider({size, count - rest, rest, int(divide_up(depth, part_depth)), part_depth});
-      }
+      // Several rounds of parts even out the processors' loads, where their sums are cheap to
+      // store.
+      for (int rounds = 1; rounds <= (size == TileSize::thin ? 4 : 1); ++rounds)
+        if (const Offset parts =
+                min<Offset>(rounds * at_once / max<Offset>(rest, 1), depth / least_part_depth);
+            parts > 1) {
+          const Int part_depth = divide_up(divide_up(depth, Int(parts)), tiles.depth) * tiles.depth;
+          consider({size, count - rest, rest, int(divide_up(depth, part_depth)), part_depth});
+        }
     };
-    consider_tiles(TileSize::small, 3);
-    consider_tiles(TileSize::large, 1);
+    if (is_thin(queue.gpu, product)) {
+      consider_tiles(TileSize::thin, is_complex<T> ? 4 : 2);
+    } else {
+      consider_tiles(TileSize::small, is_complex<T> ? 4 : 3);
+      consider_tiles(TileSize::large, 1);
+    }
     return best;
   }
 
@@ -119,7 +139,7 @@ struct GemmSchedule {
     const bool is_large = size == TileSize::large;
     const double efficiency = is_large ? 1 : queue.tuned<T>(Knob::small_tile_speed, 80) / 100.0;
     const double overhead_depth = is_large ? 96 : 16;
-    const double adding_parts = parts > 1 ? 5e6 : 0;
+    const double adding_parts = parts == 1 ? 0 : is_complex<T> ? 4e5 : 1.5e6;
     const auto depth_of = [&](Offset blocks, Int each) {
       const auto rounds = double(divide_up<Offset>(blocks, queue.processors));
       return (rounds == 1 && !is_large ? 1.5 : rounds) * (double(each) + overhead_depth);

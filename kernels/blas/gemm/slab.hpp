@@ -17,7 +17,7 @@ struct SlabLayout {
   // The pitch is padded, to avoid bank conflicts among an atom's lanes.
   template <class T> static constexpr SlabLayout of(Adjacent adjacent, int span, int depth) {
     if (adjacent == Adjacent::span)
-      return {span, depth, span + (sizeof(T) == 16 ? 2 : 4)};
+      return {span, depth, span + 32 / int(sizeof(T))};
     return {depth, span, depth + 4};
   }
   constexpr int elements() const { return lines * pitch; }

@@ -1,4 +1,5 @@
 // A wave tile: the accumulators of `down` x `across` atoms, in the registers of the atom's lanes.
+// They have the atom's type, to which the inputs are converted, and from which the output is.
 #pragma once
 
 #include "backends/device/target.hpp"
@@ -28,14 +29,14 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
 #pragma unroll
         for (int e = 0; e < Atom::a_count; ++e) {
           const Position at = Atom::a_at(lane, e);
-          a[i][e] = a_element(i * Atom::rows + at.row, at.col);
+          a[i][e] = convert<T>(a_element(i * Atom::rows + at.row, at.col));
         }
 #pragma unroll
       for (int j = 0; j < across; ++j)
 #pragma unroll
         for (int e = 0; e < Atom::b_count; ++e) {
           const Position at = Atom::b_at(lane, e);
-          b[j][e] = b_element(at.row, j * Atom::cols + at.col);
+          b[j][e] = convert<T>(b_element(at.row, j * Atom::cols + at.col));
         }
     }
   };
@@ -51,30 +52,31 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
   }
 
   // The epilogue: c = alpha * sum + beta * c, for the part of the tile that lies inside c.
-  __device__ void write(int lane, T alpha, T beta, Matrix<T> c) const {
+  template <class Output>
+  __device__ void write(int lane, Output alpha, Output beta, Matrix<Output> c) const {
     write(lane, alpha, beta, c, [](int, int) { return true; });
   }
 
-  template <class Where>
-  __device__ void write(int lane, T alpha, T beta, Matrix<T> c, Where where) const {
+  template <class Output, class Where>
+  __device__ void write(int lane, Output alpha, Output beta, Matrix<Output> c, Where where) const {
 #pragma unroll
     for (int j = 0; j < across; ++j) {
       // All loads come before the stores, which the compiler must assume to overlap them.
-      T old[down][Atom::c_count] = {};
-      if (beta != T(0))
+      Output old[down][Atom::c_count] = {};
+      if (beta != Output(0))
         for_column(lane, j, [&](int i, int e, int row, int col) {
           old[i][e] = c(min(row, c.rows - 1), min(col, c.cols - 1));
         });
       for_column(lane, j, [&](int i, int e, int row, int col) {
         if (row < c.rows && col < c.cols && where(row, col))
-          c(row, col) = scale_and_add(beta, old[i][e], alpha * sum[j][i][e]);
+          c(row, col) = scale_and_add(beta, old[i][e], alpha * convert<Output>(sum[j][i][e]));
       });
     }
   }
 
   // Calls visit(row, col, sum) for the part of the tile that lies inside c.
-  template <class Visit>
-  MGPU_EARLY_INLINE __device__ void for_each(int lane, Matrix<T> c, Visit visit) {
+  template <class Output, class Visit>
+  MGPU_EARLY_INLINE __device__ void for_each(int lane, Matrix<Output> c, Visit visit) {
 #pragma unroll
     for (int j = 0; j < across; ++j)
       for_column(lane, j, [&](int i, int e, int row, int col) {

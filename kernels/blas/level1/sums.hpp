@@ -38,12 +38,13 @@ template <class T> struct Asum {
 
 // The index of the first NaN, or else of the first largest |re| + |im|. 0 for an empty vector.
 template <class T> struct Iamax {
+  using Result = Int;
   Vector<const T> x;
 
   constexpr Offset breadth() const { return x.size / 8; }
 };
 
 static_assert(HasResult<Dot<float>> && HasResult<WideDot<float>> && HasResult<Nrm2<float>> &&
-              HasResult<Asum<float>>);
+              HasResult<Asum<float>> && HasResult<Iamax<float>>);
 
 } // namespace mgpu

@@ -17,9 +17,16 @@ template <class T> struct GemvRowsKernel : BatchKernel<Gemv<T>> {
     const Gemv<T> op = this->slice.of(this->model, this->problem());
     const int i = this->rank() / width;
     const Vector<const T> row = op.a.matrix.row(i);
-    const T own = walk_range<64 / sizeof(T)>(
-        {segment.rank(), width}, 0, has_problem && op.alpha != T(0) ? row.size : 0, T(0),
-        [&](T sum, Offset j) { return multiply_add(row.value(j), op.x[j], sum); });
+    struct Factors {
+      T a, x;
+    };
+    T own = T(0);
+    read_ahead<8, Unsigned>(
+        segment.rank(), has_problem && op.alpha != T(0) ? row.size : 0, width,
+        [&](Unsigned j) { return Factors{by_parts(row[j]), by_parts(op.x[j])}; },
+        [&](Unsigned /*j*/, const Factors &read) {
+          own = multiply_add(op.a.matrix.as_read(read.a), read.x, own);
+        });
     const T sum = segment.reduce(own, plus);
     if (has_problem && segment.rank() == 0)
       finish_row(op, i, sum);

@@ -13,7 +13,12 @@ template <class T> struct Ger {
   Symmetry symmetry = Symmetry::none;
   bool twice = false;
 
-  constexpr Offset breadth() const { return Offset(x.size) * y.size; }
+  constexpr T updated(Offset i, Offset j, T old, bool both_terms) const {
+    T sum = multiply_add(x.value(i), alpha * y.value(j), old);
+    if (both_terms)
+      sum = multiply_add(conjugate(y.value(i)), conjugate(alpha * x.value(j)), sum);
+    return select(symmetry == Symmetry::hermitian && i == j, T(real_part(sum)), sum);
+  }
 };
 
 } // namespace mgpu

@@ -9,10 +9,7 @@ template <ThreadGroup Group, class T> __device__ Int compute(const Group &group,
   if (op.alpha == T(0))
     return 0;
   for_each_element(group, op.a, [&](Offset i, Offset j) {
-    T sum = multiply_add(op.x.value(i), op.alpha * op.y.value(j), op.a(i, j));
-    if (op.twice)
-      sum = multiply_add(conjugate(op.y.value(i)), conjugate(op.alpha * op.x.value(j)), sum);
-    op.a(i, j) = select(op.symmetry == Symmetry::hermitian && i == j, T(real_part(sum)), sum);
+    op.a(i, j) = op.updated(i, j, by_parts(op.a(i, j)), op.twice);
   });
   group.sync();
   return 0;

@@ -3,6 +3,7 @@
 
 #include "kernels/blas/level2/trsv.hpp"
 #include "kernels/groups/segment.hpp"
+#include "kernels/numerics/divisor.hpp"
 #include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
@@ -24,10 +25,7 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
     for (int k = 0; k < Segment::widest - 1; ++k)
       if (has_row && k < i)
         row.at[k] = op.a.matrix.value(i, k);
-    // The diagonal is scaled, so that the reciprocal of a tiny element does not overflow.
-    const T diagonal = has_row && !unit ? op.a.matrix.value(i, i) : T(1);
-    const Real<T> scale = safe_scale(diagonal);
-    const T reciprocal = divide(T(1), diagonal * scale);
+    const auto divisor = Divisor<T>::of(has_row && !unit ? op.a.matrix.value(i, i) : T(1));
 
     const Offset first = Offset(this->rank() / width) * run_length;
 #pragma nounroll
@@ -39,11 +37,11 @@ template <class T> struct TrsvRowsKernel : BatchKernel<Trsv<T>> {
         x[e] = has_row && j + e < op.b.cols ? by_parts(op.b(i, j + e)) : T(0);
       forward_substitute(
           segment, place, row, [&](int k) { return k + 1 >= n; }, x,
-          [&](int /*k*/, T own) { return own * scale * reciprocal; });
+          [&](int /*k*/, T own) { return divisor(own); });
 #pragma unroll
       for (int e = 0; e < at_once; ++e)
         if (has_row && j + e < op.b.cols)
-          op.b(i, j + e) = select(unit, x[e], x[e] * scale * reciprocal);
+          op.b(i, j + e) = select(unit, x[e], divisor(x[e]));
     }
   }
 };

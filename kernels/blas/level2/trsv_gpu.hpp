@@ -1,6 +1,7 @@
 // Substitution on a whole GPU.
 #pragma once
 
+#include "kernels/blas/level2/trsv_chain.hpp"
 #include "kernels/blas/level2/trsv_group.hpp"
 #include "kernels/numerics/register_row.hpp"
 #include "kernels/operation/grid_kernel.hpp"
@@ -63,16 +64,18 @@ template <class Kernel, class T> void launch_trsv(Queue &queue, const Trsv<T> &o
 template <class T> void plan(Queue &queue, const Trsv<T> &op, Int *info) {
   if (op.b.empty())
     return;
-  if (queue.reference || op.b.rows > level2_impl::TrsvKernel<T, true>::order ||
-      !op.a.is_full_triangle())
+  if (queue.reference)
     launch_as_grid(queue, op, info);
+  else if (op.b.rows > level2_impl::TrsvKernel<T, true>::order || !op.a.is_full_triangle())
+    level2_impl::launch_chains(queue, op);
   else if (op.a.unit)
     level2_impl::launch_trsv<level2_impl::TrsvKernel<T, false>>(queue, op);
   else
     level2_impl::launch_trsv<level2_impl::TrsvKernel<T, true>>(queue, op);
 }
 
-MGPU_KERNEL(any, GridKernel<Trsv<Scalar>>)
+MGPU_KERNEL(reference, GridKernel<Trsv<Scalar>>)
+MGPU_KERNEL(chain, level2_impl::TrsvChainKernel<Scalar>)
 MGPU_KERNEL(columns, level2_impl::TrsvKernel<Scalar, true>)
 MGPU_KERNEL(unit_columns, level2_impl::TrsvKernel<Scalar, false>)
 

@@ -22,6 +22,11 @@ template <class T> struct Symm {
       return;
     const Halves halves{c.rows, alpha == T(0) ? unbounded : then.block_order(c.cols)};
     then(SymmDiagonal<T>{*this, halves.block});
+    add_rectangles(then, halves);
+  }
+
+  // The products with all of a but its diagonal blocks.
+  template <class Then> constexpr void add_rectangles(Then &then, Halves halves) const {
     const Matrix<const T> lower = a.is_lower() ? a.matrix : mirrored(a.matrix, symmetry);
     for (Int boundary = halves.block; boundary < c.rows; boundary += halves.block) {
       Span from = halves.before(boundary), to = halves.after(boundary);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/blas/level3/syrk.hpp"
-#include "kernels/blas/level3/trsm.hpp"
+#include "kernels/blas/triangular/trsm.hpp"
 
 namespace mgpu {
 

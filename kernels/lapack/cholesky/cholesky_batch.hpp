@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/blas/gemm/gemm_trapezoid.hpp"
+#include "kernels/blas/triangular/small_solve.hpp"
+#include "kernels/blas/triangular/triangle_tiles.hpp"
 #include "kernels/groups/segment.hpp"
 #include "kernels/lapack/cholesky/cholesky.hpp"
 #include "kernels/lapack/panels.hpp"
@@ -11,9 +13,7 @@
 namespace mgpu {
 namespace cholesky_impl {
 
-// Right-looking Cholesky of a small diagonal block by one Segment, with a row in each lane. It
-// scales each column before the update, whereas CholeskyPanelKernel defers the square roots, so the
-// two round differently and share only RegisterRow.
+// Right-looking Cholesky of a small diagonal block by one Segment, with a row in each lane.
 template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T>> {
   template <Gpu> __device__ void run() const {
     const Segment segment(Order);
@@ -54,6 +54,9 @@ template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T
 
 template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *infos) {
   const Band<T> l = given.model.a.as_lower();
+  if (l.rows() > 2 * panel_width<T>)
+    return enqueue(queue, given.with(TriangleTiles<T>::cholesky(l.matrix, given.model.info_offset)),
+                   infos);
   Batch<Potrf<T>> batch = given;
   for (Int first = 0, count = 0; first < l.rows(); first += count) {
     count = min(panel_width<T>, l.rows() - first);
@@ -71,6 +74,15 @@ template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *in
     const Matrix<T> below = panel.block(count, 0, panel.rows - count, count);
     enqueue(queue, batch.with(Trsv<T>{corner.conjugates(), below.transposed()}));
   }
+}
+
+template <class T> void plan(Queue &queue, const Batch<Potrs<T>> &batch, Int *infos) {
+  StepsOfBatch then{queue, batch.problems, infos};
+  const Band<const T> l = lower_factor(batch.model.factor);
+  if (SmallSolve<T>::suits(batch.model.b))
+    then(SmallSolve<T>{T(1), l, batch.model.b, true, l.adjoint()});
+  else
+    batch.model.steps(then);
 }
 
 MGPU_KERNEL(eighth_width, cholesky_impl::CholeskySegmentKernel<Scalar, panel_width<Scalar> / 8>)

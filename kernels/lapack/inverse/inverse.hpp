@@ -1,11 +1,11 @@
 // Inverses. A whole GPU solves for the identity in workspace, so that gemm does the bulk. Groups
-// and batches work in place, a column at a time. The info is the first zero on a triangle's
+// work in place, a column at a time. The info is the first zero on a triangle's
 // diagonal.
 #pragma once
 
 #include "kernels/auxiliary/laswp.hpp"
 #include "kernels/blas/level3/syrk.hpp"
-#include "kernels/blas/level3/trsm.hpp"
+#include "kernels/blas/triangular/trsm.hpp"
 
 namespace mgpu {
 
@@ -23,8 +23,6 @@ template <class T> struct InvertTriangle {
   Band<T> a;
 
   constexpr Offset breadth() const { return Offset(a.rows()) * a.cols() / 16; }
-  constexpr void arrays(auto visit) { visit(a.matrix.data); }
-  constexpr Int order() const { return a.rows(); }
 };
 
 // a = U L, from its upper and unit lower triangles. For a Hermitian product, U is the adjoint of L,
@@ -34,32 +32,30 @@ template <class T> struct MultiplyTriangles {
   bool is_hermitian;
 
   constexpr Offset breadth() const { return Offset(a.rows) * a.cols / 16; }
-  constexpr void arrays(auto visit) { visit(a.data); }
-  constexpr Int order() const { return a.rows; }
 };
 
 // Calls use(x) with the inverse of a full triangle, in workspace whose other triangle is 0. Returns
-// false, and does nothing, if there is no workspace or the order is too small to gain by blocks.
+// false, and does nothing, if there is no workspace, or the backend takes no blocks.
 template <class T, class Then, class Use>
 constexpr bool with_inverse(Then &then, Band<const T> a, Use use) {
   if constexpr (GivesWorkspace<Then>) {
     const Int n = a.rows();
-    const Halves halves{n, then.block_order(n), a.is_lower()};
-    if (n <= halves.block)
+    if (then.block_order(n) == unbounded || n == 0)
       return false;
+    const Halves halves{n, then.queue.template large_order<T>() / 2, a.is_lower()};
     const Offset spacing = divide_up<Offset>(n, 32) * 32; // so that gemm's loads are aligned
     const auto workspace = then.template workspace<T>(spacing * n);
     const Matrix<T> x{workspace.data(), n, n, 1, spacing};
     if (!a.unit)
       then(FindZero<T>{a.matrix.diagonal()});
-    then(Laset<T>{{x, 0, 0}, T(0), T(1)});
+    then(Laset<T>{whole(as_matrix(x.diagonal())), T(1), T(1)});
     // As in Trsm, but only on the columns of x that the substitution has reached.
     for (Int start = 0; start < n; start += halves.block) {
       const Span own = halves.diagonal(start), done = halves.span(0, start);
       if (const Span early = halves.before(start), late = halves.after(start); start > 0)
         then(subtract_product<T>(block_of(a.matrix, late, early), block_of(x, early, done),
                                  block_of(x, late, done)));
-      then(Trsv<T>{a.square(own.first, own.count),
+      then(Trsm<T>{T(1), a.square(own.first, own.count),
                    block_of(x, own, halves.span(0, start + own.count))});
     }
     use(x);
@@ -127,16 +123,16 @@ template <class T> struct Potri {
 
   template <class Then> constexpr void steps(Then &then) const {
     const auto multiply = [&](auto x) {
-      then(Syrk<T>{T(1), x.adjoint(), x.adjoint(), T(0), factor, Symmetry::hermitian});
+      const auto half = factor.is_lower() ? x : x.adjoint();
+      then(Syrk<T>{T(1), half, half, T(0), factor, Symmetry::hermitian});
     };
-    if (with_inverse<T>(then, factor.is_lower() ? factor : factor.adjoint(), multiply))
+    if (with_inverse<T>(then, factor.adjoint(), multiply))
       return;
     then(Trtri<T>{factor});
     then(MultiplyTriangles<T>{factor.as_lower().matrix, true});
   }
 };
 
-static_assert(HasOrder<FindZero<float>> && HasOrder<InvertTriangle<float>> &&
-              HasOrder<MultiplyTriangles<float>> && ListsArrays<Getri<float>>);
+static_assert(HasOrder<FindZero<float>> && ListsArrays<Getri<float>>);
 
 } // namespace mgpu

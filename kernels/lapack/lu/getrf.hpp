@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/blas/gemm/gemm.hpp"
-#include "kernels/blas/level3/trsm.hpp"
+#include "kernels/blas/triangular/trsm.hpp"
 
 namespace mgpu {
 

@@ -45,8 +45,10 @@ template <class T> void plan(Queue &queue, const Batch<Getrf<T>> &batch, Int *in
   const Int order = max(op.a.rows, op.a.cols);
   if (op.a.empty())
     return;
-  if (order <= panel_width<T>)
-    return with_segment_width<panel_width<T>>(order, [&]<int Order>() {
+  if (order > 16 && order <= 24)
+    return launch_batch<lu_impl::LuSegmentKernel<T, 24>>(queue, batch, infos, Segment::widest);
+  if (order <= Segment::widest)
+    return with_segment_width<Segment::widest>(order, [&]<int Order>() {
       launch_batch<lu_impl::LuSegmentKernel<T, Order>>(queue, batch, infos, Order);
     });
   if (order <= 64)
@@ -63,10 +65,11 @@ template <class T> void plan(Queue &queue, const Batch<Getrf<T>> &batch, Int *in
   }
 }
 
-MGPU_KERNEL(eighth_width, lu_impl::LuSegmentKernel<Scalar, panel_width<Scalar> / 8>)
-MGPU_KERNEL(quarter_width, lu_impl::LuSegmentKernel<Scalar, panel_width<Scalar> / 4>)
-MGPU_KERNEL(half_width, lu_impl::LuSegmentKernel<Scalar, panel_width<Scalar> / 2>)
-MGPU_KERNEL(whole_width, lu_impl::LuSegmentKernel<Scalar, panel_width<Scalar>>)
+MGPU_KERNEL(up_to_4, lu_impl::LuSegmentKernel<Scalar, 4>)
+MGPU_KERNEL(up_to_8, lu_impl::LuSegmentKernel<Scalar, 8>)
+MGPU_KERNEL(up_to_16, lu_impl::LuSegmentKernel<Scalar, 16>)
+MGPU_KERNEL(up_to_24, lu_impl::LuSegmentKernel<Scalar, 24>)
+MGPU_KERNEL(up_to_32, lu_impl::LuSegmentKernel<Scalar, 32>)
 MGPU_KERNEL(up_to_64, lu_impl::LuBlockKernel<Scalar, 64>)
 MGPU_KERNEL(up_to_128, lu_impl::LuBlockKernel<Scalar, 128>)
 MGPU_KERNEL(up_to_256, lu_impl::LuBlockKernel<Scalar, 256>)

@@ -35,7 +35,7 @@ template <int Order, class T> __device__ Int factor_in_registers(const Getrf<T> 
       for (int j = 0; j < Order; ++j)
         swap_if(i < op.a.rows && i == row, a.at[k][j], a.at[i][j]);
 
-    const PivotDivisor<T> over_pivot(a.at[k][k]);
+    const Divisor<T> over_pivot = pivot_divisor(a.at[k][k]);
 #pragma unroll
     for (int i = k + 1; i < Order; ++i) {
       a.at[i][k] = over_pivot(a.at[i][k]);

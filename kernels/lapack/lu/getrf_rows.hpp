@@ -71,7 +71,7 @@ private:
       T pivot_row[width];
       group_.broadcast_from(place_ == k, panel_row_.at, pivot_row);
       if (place_ > k) {
-        finished = PivotDivisor<T>(pivot_row[0])(finished);
+        finished = pivot_divisor(pivot_row[0])(finished);
         subtract(finished, pivot_row);
       }
     }

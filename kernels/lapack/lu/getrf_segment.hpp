@@ -11,9 +11,11 @@ namespace mgpu::lu_impl {
 // their places in the end. The loop over the columns is unrolled, where RegisterPanelKernel's
 // shifts the registers, so that step k shuffles only the columns to the right of k.
 template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
+  static constexpr int lanes = Segment::width_for(Order);
+
   template <Gpu> __device__ void run() const {
-    const Segment segment(Order);
-    const unsigned problem = this->thread() / Order;
+    const Segment segment(lanes);
+    const unsigned problem = this->thread() / lanes;
     const Getrf<T> op = this->slice.of(this->model, problem);
     const int i = segment.rank(), cols = int(op.a.cols), steps = int(op.pivot_count());
     const bool has_row = this->slice.has(problem) && i < op.a.rows;
@@ -32,7 +34,7 @@ template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
       own_pivot = i == k ? pivot.place : own_pivot;
       info = info == 0 && pivot.value == T(0) ? k + 1 : info;
       place = place_after_swap(place, k, pivot.place);
-      row.at[k] = select(place > k, PivotDivisor<T>(pivot.value)(row.at[k]), row.at[k]);
+      row.at[k] = select(place > k, pivot_divisor(pivot.value)(row.at[k]), row.at[k]);
       row.eliminate(
           row.at[k], [&](int j) { return segment.broadcast(by_parts(row.at[j]), pivot.lane); },
           k + 1, place > k);
@@ -64,12 +66,12 @@ private:
     uint32_t words[sizeof(magnitude) / 4];
     __builtin_memcpy(words, &magnitude, sizeof(magnitude));
     const uint32_t key =
-        (words[sizeof(magnitude) / 4 - 1] | 1U << 31U | (Order - 1)) - segment.rank();
+        (words[sizeof(magnitude) / 4 - 1] | 1U << 31U | (lanes - 1)) - segment.rank();
     Pivot best = {};
     do {
       const uint32_t best_key =
           segment.reduce(is_candidate ? key : 0, [](uint32_t a, uint32_t b) { return max(a, b); });
-      best.lane = best_key == 0 ? best.lane : int(~best_key % Order);
+      best.lane = best_key == 0 ? best.lane : int(~best_key % lanes);
       best.value = segment.broadcast(own, best.lane);
       best.place = segment.broadcast(place, best.lane);
       is_candidate &= outranks(magnitude, place, abs1(best.value), best.place);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/auxiliary/laswp.hpp"
-#include "kernels/blas/level3/trsm.hpp"
+#include "kernels/blas/triangular/trsm.hpp"
 
 namespace mgpu {
 
@@ -12,15 +12,21 @@ template <class T> struct Getrs {
   const Int *pivots;
   Matrix<T> b;
 
+  constexpr Band<const T> lower() const {
+    return {apply(transpose, lu), unbounded, 0, transpose == Transpose::none};
+  }
+  constexpr Band<const T> upper() const {
+    return {apply(transpose, lu), 0, unbounded, transpose != Transpose::none};
+  }
+
   template <class Then> constexpr void steps(Then &then) const {
     if (b.empty())
       return;
     const bool is_untransposed = transpose == Transpose::none;
-    const Matrix<const T> factors = apply(transpose, lu);
     if (is_untransposed)
       then(Laswp<T>::of_all_rows(Direction::forward, pivots, b));
-    solve<T>(then, {factors, unbounded, 0, is_untransposed}, b);
-    solve<T>(then, {factors, 0, unbounded, !is_untransposed}, b);
+    solve<T>(then, lower(), b);
+    solve<T>(then, upper(), b);
     if (!is_untransposed)
       then(Laswp<T>::of_all_rows(Direction::backward, pivots, b));
   }

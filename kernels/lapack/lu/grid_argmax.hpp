@@ -8,8 +8,6 @@
 
 namespace mgpu::lu_impl {
 
-constexpr int panel_threads = 256;
-
 // A row's key in the search. Magnitudes are compared by their bits as integers, which is faster.
 // All NaNs map to one value, above infinity.
 template <class R> struct PivotKey {
@@ -96,10 +94,9 @@ public:
 
   // Returns the pivot row, in shared memory. All threads call. Rounds count up from 1 over all
   // launches that share `published`.
-  __device__ const PivotRow<T> &find_pivot(uint32_t round, bool is_candidate, int place, int origin,
-                                           const T (&row)[panel_width<T>]) const {
-    const PivotKey<Real<T>> own =
-        is_candidate ? PivotKey<Real<T>>::of(abs1(row[0]), place) : PivotKey<Real<T>>{};
+  template <int Width>
+  __device__ const PivotRow<T> &find_pivot(uint32_t round, PivotKey<Real<T>> own, int origin,
+                                           const T (&row)[Width]) const {
     const PivotKey<Real<T>> best = own.best_among(Lanes);
     if (best.magnitude < 0 ? lane_ == 0 : own.place == best.place) {
       PivotRow<T> &candidate = shared_.of_waves[round % 2][wave_];
@@ -107,7 +104,7 @@ public:
       candidate.place = own.place;
       candidate.origin = origin;
 #pragma unroll
-      for (int j = 0; j < panel_width<T>; ++j)
+      for (int j = 0; j < Width; ++j)
         candidate.row[j] = by_parts(row[j]);
     }
     target::block_barrier();

@@ -4,25 +4,16 @@
 
 #include "kernels/groups/argmax.hpp"
 #include "kernels/lapack/lu/getrf.hpp"
+#include "kernels/numerics/divisor.hpp"
 #include "kernels/numerics/register_row.hpp"
 
 namespace mgpu {
 namespace lu_impl {
 
-// Divides by a pivot through its reciprocal, which is scaled so that a tiny pivot does not
-// overflow it. A zero pivot divides by 1, as LAPACK leaves that column alone.
-template <class T> class PivotDivisor {
-public:
-  __device__ explicit PivotDivisor(T pivot)
-      : scale_(safe_scale(pivot)),
-        reciprocal_(divide(T(1), pivot == T(0) ? T(scale_) : pivot * scale_)) {}
-
-  __device__ T operator()(T x) const { return x * scale_ * reciprocal_; }
-
-private:
-  Real<T> scale_;
-  T reciprocal_;
-};
+// A zero pivot divides by 1, as LAPACK leaves that column alone.
+template <class T> __device__ Divisor<T> pivot_divisor(T pivot) {
+  return Divisor<T>::of(select(pivot == T(0), T(1), pivot));
+}
 
 // With a row in each lane, a row swap moves no data: the two lanes exchange their row numbers.
 template <class Index> constexpr Index place_after_swap(Index place, Index k, Index pivot_place) {
@@ -40,7 +31,7 @@ __device__ void swap_rows(const Group &group, Matrix<T> a, Int one, Int other) {
 // it.
 template <ThreadGroup Group, class T>
 __device__ void eliminate_first_column(const Group &group, Matrix<T> a) {
-  const PivotDivisor<T> over_pivot(a(0, 0));
+  const Divisor<T> over_pivot = pivot_divisor(a(0, 0));
   for_each_index(group, 1, a.rows, [&](Offset i) { a(i, 0) = over_pivot(a(i, 0)); });
   group.sync();
   for_each_element(group, a.rows - 1, a.cols - 1, [&](Offset below, Offset right) {

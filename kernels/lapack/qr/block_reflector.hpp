@@ -6,18 +6,19 @@
 // of diag(tau) adjoint(V) V.
 #pragma once
 
-#include "kernels/blas/level3/trsm.hpp"
+#include "kernels/blas/triangular/trsm.hpp"
 #include "kernels/operation/elementwise_gpu.hpp"
 
 namespace mgpu::qr_impl {
 
-// a = the unit lower triangle of `stored`, with zeros above.
+// a = the unit lower trapezoid of `stored`, with zeros above.
 template <class T> struct UnitTriangle {
   Band<T> a;
   Matrix<const T> stored;
 
-  constexpr void at(Offset i, Offset j) const {
-    a.matrix(i, j) = i > j ? stored.value(i, j) : T(i == j ? 1 : 0);
+  constexpr T &place(Offset i, Offset j) const { return a.matrix(i, j); }
+  constexpr T value(Offset i, Offset j) const {
+    return select(i > j, stored.as_read(by_parts(stored(i, j))), T(i == j ? 1 : 0));
   }
 };
 
@@ -25,74 +26,86 @@ template <class T> struct ScaleRows {
   Band<T> a;
   Vector<const T> factors;
 
-  constexpr void at(Offset i, Offset j) const {
-    a.matrix(i, j) = factors.value(i) * a.matrix(i, j);
-  }
+  constexpr T &place(Offset i, Offset j) const { return a.matrix(i, j); }
+  constexpr T value(Offset i, Offset j) const { return factors.value(i) * a.matrix(i, j); }
 };
 
+// V's top rows are copied out with their ones and zeros. Unless V is very tall that is all of it,
+// which halves the launches.
 template <class T> class BlockReflector {
 public:
-  static constexpr Int widest = 128;
-
   // `stored` has the reflectors under its diagonal. They act on up to `cols` columns.
   BlockReflector(Queue &queue, Matrix<const T> stored, Vector<const T> taus, bool first_acts_first,
                  Int cols)
-      : queue_(queue), width_(stored.cols), cols_at_once_(min(cols, 8192)),
-        memory_(queue, size_t(width_) * (2 * width_ + cols_at_once_)), top_(columns(0, width_)),
-        rest_(stored.block(width_, 0, stored.rows - width_, width_)), taus_(taus),
-        system_{columns(width_, width_), first_acts_first ? unbounded : 0,
+      : queue_(queue), width_(stored.cols), pitch_(aligned(width_)),
+        cols_at_once_(min(cols, max(width_, queue.cached_elements<T>() / pitch_))),
+        top_rows_(stored.rows <= queue.cached_elements<T>() / width_ ? stored.rows : width_),
+        memory_(queue,
+                size_t(pitch_) * (width_ + cols_at_once_) + size_t(aligned(top_rows_)) * width_,
+                Contents::any),
+        top_{columns(width_ + cols_at_once_, 0).data, top_rows_, width_, 1, aligned(top_rows_)},
+        rest_(stored.block(top_rows_, 0, stored.rows - top_rows_, width_)), taus_(taus),
+        system_{columns(0, width_), first_acts_first ? unbounded : 0,
                 first_acts_first ? 0 : unbounded, true} {
-    plan(queue, UnitTriangle<T>{whole(top_), stored}, nullptr);
+    launch_elementwise(queue, UnitTriangle<T>{whole(top_), stored}, false, stored.row_stride != 1);
     project(top_, rest_, system_.matrix);
   }
 
-  void apply(Matrix<T> c) const {
+  void apply(Matrix<T> c) {
     for (Int first = 0, count = 0; first < c.cols; first += count) {
       count = min(cols_at_once_, c.cols - first);
-      const Matrix<T> upper = c.block(0, first, width_, count);
-      const Matrix<T> lower = c.block(width_, first, rest_.rows, count);
+      const Matrix<T> upper = c.block(0, first, top_rows_, count);
+      const Matrix<T> lower = c.block(top_rows_, first, rest_.rows, count);
       enqueue(queue_, subtract_product<T>(rest_, reflect_top(upper, lower), lower));
     }
   }
 
-  // Replaces the stored reflectors by the first columns of their product. The last acts first.
-  void form(Matrix<T> stored) const {
-    const Matrix<T> upper = stored.block(0, 0, width_, width_);
+  // The reflectors are stored in a's first columns. It applies them to the others, and replaces
+  // them by the first columns of their product. The last acts first.
+  void form(Matrix<T> a) {
+    const Matrix<T> upper = a.block(0, 0, top_rows_, width_);
     enqueue(queue_, Laset<T>{whole(upper), T(0), T(1)});
-    const Matrix<const T> w = reflect_top(upper, stored.block(0, 0, 0, width_));
+    if (rest_.rows == 0)
+      return apply(a);
+    apply(a.block(0, width_, a.rows, a.cols - width_));
+    const Matrix<const T> w = reflect_top(upper, a.block(0, 0, 0, width_));
     enqueue(queue_, Trmm<T>{T(-1), upper_triangle(w).transposed(),
-                            stored.block(width_, 0, rest_.rows, width_).transposed()});
+                            a.block(width_, 0, rest_.rows, width_).transposed()});
   }
 
 private:
+  static constexpr Int aligned(Int count) { return divide_up(count, 4) * 4; }
   Matrix<T> columns(Int first, Int count) const {
-    return {memory_.data() + Offset(first) * width_, width_, count, 1, width_};
+    return {memory_.data() + Offset(first) * pitch_, width_, count, 1, pitch_};
   }
 
-  // to = diag(tau) adjoint(V) c, for a c that is zero below `lower`.
+  // to = adjoint(V) c, for a c that is zero below `lower`.
   void project(Matrix<const T> upper, Matrix<const T> lower, Matrix<T> to) const {
     enqueue(queue_, Gemm<T>{T(1), top_.adjoint(), upper, T(0), to});
     enqueue(queue_,
             Gemm<T>{T(1), rest_.block(0, 0, lower.rows, width_).adjoint(), lower, T(1), to});
-    plan(queue_, ScaleRows<T>{whole(to), taus_}, nullptr);
   }
 
   // Computes and returns W, and subtracts V W from the upper rows only.
-  Matrix<T> reflect_top(Matrix<T> upper, Matrix<T> lower) const {
-    const Matrix<T> w = columns(2 * width_, upper.cols);
+  Matrix<T> reflect_top(Matrix<T> upper, Matrix<T> lower) {
+    const Matrix<T> w = columns(width_, upper.cols);
     project(upper, lower, w);
+    // The first time, the system's matrix beside W gets its taus too.
+    plan(queue_, ScaleRows<T>{whole(has_taus_ ? w : columns(0, width_ + w.cols)), taus_}, nullptr);
+    has_taus_ = true;
     enqueue(queue_, Trsm<T>{T(1), system_, w});
     enqueue(queue_, subtract_product<T>(top_, w, upper));
     return w;
   }
 
   Queue &queue_;
-  Int width_, cols_at_once_;
+  Int width_, pitch_, cols_at_once_, top_rows_;
   Workspace<T> memory_;
   Matrix<T> top_;
   Matrix<const T> rest_;
   Vector<const T> taus_;
   Band<T> system_;
+  bool has_taus_ = false;
 };
 
 } // namespace mgpu::qr_impl

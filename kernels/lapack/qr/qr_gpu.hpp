@@ -5,6 +5,7 @@
 #include "kernels/lapack/qr/block_reflector.hpp"
 #include "kernels/lapack/qr/qr_group.hpp"
 #include "kernels/lapack/qr/qr_panel.hpp"
+#include "kernels/lapack/qr/qr_register_panel.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 
 namespace mgpu {
@@ -19,15 +20,38 @@ void for_each_run(Int reflectors, Int width, bool forwards, auto visit) {
   }
 }
 
+// Wider blocks make gemm faster and launches fewer, and add work on the block's own columns.
+constexpr Int block_width(Int rows, Int cols) { return min(rows, cols) >= 4096 ? 512 : 256; }
+
 } // namespace qr_impl
 
 template <class T> void plan(Queue &queue, const Geqrf<T> &op, Int *info) {
   if (queue.reference)
     return launch_as_grid(queue, op, info);
-  using Kernel = qr_impl::QrPanelKernel<T>;
-  const Workspace<GridBarrier> barrier(queue, 1);
-  const Workspace<typename Kernel::Partials> partials(queue, 1);
+  using Tall = qr_impl::QrPanelKernel<T>;
   const Int resident = min(queue.resident_blocks, GridBarrier::max_blocks);
+  const bool fits =
+      with_rows_each(op.a.rows, resident, []<int RowsEach>() { return RowsEach > 0; });
+  const Workspace<GridBarrier> barrier(queue, fits ? 0 : 1);
+  const Workspace<typename Tall::Partials> partials(queue, fits ? 0 : 1);
+  const Int most_blocks = min(resident, divide_up(op.a.rows, panel_threads));
+  const Workspace<Mailbox<T>> mail(queue,
+                                   most_blocks > 1 ? 2 * (most_blocks + 1) * panel_width<T> : 0);
+  uint32_t rounds = 0;
+  const auto factor_panel = [&](const Geqrf<T> &panel) {
+    with_rows_each(panel.a.rows, resident, [&]<int RowsEach>() {
+      if constexpr (RowsEach == 0) {
+        const Int rows_each = divide_up(panel.a.rows, resident);
+        queue.launch(Tall{panel, rows_each, barrier.data(), partials.data()},
+                     divide_up(panel.a.rows, rows_each));
+      } else {
+        using Kernel = qr_impl::QrRegisterPanelKernel<T, RowsEach>;
+        queue.launch(Kernel{panel, rounds, mail.data()},
+                     divide_up(panel.a.rows, Kernel::block_rows));
+        rounds += Kernel::most_rounds;
+      }
+    });
+  };
 
   // Calls factor(run) for each run of columns, and reflects the columns to its right.
   const auto by_runs = [&](const Geqrf<T> &all, Int width, auto factor) {
@@ -40,12 +64,12 @@ template <class T> void plan(Queue &queue, const Geqrf<T> &op, Int *info) {
             .apply(a.block(0, count, a.rows, cols));
     });
   };
-  by_runs(op, qr_impl::BlockReflector<T>::widest, [&](const Geqrf<T> &wide) {
-    by_runs(wide, Kernel::width, [&](const Geqrf<T> &panel) {
-      const Int rows_each = max(Kernel::rows_that_fit, divide_up(panel.a.rows, resident));
-      queue.launch(Kernel{panel, rows_each, barrier.data(), partials.data()},
-                   divide_up(panel.a.rows, rows_each));
-    });
+  // While the matrix fits the cache, each panel updates all of it.
+  const bool is_cached = Offset(op.a.rows) * op.a.cols <= queue.cached_elements<T>();
+  const Int narrow = widest_panel<T>(op.a.rows, resident);
+  const Int wide = is_cached ? op.taus.size : qr_impl::block_width(op.a.rows, op.a.cols) / 2;
+  by_runs(op, max(wide, 1), [&](const Geqrf<T> &block) {
+    by_runs(block, 32, [&](const Geqrf<T> &run) { by_runs(run, narrow, factor_panel); });
   });
 }
 
@@ -57,13 +81,11 @@ template <class T> void plan(Queue &queue, const Orgqr<T> &op, Int *info) {
   enqueue(queue, Laset<T>{whole(op.a.block(reflectors, reflectors, op.a.rows - reflectors, others)),
                           T(0), T(1)});
   qr_impl::for_each_run(
-      reflectors, qr_impl::BlockReflector<T>::widest, false, [&](Int first, Int count) {
+      reflectors, qr_impl::block_width(op.a.rows, op.a.cols), false, [&](Int first, Int count) {
         const Matrix<T> a = op.a.block(first, first, op.a.rows - first, op.a.cols - first);
         const Matrix<T> stored = a.block(0, 0, a.rows, count);
-        const qr_impl::BlockReflector<T> run(queue, stored, op.taus.part(first, count), false,
-                                             a.cols);
-        run.apply(a.block(0, count, a.rows, a.cols - count));
-        run.form(stored);
+        qr_impl::BlockReflector<T>(queue, stored, op.taus.part(first, count), false, a.cols)
+            .form(a);
       });
 }
 
@@ -77,14 +99,17 @@ template <class T> void plan(Queue &queue, const Ormqr<T> &op, Int *info) {
   const Vector<const T> taus = op.adjoint ? op.taus.conjugates() : op.taus;
   const bool forwards = op.from_left == op.adjoint;
   qr_impl::for_each_run(
-      taus.size, qr_impl::BlockReflector<T>::widest, forwards, [&](Int first, Int count) {
+      taus.size, qr_impl::block_width(c.rows, c.cols), forwards, [&](Int first, Int count) {
         qr_impl::BlockReflector<T>(queue, stored.block(first, first, c.rows - first, count),
                                    taus.part(first, count), forwards, c.cols)
             .apply(c.block(first, 0, c.rows - first, c.cols));
       });
 }
 
-MGPU_KERNEL(panel, qr_impl::QrPanelKernel<Scalar>)
+MGPU_KERNEL(panel, qr_impl::QrRegisterPanelKernel<Scalar, 1>)
+MGPU_KERNEL(panel_by_4, qr_impl::QrRegisterPanelKernel<Scalar, 4>)
+MGPU_KERNEL(panel_by_16, qr_impl::QrRegisterPanelKernel<Scalar, 16>)
+MGPU_KERNEL(tall_panel, qr_impl::QrPanelKernel<Scalar>)
 MGPU_KERNEL(unit_triangle, ElementwiseKernel<qr_impl::UnitTriangle<Scalar>>)
 MGPU_KERNEL(scale_rows, ElementwiseKernel<qr_impl::ScaleRows<Scalar>>)
 MGPU_KERNEL(reference_geqrf, GridKernel<Geqrf<Scalar>>)

@@ -1,4 +1,4 @@
-// The cooperative kernel that factors one panel of a whole-GPU QR.
+// The cooperative kernel that factors a panel of a whole-GPU QR that is too tall for registers.
 #pragma once
 
 #include "kernels/groups/grid.hpp"
@@ -8,10 +8,10 @@
 
 namespace mgpu::qr_impl {
 
-// Each block has a run of the panel's rows, in shared memory if they fit. A column takes two grid
+// Each block has a run of the panel's rows. A column takes two grid
 // barriers: one for its norm, and one for its dot products with the columns to its right.
 template <class T> struct QrPanelKernel {
-  static constexpr int width = panel_width<T>, threads = 512, rows_that_fit = 128;
+  static constexpr int width = panel_width<T>, threads = 512;
   struct Partials {
     T first;
     T products[width][GridBarrier::max_blocks];
@@ -22,23 +22,12 @@ template <class T> struct QrPanelKernel {
   GridBarrier *barrier;
   Partials *partials;
 
-  static constexpr int shared_bytes = rows_that_fit * width * sizeof(T);
-  static constexpr BlockShape shape(Gpu) { return {threads, shared_bytes, true}; }
+  static constexpr BlockShape shape(Gpu) { return {threads, 0, true}; }
 
   template <Gpu> __device__ void run() const {
     const Grid<threads> grid(barrier);
     const Int top = target::block_index() * rows_each;
-    const Matrix<T> stored = op.a.block(top, 0, min(rows_each, op.a.rows - top), op.a.cols);
-    const bool fits = rows_each <= rows_that_fit;
-    const Matrix<T> own = fits ? Matrix<T>{static_cast<T *>(target::block_memory<shared_bytes>()),
-                                           stored.rows, stored.cols, 1, rows_that_fit}
-                               : stored;
-    const auto copy = [&](Matrix<T> from, Matrix<T> to) {
-      for_each_element(grid.block(), fits ? to.rows : 0, to.cols,
-                       [&](Offset i, Offset j) { to(i, j) = by_parts(from(i, j)); });
-      grid.block().sync();
-    };
-    copy(stored, own);
+    const Matrix<T> own = op.a.block(top, 0, min(rows_each, op.a.rows - top), op.a.cols);
     for (Int k = 0; k < op.a.cols; ++k) {
       const Int above = top == 0 ? k : 0;
       const T tau =
@@ -46,7 +35,6 @@ template <class T> struct QrPanelKernel {
       if (grid.rank() == 0)
         op.taus[k] = by_parts(tau);
     }
-    copy(own, stored);
   }
 
 private:

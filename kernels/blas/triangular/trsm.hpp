@@ -23,17 +23,21 @@ template <class T> struct Trsm {
   Matrix<T> b;
 
   template <class Then> constexpr void steps(Then &then) const {
-    if (!scaling_leaves_work(then, alpha, b))
-      return;
-    const Halves halves{b.rows, then.block_order(b.cols), a.is_lower()};
+    if (scaling_leaves_work(then, alpha, b))
+      by_halves(then, then.block_order(b.cols), [&](Trsv<T> block) { then(block); });
+  }
+
+  // Without alpha. The blocks on the diagonal go to solve_block.
+  template <class Then> constexpr void by_halves(Then &then, Int block, auto solve_block) const {
+    const Halves halves{b.rows, block, a.is_lower()};
     if (b.rows <= halves.block)
-      return then(Trsv<T>{a, b});
+      return solve_block(Trsv<T>{a, b});
     for (Int start = 0; start < b.rows; start += halves.block) {
       if (const Span early = halves.before(start), late = halves.after(start); start > 0)
         then(subtract_product<T>(block_of(a.matrix, late, early), rows_of(b, early),
                                  rows_of(b, late)));
       const Span own = halves.diagonal(start);
-      then(Trsv<T>{a.square(own.first, own.count), rows_of(b, own)});
+      solve_block(Trsv<T>{a.square(own.first, own.count), rows_of(b, own)});
     }
   }
 };
@@ -45,16 +49,21 @@ template <class T> struct Trmm {
   Matrix<T> b;
 
   template <class Then> constexpr void steps(Then &then) const {
-    if (!scaling_leaves_work(then, alpha, b))
-      return;
-    const Halves halves{b.rows, then.block_order(b.cols), a.is_lower()};
+    if (scaling_leaves_work(then, alpha, b))
+      by_halves(then, then.block_order(b.cols), T(1), [&](Trmv<T> block) { then(block); });
+  }
+
+  // The blocks on the diagonal go to multiply_block, and the rest is scaled by `factor`.
+  template <class Then>
+  constexpr void by_halves(Then &then, Int block, T factor, auto multiply_block) const {
+    const Halves halves{b.rows, block, a.is_lower()};
     if (b.rows <= halves.block)
-      return then(Trmv<T>{a, b});
+      return multiply_block(Trmv<T>{a, b});
     for (Int start = (b.rows - 1) & -halves.block; start >= 0; start -= halves.block) {
       const Span own = halves.diagonal(start);
-      then(Trmv<T>{a.square(own.first, own.count), rows_of(b, own)});
+      multiply_block(Trmv<T>{a.square(own.first, own.count), rows_of(b, own)});
       if (const Span early = halves.before(start), late = halves.after(start); start > 0)
-        then(Gemm<T>{T(1), block_of(a.matrix, late, early), rows_of(b, early), T(1),
+        then(Gemm<T>{factor, block_of(a.matrix, late, early), rows_of(b, early), T(1),
                      rows_of(b, late)});
     }
   }
