@@ -19,27 +19,44 @@ template <class T> struct EliminationStep {
   }
 };
 
+// One step on the row (first, second) and the row under it, which leaves the next such row. The
+// pivot test is gttrf's own, which treats NaN differently from argmax.
+template <class T>
+MGPU_EARLY_INLINE __device__ EliminationStep<T> eliminate_row(T &first, T &second, T under,
+                                                              T diagonal, T beyond) {
+  T pivot = by_parts(first), next = by_parts(second), third = T(0);
+  const bool swaps = !(abs1(pivot) >= abs1(under));
+  swap_if(swaps, pivot, under);
+  swap_if(swaps, next, diagonal);
+  swap_if(swaps, third, beyond);
+  const T multiplier = select(pivot == T(0), under, divide(under, pivot));
+  first = multiply_add(-multiplier, next, diagonal);
+  second = select(swaps, -multiplier * third, beyond);
+  return {pivot, next, third, multiplier, swaps};
+}
+
 // Gaussian elimination, which calls visit(k, step) until that returns false. `visit` may overwrite
-// element k of each diagonal. The pivot test is gttrf's own, which treats NaN differently from
-// argmax.
+// element k of each diagonal.
 template <class T, class Visit> __device__ void eliminate(Tridiagonal<T> a, Visit visit) {
   const Int n = a.order;
   T first = by_parts(a.diagonal[0]), second = n > 1 ? by_parts(a.above[0]) : T(0);
-  for (Int k = 0; k < n; ++k) {
-    const bool is_last = k == n - 1;
-    T under = is_last ? T(0) : by_parts(a.below[k]);
-    T diagonal = is_last ? T(0) : by_parts(a.diagonal[k + 1]);
-    T third = T(0), beyond = k + 2 < n ? by_parts(a.above[k + 1]) : T(0);
-    const bool swaps = !is_last && !(abs1(first) >= abs1(under));
-    swap_if(swaps, first, under);
-    swap_if(swaps, second, diagonal);
-    swap_if(swaps, third, beyond);
-    const T multiplier = first == T(0) ? under : divide(under, first);
-    if (!visit(k, EliminationStep<T>{first, second, third, multiplier, swaps}))
+  for (Int k = 0; k + 1 < n; ++k)
+    if (!visit(k, eliminate_row(first, second, by_parts(a.below[k]), by_parts(a.diagonal[k + 1]),
+                                k + 2 < n ? by_parts(a.above[k + 1]) : T(0))))
       return;
-    first = multiply_add(-multiplier, second, diagonal);
-    second = select(swaps, -multiplier * third, beyond);
+  visit(n - 1, EliminationStep<T>{first, {}, {}, {}, false});
+}
+
+template <class T>
+__device__ void store_row(const Gttrf<T> &op, Int k, const EliminationStep<T> &row) {
+  op.pivots[k] = k + (row.is_swapped ? 2 : 1);
+  op.a.diagonal[k] = by_parts(row.pivot);
+  if (k + 1 < op.a.order) {
+    op.a.above[k] = by_parts(row.next);
+    op.a.below[k] = by_parts(row.multiplier);
   }
+  if (k + 2 < op.a.order)
+    op.second_above[k] = by_parts(row.second);
 }
 
 // Forward substitution with a diagonal and two subdiagonals, `near` and `far`. Reversed views make
@@ -82,14 +99,7 @@ __device__ Int compute(const Group &group, const Gttrf<T> &op) {
     Int info = 0;
     banded_impl::eliminate(op.a, [&](Int k, const banded_impl::EliminationStep<T> &row) {
       info = info == 0 && row.pivot == T(0) ? k + 1 : info;
-      op.pivots[k] = k + (row.is_swapped ? 2 : 1);
-      op.a.diagonal[k] = by_parts(row.pivot);
-      if (k + 1 < n) {
-        op.a.above[k] = by_parts(row.next);
-        op.a.below[k] = by_parts(row.multiplier);
-      }
-      if (k + 2 < n)
-        op.second_above[k] = by_parts(row.second);
+      banded_impl::store_row(op, k, row);
       return true;
     });
     return info;
