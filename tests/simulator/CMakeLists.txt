@@ -10,7 +10,8 @@ target_link_libraries(lane_simulator PUBLIC test_headers Boost::context)
 function(add_simulator name gpu precisions)
   add_library(${name}_sites SHARED sites.cpp)
   target_compile_definitions(${name}_sites PRIVATE SIMULATED_GPU=${gpu} PRECISIONS="${precisions}"
-                             EVERYTHING=$<STREQUAL:${gpu},gfx1100>
+                             "EVERYTHING=$<IN_LIST:${gpu},gfx1100;gfx90a>"
+                             WHOLE_GPU_ONLY=$<STREQUAL:${gpu},gfx90a>
                              "LU=$<IN_LIST:${gpu},gfx1100;gfx942;sm_90>"
                              "SPARSE=$<IN_LIST:${gpu},gfx1100;gfx942>"
                              MGPU_TARGET_HEADER=<tests/simulator/target.hpp>)
@@ -18,7 +19,9 @@ function(add_simulator name gpu precisions)
                          "SHELL:-mllvm -asan-stack=0" "SHELL:-mllvm -pragma-unroll-threshold=0")
   target_link_options(${name}_sites PUBLIC ${sanitize} LINKER:-rpath,${sanitizer_folder})
   target_link_libraries(${name}_sites PRIVATE lane_simulator)
-  mgpu_add_suite(${name} ${ARGN})
+  set(repeats gpu_forward gpu_shuffled reference_backward vendor) # one simulated GPU is enough
+  list(TRANSFORM repeats PREPEND *PastOneBlockTest*/)
+  mgpu_add_suite(${name} ${repeats} ${ARGN})
 endfunction()
 
 # Between them: each matrix instruction, none, and both wave sizes. Only gemm differs by GPU, so one
@@ -38,6 +41,10 @@ list(TRANSFORM slow REPLACE ".+"
 foreach(precision IN ITEMS d c)
   add_simulator(simulated_gfx1100_${precision} gfx1100 ${precision} ${slow})
 endforeach()
+# The launch plans of all routines again, in waves of 64.
+if("gfx90a" IN_LIST mgpu_targets)
+  add_simulator(simulated_gfx90a_d gfx90a d ${slow} *Csr* *Spmv* *Sparse*)
+endif()
 
 add_executable(collectives ../kernels/groups/collectives_test.cpp)
 target_compile_definitions(collectives PRIVATE SIMULATED_GPU=gfx942

@@ -90,9 +90,10 @@ template <Gpu G, class Atom, class Otherwise>
 using AtomIf = std::conditional_t<simulated_gpu == G, Atom, Otherwise>;
 using SingleAtom =
     std::conditional_t<traits_of(simulated_gpu).wave_size == 64, amdgpu::MfmaAtom<float>, void>;
-using DoubleAtom = AtomIf<
-    Gpu::sm_90, nvptx::Sm90Atom,
-    AtomIf<Gpu::sm_80, nvptx::Sm80Atom, AtomIf<Gpu::gfx942, amdgpu::MfmaAtom<double>, void>>>;
+using DoubleAtom = AtomIf<Gpu::sm_90, nvptx::Sm90Atom,
+                          AtomIf<Gpu::sm_80, nvptx::Sm80Atom,
+                                 AtomIf<Gpu::gfx942, amdgpu::MfmaAtom<double>,
+                                        AtomIf<Gpu::gfx90a, amdgpu::MfmaAtom<double>, void>>>>;
 constexpr int register_order = 8;
 constexpr bool ample_registers = on_nvidia, aligned_vectors = on_nvidia, async_copies = on_nvidia;
 

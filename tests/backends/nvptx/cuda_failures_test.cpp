@@ -240,6 +240,20 @@ TEST_F(HostCall, AGpuWithNoCubinGetsTheWholePtx) {
   EXPECT_THAT(driver.loaded_text, testing::EndsWith("}\n"));
 }
 
+TEST_F(HostCall, AHopperWithLittleDoublePrecisionGetsThePtx) {
+  put_all_in(Memory::device);
+  driver.name = "NVIDIA H20";
+  EXPECT_EQ(multiply_on(nullptr), 0);
+  EXPECT_THAT(driver.loaded_text, HasSubstr(".entry"));
+}
+
+TEST_F(HostCall, AnH200GetsItsCubin) {
+  put_all_in(Memory::device);
+  driver.name = "NVIDIA H200";
+  EXPECT_EQ(multiply_on(nullptr), 0);
+  EXPECT_THAT(driver.loaded_text, testing::StartsWith("\177ELF"));
+}
+
 TEST_F(HostCall, CodeThatFailedToLoadIsTriedAgain) {
   fail("cuLibraryLoadData", 2);
   EXPECT_EQ(multiply_on(nullptr), MGPU_FAILURE);

@@ -87,7 +87,7 @@ void launch(const char *kernel, const void **arguments) {
 FUNCTION(cuInit, (), )
 FUNCTION(cuDriverGetVersion, (int *version), *version = 12090)
 FUNCTION(cuDeviceGetCount, (int *count), *count = state.gpus)
-FUNCTION(cuDeviceGetName, (char *name, int size), std::strncpy(name, "Stand-in", size))
+FUNCTION(cuDeviceGetName, (char *name, int size), std::strncpy(name, state.name.c_str(), size))
 FUNCTION(cuCtxGetId, (Handle, uint64_t *id), *id = state.context_id)
 FUNCTION(cuGetErrorString, (unsigned code, const char **text),
          *text = code == 2 ? "out of memory" : "unspecified launch failure")

@@ -10,6 +10,7 @@
 
 struct StandInDriver {
   int major = 9, gpus = 1, processors = 1;
+  std::string name = "Stand-in";
   std::map<const void *, mgpu::Location> locations;
   std::string failing_function;
   unsigned failure = 0;

@@ -1,0 +1,166 @@
+// Shapes at which a whole GPU's plans change their method, and which the random ones seldom reach.
+#include "tests/support/comparison.hpp"
+
+namespace mgpu::test {
+namespace {
+
+// For Netlib, a matrix by rows is copied to a square one, which would be huge here.
+constexpr std::pair by_columns{"layout", double(Layout::col_major)};
+
+class PastOneBlockTest : public EachRoutineAtSite {
+protected:
+  void SetUp() override {
+    EachRoutineAtSite::SetUp();
+    if (!IsSkipped() && !site.launches_kernels)
+      GTEST_SKIP() << "this site has no launch plans";
+  }
+
+  // The plans' thresholds grow with the GPU, and the simulated ones are small.
+  int scaled(int on_simulator, int on_gpu) {
+    return (site.has_public_names ? on_gpu : on_simulator) + between(0, 9);
+  }
+
+  void expect_netlibs_result(const Problem &p) {
+    const Problem ours = by_mgpu(p);
+    EXPECT_TRUE(agrees(ours, by_netlib(p))) << p.describe();
+    EXPECT_TRUE(keeps_the_rest(p, ours)) << p.describe();
+  }
+
+  Problem tridiagonal(const Routine &routine, auto diagonal, auto beside) {
+    Problem p = problem(routine, {{"n", scaled(1200, 50000)}, {"nrhs", between(1, 2)}});
+    for (const char *name : {"dl", "du", "e"})
+      if (p.has(name))
+        p[name].fill([&](Int, Int) { return beside(); });
+    p["d"].fill([&](Int i, Int) { return diagonal(i == 0 || i == p.get("n") - 1); });
+    return p;
+  }
+
+  // A serial elimination leaves a few roundings in each equation, and a seam up to 32 more.
+  void expect_small_residual(const Problem &p) {
+    const Problem after = by_mgpu(p);
+    ASSERT_EQ(after.outcome.re, 0) << p.describe();
+    const Int n = p.get("n");
+    long double residual = 0, size = 0;
+    after["b"].for_each([&](Int i, Int j) {
+      const Wide left = i == 0 ? 0 : p[p.has("e") ? "e" : "dl"](i - 1) * after["b"](i - 1, j);
+      const Wide above = i == n - 1 ? 0 : p.has("e") ? std::conj(p["e"](i)) : p["du"](i);
+      const Wide middle = p["d"](i) * after["b"](i, j),
+                 right = above * after["b"](min(i + 1, n - 1), j);
+      const long double error = std::abs(left + middle + right - p["b"](i, j));
+      residual = error <= residual ? residual : std::isnan(error) ? INFINITY : error;
+      size = std::max(size, std::abs(left) + std::abs(middle) + std::abs(right));
+    });
+    EXPECT_LE(residual, 64 * p.epsilon() * size) << p.describe();
+  }
+};
+
+TEST_P(PastOneBlockTest, TrianglesWithManyColumns) {
+  for_routines({"trsm", "trmm"}, 6, [&](const Routine &routine) {
+    const int order = std::array{between(1, 16), between(33, 64), scaled(130, 200)}[round % 3];
+    const int cols = round % 3 == 0 ? scaled(1500, 20000) : scaled(70, 700);
+    const bool is_left = between(0, 1) == 0;
+    expect_netlibs_result(problem(routine, {by_columns,
+                                            {"side", int(is_left ? Side::left : Side::right)},
+                                            {"m", is_left ? order : cols},
+                                            {"n", is_left ? cols : order}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, LargeMatricesWithFewColumns) {
+  for_routines({"trsm", "trmm", "symm", "hemm", "gemm"}, 2, [&](const Routine &routine) {
+    const int order = scaled(260, 1100), cols = round == 0 ? between(1, 4) : between(5, 32);
+    expect_netlibs_result(
+        problem(routine, {{"side", int(Side::left)}, {"m", order}, {"n", cols}, {"k", order}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, FewLongRows) {
+  for_routines({"gemv", "lange"}, 6, [&](const Routine &routine) {
+    const int few = between(1, 5), many = scaled(13000, 100000);
+    const int m = round % 2 ? few : many;
+    expect_netlibs_result(
+        problem(routine, {by_columns, {"m", m}, {"n", few + many - m}, {"lda", m + 1}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, LongVectors) {
+  for_routines({"dot", "dotc", "nrm2", "asum", "iamax"}, 2, [&](const Routine &routine) {
+    expect_netlibs_result(
+        problem(routine, {{"n", round == 0 ? 5000 : scaled(30000, 600000)}, {"incx", 1}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, LongBands) {
+  for_routines(
+      {"gbmv", "sbmv", "tbmv", "tbsv", "gbsv", "gbtrs", "pbsv"}, 2, [&](const Routine &routine) {
+        const int n = scaled(300, 2000), width = round == 0 ? between(1, 9) : between(30, 48);
+        expect_netlibs_result(problem(routine, {{"m", n},
+                                                {"n", n},
+                                                {"nrhs", 2},
+                                                {"k", width},
+                                                {"kd", width},
+                                                {"kl", width},
+                                                {"ku", between(0, width)}}));
+      });
+}
+
+TEST_P(PastOneBlockTest, PanelsWithSeveralRowsForEachThread) {
+  for_routines({"getrf", "geqrf", "orgqr"}, 3, [&](const Routine &routine) {
+    const int rows =
+        std::array{scaled(900, 40000), scaled(3200, 140000), scaled(4200, 9000)}[round];
+    const int cols = round == 1 ? 6 : 19;
+    expect_netlibs_result(problem(routine, {{"m", rows}, {"n", cols}, {"k", cols}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, CholeskyReportsALateBadPivotAndKeepsTheFactorBeforeIt) {
+  for_routines({"potrf", "pbtrf"}, 2, [&](const Routine &routine) {
+    const int n = scaled(140, 400), bad = between(70, n - 1);
+    Problem p = problem(routine, {{"n", n}, {"kd", round == 0 ? 5 : 45}});
+    const char *name = p.has("a") ? "a" : "ab";
+    p[name].set(bad, bad, -1);
+    Problem ours = by_mgpu(p), expected = by_netlib(p);
+    for (Problem *each : {&ours, &expected})
+      (*each)[name].fill([&](Int i, Int j) { return max(i, j) < bad ? (*each)[name](i, j) : 0; });
+    EXPECT_EQ(ours.outcome.re, bad + 1) << p.describe();
+    EXPECT_TRUE(agrees(ours, expected)) << p.describe();
+  });
+}
+
+TEST_P(PastOneBlockTest, LongTridiagonalFactorsAndSolves) {
+  for_routines({"gttrf", "gttrs", "gtsv", "pttrf", "pttrs", "pttrs_of_half"}, 2,
+               [&](const Routine &routine) {
+                 expect_netlibs_result(
+                     problem(routine, {{"n", scaled(1200, 50000)}, {"nrhs", 1 + 2 * round}}));
+               });
+}
+
+// Its recurrence never forgets a rounding.
+TEST_P(PastOneBlockTest, ALongDiffusionMatrixIsSolvedBackwardStably) {
+  for_routines({"gtsv", "ptsv"}, 1, [&](const Routine &routine) {
+    const long double diagonal =
+        routine.precision == 's' || routine.precision == 'c' ? 1.4001 : 1.4;
+    expect_small_residual(
+        tridiagonal(routine, [&](bool) { return diagonal; }, [] { return -0.7L; }));
+  });
+}
+
+TEST_P(PastOneBlockTest, ALongRandomTridiagonalMatrixIsSolvedBackwardStably) {
+  for_routines({"gtsv"}, 2, [&](const Routine &routine) {
+    const auto any = [&](auto...) { return wide(value<Complex<double>>()); };
+    expect_small_residual(tridiagonal(routine, any, any));
+  });
+}
+
+TEST_P(PastOneBlockTest, ALongSingularLaplacianIsReported) {
+  for_routines({"gttrf", "pttrf"}, 1, [&](const Routine &routine) {
+    const Problem p = tridiagonal(
+        routine, [](bool is_end) { return is_end ? 0.7L : 1.4L; }, [] { return -0.7L; });
+    EXPECT_EQ(by_mgpu(p).outcome.re, p.get("n")) << p.describe();
+  });
+}
+
+MGPU_TEST_AT_ALL_SITES(PastOneBlockTest);
+
+} // namespace
+} // namespace mgpu::test
