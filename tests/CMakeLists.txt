@@ -53,7 +53,8 @@ target_link_libraries(catalogue PUBLIC test_headers)
 add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/full.cpp
             support/hard_matrices.cpp support/problem.cpp support/property.cpp
             frontends/bad_arguments_test.cpp kernels/operation/batch_test.cpp kernels/sparse/csrsv_test.cpp
-            kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/blas/gemm_test.cpp
+            kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/past_one_block_test.cpp
+            kernels/blas/gemm_test.cpp
             kernels/blas/gemm_grid_test.cpp kernels/groups/lanes_test.cpp kernels/lapack/inverse_test.cpp kernels/lapack/least_squares_test.cpp
             kernels/lapack/lu_test.cpp
             kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
@@ -153,7 +154,10 @@ add_test(NAME docs.reference WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND Python3::Interpreter -B frontends/generator/reference.py . --check)
 add_test(NAME docs.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
          "'${Python3_EXECUTABLE}' -B bench/chart.py bench/results/h100.csv | diff docs/speed.svg -")
+add_test(NAME docs.sweep_chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
+         "'${Python3_EXECUTABLE}' -B bench/sweep/ranges.py bench/results/h100-sweep.csv | diff docs/sweep.svg -")
 add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/record_test.py)
+add_test(NAME bench.sweep COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/sweep_test.py)
 
 add_subdirectory(backends)
 add_subdirectory(libm)

@@ -42,6 +42,7 @@ ON_WHOLE_GPU = {
     "kernels": "has kernels of its own",
     "steps": "is a sequence of other operations",
     "grid": "runs the team's code on all threads",
+    "thread": "needs one thread",
 }
 
 

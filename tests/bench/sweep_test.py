@@ -1,0 +1,75 @@
+"""The sweep's cases and record. Running it needs a GPU."""
+
+import sys
+import tempfile
+import unittest
+from importlib import import_module
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+sys.path[:0] = [str(ROOT / "bench/sweep"), str(ROOT / "frontends/generator")]
+drawing, peers, results, sweep, table = map(
+    import_module, ("drawing", "peers", "results", "sweep", "table")
+)
+
+ROWS = [row for row in table.read_table(ROOT) if drawing.is_swept(row)]
+
+
+class Cases(unittest.TestCase):
+    cases = sweep.chosen_cases([], 1, 3)
+
+    def test_every_dense_row_and_batch_has_a_peer(self):
+        lacking = [
+            (row.key, batch)
+            for row in ROWS
+            for batch in ("", *row.batches)
+            if not peers.peer_of(row, batch)
+        ]
+        self.assertEqual(lacking, [], "add them in bench/sweep/peers.py")
+
+    def test_the_record_has_every_routine_and_batch(self):
+        recorded = results.read_timings(ROOT / "bench/results/h100-sweep.csv")
+        self.assertEqual(
+            {timing.routine for timing in recorded}, {case.name for case in self.cases}
+        )
+
+    def test_a_seed_decides_the_shapes(self):
+        def shapes(seed):
+            return [case.description for case in sweep.chosen_cases(["dgemm"], seed, 3)]
+
+        self.assertEqual(shapes(5), shapes(5))
+        self.assertFalse(set(shapes(5)) & set(shapes(6)))
+
+    def test_the_last_element_of_each_array_lies_within_it(self):
+        for case in self.cases:
+            for layout in map(case.layout, case.arrays):
+                if not layout.is_vector:
+                    last = min(layout.cols, layout.rows + layout.above) - 1
+                    index = layout.index(min(layout.rows - 1, last + layout.below), last)
+                    self.assertLess(index, layout.length, f"{case.name} {case.description}")
+
+
+class Record(unittest.TestCase):
+    timings = [
+        results.Timing("Fast", "daxpy", "n=1", 1, "peer", 4),
+        results.Timing("Slow", "dgemm", "n=2", 1, "peer", 2),
+        results.Timing("Slow", "dgemm", "n=3", 8, "peer", 1),
+    ]
+
+    def test_the_summary_starts_with_the_worst(self):
+        lines = list(results.summary(self.timings))
+        self.assertEqual(lines[1].strip(), "Slow: 2 cases, geometric mean 0.50")
+        self.assertIn("n=3", lines[2])
+
+    def test_it_is_read_back_as_a_spreadsheet_saves_it(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "record.csv")
+            results.write_timings(path, self.timings)
+            path.write_bytes(
+                b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b",,,,,\r\n"
+            )
+            self.assertEqual(results.read_timings(path), self.timings)
+
+
+if __name__ == "__main__":
+    unittest.main()
