@@ -26,10 +26,12 @@ auto with_rows_each(Int rows, Int blocks, auto use) {
                         : use.template operator()<0>();
 }
 
-// The widest panel whose rows fit the registers of `blocks` blocks.
+// The widest panel whose rows fit the registers of `blocks` blocks. If none does, the narrowest,
+// since later panels have fewer rows and may fit.
 template <class T> Int widest_panel(Int rows, Int blocks) {
-  return with_rows_each(
-      rows, blocks, []<int RowsEach>() { return panel_width_for<T>(RowsEach > 0 ? RowsEach : 8); });
+  return with_rows_each(rows, blocks, []<int RowsEach>() {
+    return panel_width_for<T>(RowsEach > 0 ? RowsEach : 16);
+  });
 }
 
 // The columns from `first` to `next` have just been factored. They lie within those from `begin` to

@@ -113,6 +113,25 @@ TEST_P(PastOneBlockTest, PanelsWithSeveralRowsForEachThread) {
   });
 }
 
+// An H100's registers hold 540672 rows of a panel, and those of three processors 12288.
+TEST_P(PastOneBlockTest, PanelsThatFitTheRegistersOnlyLater) {
+  for_routines({"getrf", "geqrf"}, 1, [&](const Routine &routine) {
+    const int rows = site.has_public_names ? 540673 : 12289;
+    expect_netlibs_result(problem(routine, {by_columns, {"m", rows}, {"n", 13}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, CholeskyOfAWideBandInEachLayout) {
+  for_routines({"pbtrf"}, site.is_fortran() ? 2 : 4, [&](const Routine &routine) {
+    const Layout layout = round < 2 ? Layout::col_major : Layout::row_major;
+    const Triangle half = round % 2 == 0 ? Triangle::lower : Triangle::upper;
+    expect_netlibs_result(problem(routine, {{"layout", int(layout)},
+                                            {"uplo", int(half)},
+                                            {"n", scaled(150, 600)},
+                                            {"kd", between(40, 70)}}));
+  });
+}
+
 TEST_P(PastOneBlockTest, CholeskyReportsALateBadPivotAndKeepsTheFactorBeforeIt) {
   for_routines({"potrf", "pbtrf"}, 2, [&](const Routine &routine) {
     const int n = scaled(140, 400), bad = between(70, n - 1);

@@ -12,8 +12,8 @@
 //   load(col, k)                          the inputs of step k
 //   step(state, inputs, col, k, stores)   which may overwrite the inputs of steps k - 1 and k
 //   finish(state, col, stores)            which stores what the last state holds
-//   map_of(inputs), predict(map, start, k)  the step as a StepMap, and the state that a product
-//   gives
+//   map_of(inputs)                        the step as a StepMap
+//   predict(map, start, k)                the state before step k, from the product of the maps
 #pragma once
 
 #include "kernels/groups/grid.hpp"

@@ -36,6 +36,18 @@ Matrix<T> factor_panel(StepsOfQueue &then, Band<T> panel, Int info_offset, T *wo
   return copy;
 }
 
+// c -= factored * adjoint(factored), in the lower triangle. LAPACKE's band by rows has no stride of
+// 1, which gemm needs, so its product goes through workspace.
+template <class T> void subtract_square(StepsOfQueue &then, Matrix<T> factored, Matrix<T> c) {
+  if (c.row_stride == 1 || c.col_stride == 1)
+    return then(
+        TrapezoidGemm<T>{subtract_product<T>(factored, factored.adjoint(), c), Half::lower});
+  const Workspace<T> memory(then.queue, size_t(c.rows) * c.cols, Contents::any);
+  const Matrix<T> product{memory.data(), c.rows, c.cols, 1, c.rows};
+  then(TrapezoidGemm<T>{{T(-1), factored, factored.adjoint(), T(0), product}, Half::lower});
+  then(Lacpy<T>{lower_triangle(product), c, true});
+}
+
 } // namespace cholesky_impl
 
 template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
@@ -58,9 +70,7 @@ template <class T> void plan(Queue &queue, const Potrf<T> &op, Int *info) {
         cholesky_impl::factor_panel(then, l.with(l.matrix.block(first, first, count + rest, count)),
                                     op.info_offset + first, copy.data(), outer_condition)
             .block(count, 0, rest, count);
-    then(TrapezoidGemm<T>{
-        subtract_product<T>(factored, factored.adjoint(), l.matrix.block(next, next, rest, rest)),
-        Half::lower});
+    cholesky_impl::subtract_square(then, factored, l.matrix.block(next, next, rest, rest));
   }
   queue.skip_if = outer_condition;
 }
