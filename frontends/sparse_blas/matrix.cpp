@@ -182,7 +182,7 @@ SparseArrays StoredMatrix::arrays_beside(const void *vector, const Runtimes &run
     return {};
   runtimes.on_stream(nullptr, place, failure, [&](Stream &stream) {
     const auto upload = [&](const void *from, size_t bytes) {
-      void *to = failure || bytes == 0 ? nullptr : stream.allocate(bytes);
+      void *to = failure || bytes == 0 ? nullptr : stream.allocate(bytes, Contents::any);
       if (to)
         stream.copy(to, from, bytes);
       return to;

@@ -45,9 +45,10 @@ template <class T> void plan(Queue &queue, const Batch<Getrf<T>> &batch, Int *in
   const Int order = max(op.a.rows, op.a.cols);
   if (op.a.empty())
     return;
-  if (order > 16 && order <= 24)
+  const Int widest = lu_impl::LuSegmentKernel<T, 32>::fits(queue.gpu) ? 32 : 16;
+  if (order > 16 && order <= min<Int>(widest, 24))
     return launch_batch<lu_impl::LuSegmentKernel<T, 24>>(queue, batch, infos, Segment::widest);
-  if (order <= Segment::widest)
+  if (order <= widest)
     return with_segment_width<Segment::widest>(order, [&]<int Order>() {
       launch_batch<lu_impl::LuSegmentKernel<T, Order>>(queue, batch, infos, Order);
     });

@@ -3,6 +3,7 @@
 
 #include "kernels/groups/segment.hpp"
 #include "kernels/lapack/lu/pivoting.hpp"
+#include "kernels/lapack/panels.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu::lu_impl {
@@ -13,7 +14,14 @@ namespace mgpu::lu_impl {
 template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
   static constexpr int lanes = Segment::width_for(Order);
 
-  template <Gpu> __device__ void run() const {
+  // RDNA has too few registers for long rows of complex doubles, and would spill.
+  static constexpr bool fits(Gpu gpu) {
+    return Order <= panel_width<T> || !is_amd(gpu) || traits_of(gpu).wave_size == 64;
+  }
+
+  template <Gpu On> __device__ void run() const {
+    if (!fits(On))
+      return;
     const Segment segment(lanes);
     const unsigned problem = this->thread() / lanes;
     const Getrf<T> op = this->slice.of(this->model, problem);

@@ -79,13 +79,15 @@ template <class T, int RowsEach> struct QrRegisterPanelKernel {
       if (wave.rank() < width)
         effects[own] = by_parts(effect);
       wave.sync();
+      T *stored = op.a.address(top, k);
 #pragma unroll
       for (int r = 0; r < RowsEach; ++r) {
         const int i = top + r * panel_threads;
         const T v = select(is_needed && i > k, householder(rows[r].at[0]), T(0));
         rows[r].eliminate_and_shift(v, [&](int j) { return effects[j]; });
         if (i > k && i < op.a.rows)
-          op.a(i, k) = by_parts(v);
+          *stored = by_parts(v);
+        stored += panel_threads * op.a.row_stride;
       }
       if (top < count - k)
         op.a(k, k + top) = select(top == 0 && is_needed, householder.beta, column.top - effect);
