@@ -5,7 +5,7 @@ namespace mgpu::test {
 namespace {
 
 // For Netlib, a matrix by rows is copied to a square one, which would be huge here.
-constexpr std::pair by_columns{"layout", double(Layout::col_major)};
+constexpr std::pair column_major{"layout", double(Layout::col_major)};
 
 class PastOneBlockTest : public EachRoutineAtSite {
 protected:
@@ -59,7 +59,7 @@ TEST_P(PastOneBlockTest, TrianglesWithManyColumns) {
     const int order = std::array{between(1, 16), between(33, 64), scaled(130, 200)}[round % 3];
     const int cols = round % 3 == 0 ? scaled(1500, 20000) : scaled(70, 700);
     const bool is_left = between(0, 1) == 0;
-    expect_netlibs_result(problem(routine, {by_columns,
+    expect_netlibs_result(problem(routine, {column_major,
                                             {"side", int(is_left ? Side::left : Side::right)},
                                             {"m", is_left ? order : cols},
                                             {"n", is_left ? cols : order}}));
@@ -79,7 +79,7 @@ TEST_P(PastOneBlockTest, FewLongRows) {
     const int few = between(1, 5), many = scaled(13000, 100000);
     const int m = round % 2 ? few : many;
     expect_netlibs_result(
-        problem(routine, {by_columns, {"m", m}, {"n", few + many - m}, {"lda", m + 1}}));
+        problem(routine, {column_major, {"m", m}, {"n", few + many - m}, {"lda", m + 1}}));
   });
 }
 
@@ -117,7 +117,7 @@ TEST_P(PastOneBlockTest, PanelsWithSeveralRowsForEachThread) {
 TEST_P(PastOneBlockTest, PanelsThatFitTheRegistersOnlyLater) {
   for_routines({"getrf", "geqrf"}, 1, [&](const Routine &routine) {
     const int rows = site.has_public_names ? 540673 : 12289;
-    expect_netlibs_result(problem(routine, {by_columns, {"m", rows}, {"n", 13}}));
+    expect_netlibs_result(problem(routine, {column_major, {"m", rows}, {"n", 13}}));
   });
 }
 
