@@ -17,10 +17,9 @@ def gtsv_batch(kit: Toolkit) -> list[Way]:
     spread = [kit.empty(b.size).reshape(b.shape) for _ in range(3)]
     for to, diagonal in zip(spread, diagonals(kit)):
         to[:, :n] = diagonal
-    _, size = kit.workspace(
+    work, _ = kit.workspace(
         "cusparse?gtsv2StridedBatch_bufferSizeExt", n, *spread, "b count", b.shape[1]
     )
-    work = kit.empty(size, "u1")
     return [
         Way(
             "cusparse gtsv2StridedBatch",

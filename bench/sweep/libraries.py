@@ -176,9 +176,10 @@ class Toolkit:
         return bound(function, [handle(owner, with_results_on_gpu), *words])
 
     def workspace(self, query: str, *arguments: Any) -> tuple[Array, int]:
+        """cuSOLVER counts it in elements, and cuSPARSE in bytes."""
         size = numpy.zeros(1, "i8")
         self.call(query, *arguments, size)()
-        return self.empty(int(size[0])), int(size[0])
+        return self.empty(int(size[0]), "u1" if "sparse" in query else ""), int(size[0])
 
     def empty(self, count: int, dtype: str = "") -> Array:
         return cupy.empty(max(1, count), dtype or self.dtype)

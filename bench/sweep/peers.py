@@ -214,13 +214,8 @@ def gtsv(kit: Toolkit) -> list[Way]:
     arguments = ["n nrhs", *diagonals(kit), "b ldb"]
     ways = []
     for name in ("gtsv2", "gtsv2_nopivot") if "e" in kit.arrays else ("gtsv2",):
-        _, size = kit.workspace(f"cusparse?{name}_bufferSizeExt", *arguments)
-        ways.append(
-            Way(
-                f"cusparse {name}",
-                [kit.call(f"cusparse?{name}", *arguments, kit.empty(size, "u1"))],
-            )
-        )
+        work, _ = kit.workspace(f"cusparse?{name}_bufferSizeExt", *arguments)
+        ways.append(Way(f"cusparse {name}", [kit.call(f"cusparse?{name}", *arguments, work)]))
     return ways
 
 

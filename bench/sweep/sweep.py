@@ -50,7 +50,7 @@ def main() -> int:
             timings.append(
                 Timing(family, case.name, case.description, *race(options.library, case))
             )
-        except (WrongResult, Unsupported) as error:
+        except (WrongResult, Unsupported, MemoryError) as error:
             print(f"{case.name} {case.description}: {error}", file=sys.stderr, flush=True)
     if options.output:
         write_timings(options.output, timings)
