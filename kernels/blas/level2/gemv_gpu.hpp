@@ -47,7 +47,7 @@ template <class T> void launch_gemv(Queue &queue, const Gemv<T> &op, bool adds_d
 // symv that reads each element once, for its own row and for its mirror image's. A block has a
 // square tile of a triangle that lies by columns, and a thread a row of that.
 template <class T> struct SymvKernel {
-  static constexpr int order = 128, at_once = sizeof(T) == 16 ? 8 : 16;
+  static constexpr int order = 128;
   Band<const T> half; // without its diagonal
   bool is_hermitian;
   Vector<const T> x;
@@ -61,7 +61,9 @@ template <class T> struct SymvKernel {
   }
 
   template <Gpu On> __device__ void run() const {
-    constexpr int lanes = traits_of(On).wave_size;
+    // In waves of 64, the masks of 16 elements would spill the scalar registers.
+    constexpr int lanes = traits_of(On).wave_size,
+                  at_once = sizeof(T) == 16 || lanes == 64 ? 8 : 16;
     Shared &shared = *static_cast<Shared *>(target::block_memory<sizeof(Shared)>());
     const Int n = half.rows();
     const auto tiles = unsigned(divide_up(n, order));
