@@ -94,8 +94,9 @@ template <class Terms> RowSumsKernel<Terms> uncut_row_sums(const Queue &queue, c
       Kernel::threads / (a.lies_by_rows() ? power_of_two_for(length / 2, in_sector) : 1);
   const auto terms_each = [&] { return Offset(length) * rows / Kernel::threads; };
   while (rows < most_rows && rows < a.rows() &&
-         (terms_each() < 2 || (a.rows() / (2 * rows) >= 4 * queue.processors &&
-                               terms_each() < (a.lies_by_rows() ? 2 * Kernel::ahead : 256))))
+         (terms_each() < 2 ||
+          (a.rows() / (2 * rows) >= (a.lies_by_rows() ? 4 : 3) * queue.processors &&
+           terms_each() < (a.lies_by_rows() ? 2 * Kernel::ahead : 2048))))
     rows *= 2;
   const bool is_ragged = a.above != unbounded || a.below != unbounded;
   const int aligned_rows =

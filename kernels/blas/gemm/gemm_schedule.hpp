@@ -21,6 +21,8 @@ template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
     tiles.waves_down *= 2;
     tiles.cols /= 2;
     tiles.waves_across /= 2;
+    if (gpu == Gpu::gfx908 && sizeof(T) == 16) // or a SIMD has registers for only one wave
+      tiles.depth /= 2;
   }
   return tiles;
 }
@@ -139,7 +141,8 @@ struct GemmSchedule {
     const bool is_large = size == TileSize::large;
     const double efficiency = is_large ? 1 : queue.tuned<T>(Knob::small_tile_speed, 80) / 100.0;
     const double overhead_depth = is_large ? 96 : 16;
-    const double adding_parts = parts == 1 ? 0 : is_complex<T> ? 4e5 : 1.5e6;
+    const double adding_parts =
+        parts == 1 ? 0 : (size == TileSize::thin ? 1.5e6 : 3e6) / (is_complex<T> ? 4 : 1);
     const auto depth_of = [&](Offset blocks, Int each) {
       const auto rounds = double(divide_up<Offset>(blocks, queue.processors));
       return (rounds == 1 && !is_large ? 1.5 : rounds) * (double(each) + overhead_depth);

@@ -7,16 +7,19 @@
 
 namespace mgpu {
 
-// A tile has room for 32 columns or more, and so wastes most of its work on a few.
 template <class T> void plan(Queue &queue, const Batch<Trsm<T>> &batch, Int *infos) {
   const Trsm<T> &op = batch.model;
   StepsOfBatch then{queue, batch.problems, infos};
-  if (op.alpha != T(0) && op.b.rows <= 32 && SmallSolve<T>::suits(op.b))
-    then(SmallSolve<T>{op.alpha, op.a, op.b});
-  else if (op.alpha != T(0) && op.b.cols >= (op.b.rows > 32 ? 8 : 24))
-    then(TriangleTiles<T>{TileWork::solve, op.alpha, op.a, op.b});
-  else
-    op.steps(then);
+  const bool is_small = op.b.rows <= 32;
+  // The steps are then one coalesced pass with a row in each lane, and few shuffles for an element.
+  const bool suits_lanes = is_small && !is_complex<T> && op.alpha == T(1) && op.b.row_stride == 1;
+  if (op.alpha == T(0) || suits_lanes)
+    return op.steps(then);
+  if (is_small && SmallSolve<T>::suits(op.b))
+    return then(SmallSolve<T>{op.alpha, op.a, op.b});
+  if (op.b.cols >= (is_small ? 24 : 8)) // a tile wastes most of its work on fewer
+    return then(TriangleTiles<T>{TileWork::solve, op.alpha, op.a, op.b});
+  op.steps(then);
 }
 
 } // namespace mgpu
