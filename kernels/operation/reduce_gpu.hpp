@@ -75,10 +75,11 @@ template <class Terms>
 void launch_reduction(Queue &queue, const Terms &terms,
                       typename ReduceKernel<Terms>::Result *result) {
   using Kernel = ReduceKernel<Terms>;
-  const auto blocks = int(
-      min<Offset>(divide_up<Offset>(max<Offset>(terms.size, 1), Kernel::threads * Kernel::ahead),
-                  min(Kernel::blocks_each * queue.processors, Kernel::most_blocks)));
-  const bool is_short = blocks <= queue.processors;
+  const auto wanted =
+      divide_up<Offset>(max<Offset>(terms.size, 1), Kernel::threads * Kernel::ahead);
+  const auto blocks =
+      int(min<Offset>(wanted, min(Kernel::blocks_each * queue.processors, Kernel::most_blocks)));
+  const bool is_short = wanted <= 128;
   const Workspace<typename Kernel::Partials> partials(queue, blocks > 1 ? 1 : 0,
                                                       is_short ? Contents::zeros : Contents::any);
   Kernel kernel{terms, is_short ? ReduceStage::all : ReduceStage::blocks, blocks, partials.data(),

@@ -86,7 +86,7 @@ TEST_P(PastOneBlockTest, FewLongRows) {
 TEST_P(PastOneBlockTest, LongVectors) {
   for_routines({"dot", "dotc", "nrm2", "asum", "iamax"}, 2, [&](const Routine &routine) {
     expect_netlibs_result(
-        problem(routine, {{"n", round == 0 ? 5000 : scaled(30000, 600000)}, {"incx", 1}}));
+        problem(routine, {{"n", round == 0 ? 5000 : scaled(270000, 600000)}, {"incx", 1}}));
   });
 }
 

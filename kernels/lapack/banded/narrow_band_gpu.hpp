@@ -108,7 +108,7 @@ template <class T> struct BandLuKernel : NarrowGbtrf<T> {
         if (j >= ready || below < 0)
           return element;
         const T *column = window.diagonal(j);
-        const auto pivot = int(pivots[first + j] - 1 - first - j);
+        const Int pivot = pivots[first + j] - 1 - first - j;
         return select(
             below == 0, column[pivot],
             lu_impl::pivot_divisor(column[pivot])(select(below == pivot, column[0], element)));

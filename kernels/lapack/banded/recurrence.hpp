@@ -35,7 +35,8 @@ template <class T> struct RecurrenceState {
 
   __device__ bool leads_to(const RecurrenceState &next, Real<T> tolerance) const {
     const auto is_near = [&](T x, T y, Real<T> size) {
-      return x == y || (is_finite(size) && abs1(x - y) <= tolerance * size) || (x != x && y != y);
+      return x == y || (is_finite(size) && abs1(x - y) <= tolerance * size) ||
+             (__builtin_isnan(abs1(x)) && __builtin_isnan(abs1(y)));
     };
     return info == next.info && is_near(a, next.a, size_of_a) && is_near(b, next.b, size_of_b);
   }
