@@ -160,8 +160,8 @@ add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURC
 add_test(NAME bench.sweep COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/sweep_test.py)
 
 add_subdirectory(backends)
-add_subdirectory(libm)
-add_subdirectory(link)
+add_subdirectory(bitcode)
+add_subdirectory(kernels/libm)
 add_subdirectory(simulator)
 add_subdirectory(netlib)
 add_subdirectory(outside)

@@ -1,5 +1,5 @@
 /* Calls every function, in both precisions. Exits with 0 if the device and the host agree. */
-#include "../../libm/by_standard_names.c" // NOLINT(bugprone-suspicious-include)
+#include "../../kernels/libm/by_standard_names.c" // NOLINT(bugprone-suspicious-include)
 
 #include <stdio.h>
 

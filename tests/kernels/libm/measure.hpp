@@ -1,7 +1,7 @@
 // The largest error of a function, on seeded random arguments and on the special values.
 #pragma once
 
-#include "tests/libm/functions.h"
+#include "tests/kernels/libm/functions.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 #include "kernels/libm/approximate.hpp"
 #include "kernels/libm/bessel.hpp"
 #include "kernels/libm/complex.hpp"
-#include "tests/libm/functions.h"
+#include "tests/kernels/libm/functions.h"
 
 #define COMPLEX(R, re, im) mgpu::Complex<R>(R(re), R(im))
 #define STORE(s, z)                                                                                \

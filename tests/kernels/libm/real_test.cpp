@@ -1,6 +1,6 @@
 // math.h against MPFR. The limits of the vendors' functions are the larger of NVIDIA's documented
 // ones for the two precisions, and half an ulp, since those are from the rounded result.
-#include "tests/libm/mpfr.hpp"
+#include "tests/kernels/libm/mpfr.hpp"
 
 #include <climits>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Backends and definitions that are chosen in the link, target by target.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 #include <sstream>
 

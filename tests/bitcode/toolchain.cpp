@@ -1,4 +1,4 @@
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 #include <cstdio>
 #include <regex>

@@ -1,6 +1,6 @@
 // Calls among the constructs, clauses and other kernels that a program may have, linked as users
 // do.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 #include <cstdlib>
 

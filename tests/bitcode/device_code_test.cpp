@@ -1,5 +1,5 @@
 // What the user's device link makes of the archive.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

@@ -1,5 +1,5 @@
 // The ways that need one thing of mgpu's: a configuration file, and CMake's -C.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

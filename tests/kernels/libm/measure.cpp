@@ -1,4 +1,4 @@
-#include "tests/libm/measure.hpp"
+#include "tests/kernels/libm/measure.hpp"
 
 #include <cmath>
 #include <limits>

@@ -1,5 +1,5 @@
 // Host arrays go to the program's own BLAS, and the variables that steer host calls.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

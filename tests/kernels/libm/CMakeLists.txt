@@ -17,7 +17,7 @@ string(REGEX MATCH "^sm_" on_nvidia ${MGPU_PROGRAM_TARGET})
 foreach(backend IN ITEMS native fast)
   set(program libm_cpu_${backend})
   add_executable(${program} on_the_cpu.cpp)
-  target_compile_definitions(${program} PRIVATE MGPU_MATH_HEADER=<tests/libm/host_math.hpp>
+  target_compile_definitions(${program} PRIVATE MGPU_MATH_HEADER=<tests/kernels/libm/host_math.hpp>
                              $<$<STREQUAL:${backend},fast>:FAST>)
   target_link_libraries(${program} PRIVATE libm_measure libm_${backend}_suite)
   # The rounded real functions are the vendor's, and here would test the host's.

@@ -1,5 +1,5 @@
 // Programs that are built from the installed files, and run.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

@@ -1,5 +1,5 @@
 // What pkg-config's -B does with compilers and toolkits that mgpu cannot serve in full.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

@@ -1,5 +1,5 @@
 // The Bessel functions against MPFR, up to |x| = 8 and beyond it.
-#include "tests/libm/mpfr.hpp"
+#include "tests/kernels/libm/mpfr.hpp"
 
 #include <cmath>
 

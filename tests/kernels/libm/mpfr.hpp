@@ -1,7 +1,7 @@
 // MPFR's functions as references.
 #pragma once
 
-#include "tests/libm/measure.hpp"
+#include "tests/kernels/libm/measure.hpp"
 
 #include <mpfr.h>
 

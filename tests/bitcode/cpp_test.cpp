@@ -1,5 +1,5 @@
 // mgpu.hpp, in users' compilers.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

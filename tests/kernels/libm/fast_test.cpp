@@ -1,5 +1,5 @@
 // The fast backend against MPFR, on the ranges and with the limits that docs/libm.md states.
-#include "tests/libm/mpfr.hpp"
+#include "tests/kernels/libm/mpfr.hpp"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // HIP and CUDA programs.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

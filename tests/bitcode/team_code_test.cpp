@@ -1,5 +1,5 @@
 // What the device link makes of team calls and collective calls.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

@@ -1,5 +1,5 @@
 // Fortran programs, built as docs/fortran.md says to.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

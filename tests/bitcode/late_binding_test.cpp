@@ -1,5 +1,5 @@
 // What the optimiser does to libm calls, with pkg-config's flags and with clang's headers alone.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

@@ -1,6 +1,6 @@
 // complex.h against MPC, which is MPFR for complex numbers. At the ends of the range MPC can take
 // minutes, so there the reference is the host's libm in long double.
-#include "tests/libm/mpfr.hpp"
+#include "tests/kernels/libm/mpfr.hpp"
 
 #include <cmath>
 #include <complex.h>

@@ -1,5 +1,5 @@
 // What mgpu's bitcode becomes in links for AMD GPUs, by clang 19 and by clang 22.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

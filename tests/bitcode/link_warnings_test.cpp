@@ -1,5 +1,5 @@
 // What the device link says about constant arguments.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {

@@ -1,5 +1,5 @@
 // All of libm links, from each language and with each kind of flags. It also runs.
-#include "tests/link/toolchain.hpp"
+#include "tests/bitcode/toolchain.hpp"
 
 namespace mgpu::test {
 namespace {
