@@ -1,6 +1,6 @@
 """Compresses each code object, NAME.SUFFIX, into NAME.
 
-The format is what backends/runtime/stream.cpp reads: both sizes, then zlib's bytes.
+The format is what backends/runtime/stream/code_object.cpp reads: both sizes, then zlib's bytes.
 """
 
 import struct

@@ -1,7 +1,7 @@
 // Random arrays, and their copies to a GPU and back.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 #include <complex>
 #include <random>

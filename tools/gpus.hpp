@@ -1,7 +1,7 @@
 // Each of these starts a vendor's runtime, adds its GPUs to the list, and describes the runtime.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "backends/runtime/tuning_table.hpp"
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 #include <ctype.h>
 #include <errno.h>

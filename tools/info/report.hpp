@@ -1,7 +1,7 @@
 // mgpu-info gathers one JSON object, and prints it as it is or as text.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 #include <nlohmann/json.hpp>
 

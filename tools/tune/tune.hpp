@@ -1,7 +1,7 @@
 // mgpu-tune's two steps. Both throw std::exception, with the cause.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 #include <filesystem>
 #include <functional>

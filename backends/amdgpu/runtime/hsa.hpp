@@ -2,7 +2,7 @@
 // alone knows the GPU of OpenMP's memory. The ABI test checks the declarations.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 namespace mgpu::hsa {
 

@@ -2,7 +2,7 @@
 // CUDA pointer when it sees one; tests/backends/nvptx/cuda_abi_test.cpp checks it against cuda.h.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 namespace mgpu::cuda {
 

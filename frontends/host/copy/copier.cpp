@@ -1,6 +1,6 @@
 #include "frontends/host/copy/copier.hpp"
 
-#include "backends/runtime/result_word.hpp"
+#include "backends/runtime/stream/result_word.hpp"
 #include "backends/runtime/system/clock.hpp"
 #include "frontends/host/copy/copy_job.hpp"
 

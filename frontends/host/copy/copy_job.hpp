@@ -5,7 +5,7 @@
 // while the GPU computes, so that a failure at any point can be undone.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 #include "frontends/host/copy/transfer.hpp"
 
 namespace mgpu {

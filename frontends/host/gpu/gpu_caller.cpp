@@ -1,5 +1,5 @@
 #include "frontends/host/gpu/gpu_caller.hpp"
-#include "backends/runtime/result_word.hpp"
+#include "backends/runtime/stream/result_word.hpp"
 
 namespace mgpu {
 

@@ -1,4 +1,4 @@
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 namespace mgpu {
 
@@ -46,7 +46,7 @@ void Stream::return_scratch() {
 }
 
 void *Stream::zeroed_scratch(size_t bytes) {
-  bytes = aligned(bytes);
+  bytes = PlannedWorkspace::aligned(bytes);
   if (bytes == 0 || bytes > Scratch::bytes_for_a_call || !scratch() ||
       scratch_->used + bytes > Scratch::device_bytes)
     return nullptr;

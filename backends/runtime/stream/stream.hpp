@@ -3,9 +3,10 @@
 
 #include "backends/launch/images.hpp"
 #include "backends/launch/vendor_libraries.hpp"
-#include "backends/runtime/capture.hpp"
 #include "backends/runtime/gpu_description.hpp"
-#include "backends/runtime/scratch.hpp"
+#include "backends/runtime/stream/capture.hpp"
+#include "backends/runtime/stream/planned_workspace.hpp"
+#include "backends/runtime/stream/scratch.hpp"
 #include "backends/runtime/system/library.hpp"
 
 namespace mgpu {
@@ -28,7 +29,7 @@ public:
   // Calls plan() twice: first to load its kernels and take all its workspace, and then to launch.
   // So a GPU without the memory for those fails before any input has changed.
   template <class Plan> void carry_out(const Plan &plan) {
-    workspace_ = {.phase = Phase::dry_run};
+    workspace_.start_dry_run();
     plan();
     take_planned_workspace();
     if (!failure_)
@@ -108,28 +109,15 @@ protected:
   Capture capture_;
 
 private:
-  enum class Phase : uint8_t { no_plan, dry_run, launch };
-  static constexpr size_t workspace_alignment = 256;
-
-  static size_t aligned(size_t bytes) {
-    return divide_up(bytes, workspace_alignment) * workspace_alignment;
-  }
   Scratch *scratch();
   void return_scratch();
   void take_planned_workspace();
   void return_planned_workspace();
   void *take(size_t bytes) { return bytes > 0 && !failure_ ? take_memory(bytes) : nullptr; }
   void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) final;
-  void report_missing_image();
   Handle unpack_and_load(const void *image);
 
-  // A plan's allocations are a stack in one block.
-  struct {
-    Phase phase = Phase::no_plan;
-    uintptr_t start = workspace_alignment; // in a dry run, any address but null
-    size_t used = 0, most_used = 0;
-    bool is_scratch = false;
-  } workspace_;
+  PlannedWorkspace workspace_;
   Scratch *scratch_ = nullptr;
 };
 

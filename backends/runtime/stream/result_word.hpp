@@ -1,7 +1,7 @@
 // The zeroed memory in which a call's kernels leave its info or result.
 #pragma once
 
-#include "backends/runtime/stream.hpp"
+#include "backends/runtime/stream/stream.hpp"
 
 namespace mgpu {
 
