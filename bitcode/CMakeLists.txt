@@ -28,15 +28,16 @@ include(archive/Members.cmake)
 
 add_library(mgpu_headers INTERFACE)
 add_library(mgpu::mgpu_headers ALIAS mgpu_headers)
-set(headers mgpu_types.h mgpu.hpp mgpu/blas.hpp mgpu/call.hpp mgpu/lapack.hpp mgpu/rules.hpp
-    mgpu/scopes.hpp mgpu/sparse.hpp mgpu/standard_types.h mgpu/views.hpp)
+set(headers mgpu_types.h mgpu.hpp mgpu/batch.hpp mgpu/blas.hpp mgpu/call.hpp mgpu/extensions.hpp
+    mgpu/lapack.hpp mgpu/rules.hpp mgpu/scopes.hpp mgpu/sparse.hpp mgpu/standard_types.h
+    mgpu/views.hpp)
 list(TRANSFORM headers PREPEND ${root}/frontends/include/)
 target_sources(mgpu_headers INTERFACE
   FILE_SET HEADERS BASE_DIRS ${root}/frontends/include FILES ${headers}
   FILE_SET generated_headers TYPE HEADERS BASE_DIRS ${generated}/include
   FILES ${generated}/include/mgpu.h ${generated}/include/mgpu_standard.h
         ${generated}/include/mgpu_sparse_blas.h ${generated}/include/mgpu/c_names.hpp
-        ${generated}/include/mgpu.F90)
+        ${generated}/include/mgpu/c_batch_names.hpp ${generated}/include/mgpu.F90)
 
 add_library(mgpu_link_flags INTERFACE)
 target_link_options(mgpu_link_flags INTERFACE ${mgpu_link_flags})

@@ -50,11 +50,12 @@ target_compile_options(catalogue PRIVATE -O0)
 target_link_libraries(catalogue PUBLIC test_headers)
 
 # Written once, and run at the sites of each library below.
-add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/full.cpp
+add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/extensions.cpp
+            support/full.cpp
             support/hard_matrices.cpp support/problem.cpp support/property.cpp
             frontends/bad_arguments_test.cpp kernels/operation/batch_test.cpp kernels/sparse/csrsv_test.cpp
             kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/past_one_block_test.cpp
-            kernels/blas/gemm_test.cpp
+            kernels/blas/extensions_test.cpp kernels/blas/gemm_test.cpp
             kernels/blas/gemm_grid_test.cpp kernels/groups/lanes_test.cpp kernels/lapack/inverse_test.cpp kernels/lapack/least_squares_test.cpp
             kernels/lapack/lu_test.cpp
             kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
@@ -97,7 +98,7 @@ mgpu_register_variant(host reference "*/fortran:*/c" MGPU_BACKEND=reference)
 # The tests of NaN, infinities and the ends of the range would test Netlib, and not the forwarding.
 # So would those of all routines by rows, where its wrappers go astray on empty matrices.
 string(JOIN : forwarded_tests *BadArgumentsTest.* *GemmTest.* *LuTest.* *.MatchesNetlib/fortran
-       *SpectralTest.*/fortran *.StridedProblemsMatchNetlib/fortran-*/wave */team *Csrmv*
+       *.LqByRows* *SpectralTest.*/fortran *.StridedProblemsMatchNetlib/fortran-*/wave */team *Csrmv*
        *Nan* *Infinity* *Huge* *Range*)
 mgpu_register_variant(host forwarded ${forwarded_tests}
                       MGPU_HOST_BLAS=${netlib_blas},${netlib_lapack},liblapacke.so.3)
@@ -135,7 +136,8 @@ foreach(device IN LISTS devices)
   endforeach()
 endforeach()
 
-add_executable(frontends frontends/batch_call_test.cpp frontends/cpp_test.cpp
+add_executable(frontends frontends/batch_call_test.cpp frontends/cpp_batch_test.cpp
+               frontends/cpp_test.cpp frontends/mkl_names_test.cpp
                frontends/helpers_test.cpp frontends/sparse_blas_test.cpp kernels/blas/tile_order_test.cpp)
 mgpu_compile_in_one_piece(frontends)
 # It has the system's cblas.h, where the others have mgpu_standard.h.
@@ -157,7 +159,8 @@ add_test(NAME docs.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
 add_test(NAME docs.sweep_chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
          "'${Python3_EXECUTABLE}' -B bench/sweep/ranges.py bench/results/h100-sweep.csv | diff docs/sweep.svg -")
 add_test(NAME bench.record COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/record_test.py)
-add_test(NAME bench.sweep COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/sweep_test.py)
+add_test(NAME bench.sweep COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/sweep_test.py
+         ${CMAKE_CXX_COMPILER} ${PROJECT_BINARY_DIR}/generated)
 
 add_subdirectory(backends)
 add_subdirectory(bitcode)

@@ -75,7 +75,8 @@ def batch_invocation(function):
         lines.append(f"const auto {name} = of_each_group<Call>(batch, [&]([[maybe_unused]] auto "
                      f"&call, [[maybe_unused]] size_t group) {{ return {value}; }});")
         values.append(f"{name}.data()" if function.is_by_pointer(argument) else f"{name}[0]")
-    call = f"{function.name}({', '.join(values + ['batch.infos'] * bool(function.output))})"
+    values += ["static_cast<ResultOfCall<Call> *>(batch.results)"] if function.output else []
+    call = f"{function.name}({', '.join(values)})"
     lines.append(f"return {call};" if function.returns_status else f"{call}; return 0;")
     return " ".join(lines)
 

@@ -43,6 +43,8 @@ using Offset = int64_t;
 template <class N> constexpr N min(N a, N b) { return b < a ? b : a; }
 template <class N> constexpr N max(N a, N b) { return a < b ? b : a; }
 
+constexpr Int at_most_int(Offset size) { return Int(min<Offset>(size, largest_int)); }
+
 // Ceiling division, which does not overflow near the largest integer.
 template <class N> constexpr N divide_up(N count, N step) {
   return count > 0 ? (count - 1) / step + 1 : 0;

@@ -9,8 +9,17 @@ from layouts import Layout, Values, evaluate, layout_of
 from table import Argument, Kind, Routine, Row, Use
 
 SPECTRAL = ("syev", "sygv", "gesvd")
+ORTHOGONAL = ("geqrf", "orgqr", "ormqr", "gelqf", "orglq", "ormlq", "gels")
 SHORTEST, LONGEST = 30e-6, 1.0  # seconds, by the estimate below
 MOST_BYTES = 3 << 30
+LETTERS = {
+    "Layout": "C",
+    "Triangle": "UL",
+    "Part": "ULA",
+    "Diagonal": "NU",
+    "Side": "LR",
+    "Norm": "M1IF",
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,7 @@ def family_of(row: Row, batch: str, precision: str) -> str:
         return "Banded solvers"
     if row.key.startswith("la"):
         return "Auxiliary"
-    return "QR" if row.key in ("geqrf", "orgqr", "ormqr", "gels") else "LU and Cholesky"
+    return "QR" if row.key in ORTHOGONAL else "LU and Cholesky"
 
 
 def is_swept(row: Row) -> bool:
@@ -83,10 +92,8 @@ def log_uniform(draw: random.Random, least: float, most: float) -> float:
 
 
 def letters_of(routine: Routine, option: Argument) -> str:
-    if option.type != "Transpose":
-        return {"Triangle": "UL", "Part": "ULA", "Diagonal": "NU", "Side": "LR", "Norm": "M1IF"}[
-            option.type
-        ]
+    if option.type in LETTERS:
+        return LETTERS[option.type]
     check = routine.row.checks.get(option.name, "")
     if not routine.precision.is_complex or "!(is_complex" in check:
         return "NT"
@@ -161,10 +168,19 @@ class Drawer:
         for name, weight in self.weights.items():
             size = max(1, round(scale * weight))
             values[name] = size - size % self.multiple if size > self.multiple else size
+        sides = sorted(values.get(name, 0) for name in "mn")
         if row.key == "orgqr":
-            values["m"], values["n"] = max(values["m"], values["n"]), min(values["m"], values["n"])
-            values["k"] = values["n"]
-        elif row.key == "ormqr":
+            values["n"], values["m"], values["k"] = *sides, sides[0]
+        elif row.key == "orglq":
+            values["m"], values["n"], values["k"] = *sides, sides[0]
+        elif row.key == "gels" and self.batch:  # which is all that cuBLAS takes
+            values["n"], values["m"], values["trans"] = *sides, "N"
+        elif row.key == "imatcopy":
+            values["lda"], values["ldb"] = (
+                values["m"],
+                values["m" if values["trans"] == "N" else "n"],
+            )
+        elif row.key in ("ormqr", "ormlq"):
             values["k"] = min(values["k"], values["m" if values["side"] == "L" else "n"])
         elif row.key == "laswp":
             values["k1"] = 1

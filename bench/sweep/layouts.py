@@ -16,6 +16,7 @@ FUNCTIONS = {
     "Offset": int,
     "is_left": lambda side: side == "L",
     "is_plain": lambda trans: trans == "N",
+    "transposition": lambda trans: trans,
 }
 
 
@@ -76,6 +77,8 @@ class Layout:
 
 def layout_of(row: Row, array: Argument, values: Values) -> Layout:
     kind, inside = array.shape.removesuffix(")").split("(", 1)
+    if kind == "InPlace":  # which the sweep draws without padding
+        kind, inside = "List", "m * n"
     parts = [evaluate(part, values) for part in re.split(r", (?![^(]*\))", inside)]
     sizes = [part for part in parts if not isinstance(part, str)]
     letter = next((part for part in parts if isinstance(part, str)), "N")

@@ -18,12 +18,14 @@ from table import Argument, Kind, Use
 Step = Callable[[], object]
 
 CBLAS = {
+    "Layout": {"C": 102},
     "Transpose": {"N": 111, "T": 112, "C": 113},
+    "MatrixOp": {"N": 111, "T": 112, "C": 113},
     "Triangle": {"U": 121, "L": 122},
     "Diagonal": {"N": 131, "U": 132},
     "Side": {"L": 141, "R": 142},
 }
-CUBLAS = {"Transpose": "NTC", "Triangle": "LU", "Diagonal": "NU", "Side": "LR"}
+CUBLAS = {"Transpose": "NTC", "MatrixOp": "NTC", "Triangle": "LU", "Diagonal": "NU", "Side": "LR"}
 COLUMN_MAJOR = 102
 CREATORS = {
     "cublas": "cublasCreate_v2",
@@ -156,7 +158,7 @@ class Toolkit:
             option, letter = text.split(".")
             return CUBLAS[option].index("TC"[self.is_complex] if letter == "H" else letter)
         if not argument:
-            return numpy.array([int(text)], self.dtype)
+            return self.element(int(text))
         if argument.kind is Kind.SCALAR:
             return scalar(self.case, argument)
         value = self.values[text]
@@ -180,6 +182,9 @@ class Toolkit:
         size = numpy.zeros(1, "i8")
         self.call(query, *arguments, size)()
         return self.empty(int(size[0]), "u1" if "sparse" in query else ""), int(size[0])
+
+    def element(self, value: complex) -> Any:
+        return numpy.array([value], self.dtype)
 
     def empty(self, count: int, dtype: str = "") -> Array:
         return cupy.empty(max(1, count), dtype or self.dtype)

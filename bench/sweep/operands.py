@@ -10,6 +10,8 @@ from table import Argument
 Array = Any  # CuPy's. It has a row for each problem of a batch.
 Arrays = dict[str, Array]
 
+TAKE_REFLECTORS = ("orgqr", "ormqr", "orglq", "ormlq")
+
 
 def dtype_of(case: Case, cpp_type: str) -> str:
     real = "f8" if case.routine.precision.real == "double" else "f4"
@@ -63,8 +65,10 @@ def make_tridiagonal(case: Case, name: str, values: Array) -> None:
 
 def make_reflectors(case: Case, arrays: Arrays) -> None:
     a = matrices(case, arrays, "a")
+    if case.routine.row.key.endswith("lq"):
+        a = a.transpose(0, 2, 1)
     a *= 1 / math.sqrt(a.shape[1])
-    arrays["tau"][:] = 2 / (1 + (abs(cupy.tril(a[0], -1)) ** 2).sum(axis=0))
+    arrays["tau"][:] = 2 / (1 + (abs(cupy.tril(a, -1)) ** 2).sum(axis=1))
 
 
 def arrays_for(case: Case) -> Arrays:
@@ -76,17 +80,17 @@ def arrays_for(case: Case) -> Arrays:
             arrays[name] = pivots(case, length)
             continue
         arrays[name] = values = uniform((case.count, length), dtype_of(case, array.type))
-        if name in ("a", "ab") and is_solver and row.key not in ("orgqr", "ormqr"):
+        if name in ("a", "ab") and is_solver and row.key not in TAKE_REFLECTORS:
             make_dominant(case, array, values)
         elif name in ("d", "dl", "du", "du2", "e"):
             make_tridiagonal(case, name, values)
         elif name in ("d1", "d2"):
             values[:] = abs(values)
-    if row.key in ("orgqr", "ormqr"):
+    if row.key in TAKE_REFLECTORS:
         make_reflectors(case, arrays)
     arrays["info"] = cupy.zeros((case.count, 1), "i4")
     if row.result:
-        arrays["result"] = cupy.zeros((1, 1), dtype_of(case, row.result))
+        arrays["result"] = cupy.zeros((case.count, 1), dtype_of(case, row.result))
     return arrays
 
 

@@ -6,9 +6,11 @@ import ctypes
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from batch_peers import BATCHES
+from batch_peers import GROUPED, STRIDED
+from extension_peers import EXTENSIONS
+from qr_peers import QR_AND_LQ
 from table import Row
-from ways import Peer, Way, diagonals, in_turn, one_call
+from ways import Peer, Way, copy_of, diagonals, in_turn, one_call, solver
 
 if TYPE_CHECKING:
     from libraries import Step, Toolkit
@@ -48,14 +50,6 @@ def gemmtr(kit: Toolkit) -> list[Way]:
     if {kit.values["transa"], kit.values["transb"]} == {"N", "T"}:
         ways.append(Way("cublas syrkx", [kit.call("cublas?syrkx", "uplo transa", rest)]))
     return ways
-
-
-def solver(kit: Toolkit, name: str, arguments: str, *more: Any, query: str = "") -> Step:
-    """One of cuSOLVER's routines whose last arguments are work, lwork and info."""
-    work = kit.workspace(
-        f"cusolverDn?{name}_bufferSize", query or arguments, *(() if query else more)
-    )
-    return kit.call(f"cusolverDn?{name}", arguments, *more, *work, "info")
 
 
 def getrf(kit: Toolkit) -> Step:
@@ -154,48 +148,6 @@ def trtrs(kit: Toolkit) -> list[Way]:
     return ways
 
 
-def orthogonal(kit: Toolkit, name: str) -> str:
-    return "un" + name[2:] if kit.is_complex else name
-
-
-def gels(kit: Toolkit) -> list[Way]:
-    """A wide matrix is transposed first."""
-    m, n, nrhs = (kit.values[name] for name in ("m", "n", "nrhs"))
-    rows, cols, steps = max(m, n), min(m, n), []
-    a, lda, tau = kit.arrays["a"], kit.values["lda"], kit.empty(cols)
-    if m < n:
-        a, lda = kit.empty(m * n), n
-        steps.append(
-            kit.call("cublas?geam", "Transpose.H Transpose.N n m 1 a lda 0", a, lda, a, lda)
-        )
-    work = kit.workspace("cusolverDn?geqrf_bufferSize", rows, cols, a, lda)
-    steps.append(kit.call("cusolverDn?geqrf", rows, cols, a, lda, tau, *work, "info"))
-
-    def reflect(trans: str) -> Step:
-        return solver(
-            kit, orthogonal(kit, "ormqr"), f"Side.L {trans}", rows, nrhs, cols, a, lda, tau, "b ldb"
-        )
-
-    def solve(trans: str) -> Step:
-        return kit.call(
-            "cublas?trsm_v2",
-            f"Side.L Triangle.U {trans} Diagonal.N",
-            cols,
-            nrhs,
-            "1",
-            a,
-            lda,
-            "b ldb",
-        )
-
-    if (m < n) != (kit.values["trans"] == "N"):
-        steps += [reflect("Transpose.H"), solve("Transpose.N")]
-    else:
-        rest = kit.arrays["b"].reshape(nrhs, -1)[:, cols:rows]
-        steps += [solve("Transpose.H"), lambda: rest.fill(0), reflect("Transpose.N")]
-    return [Way("cusolver geqrf and ormqr, and trsm", steps)]
-
-
 def netlib(kit: Toolkit) -> list[Way]:
     return [Way("Netlib with the copies", kit.by_netlib())]
 
@@ -220,7 +172,6 @@ def gtsv(kit: Toolkit) -> list[Way]:
 
 
 def copy_of_bytes(kit: Toolkit) -> list[Way]:
-    """For a routine that the vendor lacks. CuPy computes the expected result."""
     key, values = kit.case.routine.row.key, kit.values
     moved = kit.case.element_bytes * kit.case.layout("a").elements // (1 if key == "lacpy" else 2)
 
@@ -249,16 +200,12 @@ def copy_of_bytes(kit: Toolkit) -> list[Way]:
             a[part] = values["alpha"]
             a[below == 0] = values["beta"]
 
-    return [
-        Way(
-            "a copy of the bytes",
-            [kit.copy(kit.empty(moved, "u1"), kit.empty(moved, "u1"))],
-            finish,
-        )
-    ]
+    return [copy_of(kit, moved, finish)]
 
 
 SINGLE: dict[str, Peer] = {
+    **EXTENSIONS,
+    **QR_AND_LQ,
     "gemmtr": gemmtr,
     "getrf": in_turn("cusolver getrf", getrf),
     "getrs": in_turn("cusolver getrs", getrs),
@@ -270,18 +217,7 @@ SINGLE: dict[str, Peer] = {
     "potri": potri,
     "trtri": trtri,
     "trtrs": trtrs,
-    "gels": gels,
     "pbtrs": pbtrs,
-    "geqrf": in_turn(
-        "cusolver geqrf", lambda kit: solver(kit, "geqrf", "m n a lda tau", query="m n a lda")
-    ),
-    "orgqr": in_turn(
-        "cusolver orgqr", lambda kit: solver(kit, orthogonal(kit, "orgqr"), "m n k a lda tau")
-    ),
-    "ormqr": in_turn(
-        "cusolver ormqr",
-        lambda kit: solver(kit, orthogonal(kit, "ormqr"), "side trans m n k a lda tau c ldc"),
-    ),
     "gtsv": gtsv,
     "ptsv": gtsv,
     "laswp": one_call("cusolverDn?laswp", "n a lda k1 k2 ipiv incx"),
@@ -312,5 +248,5 @@ IN_CUBLAS = """axpy scal scal_by_real copy swap rot rotm rotg rotmg
 
 def peer_of(row: Row, batch: str) -> Peer | None:
     if batch:
-        return BATCHES.get((row.key, batch))
+        return GROUPED.get(row.key) if batch == "grouped" else STRIDED.get(row.key)
     return same_routine if row.key in IN_CUBLAS else SINGLE.get(row.key)

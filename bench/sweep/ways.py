@@ -29,6 +29,20 @@ def one_call(name: str, arguments: str) -> Peer:
     return lambda kit: [Way(label, [kit.call(name, arguments)])]
 
 
+def solver(kit: Toolkit, name: str, arguments: str, *more: Any, query: str = "") -> Step:
+    """One of cuSOLVER's routines whose last arguments are work, lwork and info."""
+    work = kit.workspace(
+        f"cusolverDn?{name}_bufferSize", query or arguments, *(() if query else more)
+    )
+    return kit.call(f"cusolverDn?{name}", arguments, *more, *work, "info")
+
+
+def copy_of(kit: Toolkit, count: int, compute: Step) -> Way:
+    """For work that the vendor lacks: a copy of so many bytes. CuPy computes the result."""
+    copy = kit.copy(kit.empty(count, "u1"), kit.empty(count, "u1"))
+    return Way("a copy of the bytes", [copy], compute)
+
+
 def diagonals(kit: Toolkit) -> list[Any]:
     """As cuSPARSE stores them: each of the full length."""
     padded = [kit.empty(kit.arrays["d"].size).reshape(kit.case.count, -1) for _ in range(3)]

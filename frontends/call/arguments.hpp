@@ -21,8 +21,8 @@ enum class Yields : uint8_t { nothing, info, value };
 template <class Call> using ResultOfCall = ResultOf<decltype(Call{}.operation())>;
 
 // The argument lists that a routine's public names can have.
-enum class Form : uint8_t { fortran, c, c_without_workspace };
-constexpr int form_count = 3;
+enum class Form : uint8_t { fortran, c, c_without_workspace, mkl };
+constexpr int form_count = 4;
 
 // The public name that the program called, as error reports need it.
 struct Spelling {

@@ -20,5 +20,7 @@ constexpr float _Complex to_c(Complex<float> x) { return __builtin_complex(x.re,
 constexpr double _Complex to_c(Complex<double> x) { return __builtin_complex(x.re, x.im); }
 constexpr Complex<float> from_c(float _Complex x) { return {__real__ x, __imag__ x}; }
 constexpr Complex<double> from_c(double _Complex x) { return {__real__ x, __imag__ x}; }
+// A size that no Int holds becomes a bad argument.
+constexpr Int from_c(size_t size) { return size <= size_t(largest_int) ? Int(size) : -1; }
 
 } // namespace mgpu

@@ -9,6 +9,8 @@ enum class Layout : int { row_major = 101, col_major = 102 };
 enum class Triangle : int { upper = 121, lower };
 enum class Diagonal : int { non_unit = 131, unit };
 enum class Side : int { left = 141, right };
+// Transpose, with a fourth choice: the conjugate alone.
+enum class MatrixOp : int { none = 111, transpose, adjoint, conjugate };
 // Part, Job and Norm have no CBLAS numbers. Callers pass them only as letters.
 enum class Part : int { upper = 1, lower, all };
 enum class Job : int { none = 1, vectors, all, some, overwrite };
@@ -20,6 +22,7 @@ struct Letters {
 };
 constexpr Letters letters_of(Layout /*option*/) { return {101, 2, "RC"}; }
 constexpr Letters letters_of(Transpose /*option*/) { return {111, 3, "NTC"}; }
+constexpr Letters letters_of(MatrixOp /*option*/) { return {111, 4, "NTCR"}; }
 constexpr Letters letters_of(Triangle /*option*/) { return {121, 2, "UL"}; }
 constexpr Letters letters_of(Diagonal /*option*/) { return {131, 2, "NU"}; }
 constexpr Letters letters_of(Side /*option*/) { return {141, 2, "LR"}; }
@@ -58,6 +61,14 @@ constexpr bool is_plain(Transpose transpose) { return transpose == Transpose::no
 template <class T> constexpr bool is_plain_or_adjoint(Transpose transpose) {
   return is_plain(transpose) ||
          transpose == (is_complex<T> ? Transpose::conjugate : Transpose::plain);
+}
+
+constexpr Transpose transposition(MatrixOp op) {
+  return op == MatrixOp::transpose || op == MatrixOp::adjoint ? Transpose::plain : Transpose::none;
+}
+template <class T> constexpr Matrix<T> conjugation(MatrixOp op, Matrix<T> a) {
+  a.conjugated = op == MatrixOp::adjoint || op == MatrixOp::conjugate;
+  return a;
 }
 
 constexpr bool is_left(Side side) { return side == Side::left; }

@@ -66,6 +66,26 @@ struct General {
   }
 };
 
+// An array that holds a matrix before the call, and op of it with another leading dimension after.
+struct InPlace {
+  Layout layout;
+  Int rows, cols;
+  MatrixOp op;
+  Int old_ld, new_ld;
+
+  // With its lines as the columns, whatever the layout.
+  constexpr General before() const {
+    const bool by_columns = layout == Layout::col_major;
+    return {Layout::col_major, old_ld, by_columns ? rows : cols, by_columns ? cols : rows};
+  }
+  constexpr General after() const { return {layout, new_ld, rows, cols, transposition(op)}; }
+
+  constexpr Offset length() const { return max(before().length(), after().length()); }
+  template <class T> constexpr Vector<T> view(T *data) const {
+    return {data, at_most_int(length()), 1};
+  }
+};
+
 struct Trapezoid {
   Layout layout;
   Int ld;

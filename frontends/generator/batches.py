@@ -32,20 +32,25 @@ class BatchFunction(Function):
 
     @property
     def output(self) -> str | None:
-        return "info" if self.routine.row.has_info else None
+        row = self.routine.row
+        return "info" if row.has_info else "result" if row.result else None
+
+    @property
+    def preparation(self) -> str:
+        return ""
 
     @property
     def submission(self) -> str:
-        """A member of BatchCaller, and its arguments up to the infos."""
+        """A member of BatchCaller, and its arguments up to the results."""
         raise NotImplementedError
 
     def definition(self, on_host: bool) -> str:
         stream = ", stream" if self.scope is Scope.STREAM else ""
         return (
             f"MGPU_ENTRY {self.prototype(defining=True)} {{\n"
-            f"  BatchCaller caller({self.spelling}{stream});\n"
+            f"  BatchCaller caller({self.spelling}{stream});\n{self.preparation}"
             f"  {'return ' if self.returns_status else ''}"
-            f"caller.{self.submission}, {self.output or 'nullptr'});\n}}\n"
+            f"caller.{self.submission}, {self.typed_output});\n}}\n"
         )
 
 
@@ -81,20 +86,31 @@ class GroupedFunction(BatchFunction):
     def c_type(self, argument: Argument) -> str:
         return super().c_type(argument) + ("const *" if argument.kind is Kind.ARRAY else "")
 
-    def read(self, argument: Argument, address: str) -> str:
-        return super().read(argument, address + (" + group" if self.is_listed(argument) else ""))
+    @property
+    def preparation(self) -> str:
+        *per_group, count, sizes = self.arguments
+        return f"  const Int groups = {self.field(count)};\n" + "".join(
+            f"  const auto each_{a.name} = caller.read_all({self.typed(a)}, groups);\n"
+            for a in [*per_group, sizes]
+            if self.is_listed(a) and a.kind is not Kind.ARRAY
+        )
+
+    def read(self, argument: Argument) -> str:
+        is_listed = self.is_listed(argument)
+        return f"each_{argument.name}[group]" if is_listed else super().read(argument)
 
     def field(self, argument: Argument) -> str:
-        if argument.kind is Kind.ARRAY:
+        if argument.kind is Kind.ARRAY and argument in self.arguments:
             const = "const " if argument.is_input else ""
             return f"({const}{self.cpp_type(argument.type)} *)({argument.name})"
         return super().field(argument)
 
     @property
     def submission(self) -> str:
+        position = 1 + sum(a.use is not Use.WITH_WORKSPACE for a in self.routine.row.arguments)
         return (
             f"grouped<Binding>([&](Int group) {{ return {self.routine.call}{self.fields}; }}, "
-            f"{self.field(self.arguments[-2])}, group_size, {len(self.routine.row.arguments) + 1}"
+            f"groups, each_group_size.data(), {position}"
         )
 
 

@@ -1,5 +1,7 @@
 """The part of a host call that depends on the routine's arguments. See host_caller.hpp."""
 
+from dataclasses import replace
+
 from calls import shape_of
 from spellings import Form, Function, Scope, standard_functions
 from table import Argument, Kind, Routine, Row
@@ -44,8 +46,10 @@ def invocation(function: Function, callee: str, with_lengths: bool) -> list[str]
 
 def foreign_functions(routine: Routine) -> dict[Form, Function]:
     """Those of a CPU library. LAPACKE's _work names come first: they do not scan for NaN."""
+    if routine.row.forwards_as:
+        routine = replace(routine, name=routine.precision.letter + routine.row.forwards_as)
     functions = [] if routine.row.domain == "sparse" else standard_functions(routine)
-    return {function.form: function for function in reversed(functions)}
+    return {function.workspace_form: function for function in reversed(functions)}
 
 
 def forwarder(routine: Routine, name: str) -> str:
@@ -75,6 +79,8 @@ def movable_struct(routine: Routine) -> str:
     for array in (argument for argument in row.arguments if argument.shape):
         spacing, touched = row.spacing_of(array), row.touches.get(array.name)
         shape = shape_of(row, array, touched) if touched else f"shape_of_{array.name}()"
+        factor = row.factors.get(array.name)
+        lines += [f"if ({factor} != decltype({factor})(0))"] if factor else []
         lines.append(f"operands.add({array.name}, {'&' + spacing.name if spacing else 'nullptr'}, "
                      f"lines_of({shape}), {access_of(row, array)});")
     body = "".join(f"    {line}\n" for line in lines)
@@ -90,16 +96,18 @@ def binding_of(routine: Routine) -> str:
     values = "".join(f", long(call.{name})" for name in sizes)
     formats = "".join(f" {name}=%ld" for name in sizes)
     printing = f'text.add("{formats}"{values});' if sizes else ""
+    on_host_arrays = forwarder(routine, "forward") if foreign else ""
+    on_host_arrays += movable_struct(routine) if foreign and row.can_be_copied else ""
     return f"""namespace {{
 struct Binding {{
 static constinit inline HostRoutine routine{{
     {{"{routine.name}", "{routine.family}"}}, Domain::{row.domain}, {{{names}}},
-    {str(row.worth_copying).lower()}}};
+    {str(row.worth_copying).lower()}, {str(row.is_extension).lower()}}};
 
 static void print_sizes([[maybe_unused]] LogText &text,
                         [[maybe_unused]] const {routine.call} &call) {{
   {printing}
 }}
-{forwarder(routine, "forward") + movable_struct(routine) if foreign else ""}}};
+{on_host_arrays}}};
 }} // namespace
 """

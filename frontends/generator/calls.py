@@ -10,7 +10,7 @@ from table import Argument, Kind, Row
 def shape_of(row: Row, array: Argument, shape: str = "") -> str:
     name, sizes = (shape or array.shape).removesuffix(")").split("(", 1)
     spacing = row.spacing_of(array)
-    fields = [] if name in ("List", "Strided", "Ascending") else ["layout"]
+    fields = [] if name in ("List", "Strided", "Ascending") else [row.layout]
     fields += [spacing.name] if spacing else []
     return f"{name}{{{', '.join([*fields, sizes])}}}"
 
@@ -53,8 +53,15 @@ def cost_of(row: Row) -> str:
     ]
     has_alpha = any(argument.name == "alpha" for argument in row.arguments)
     if has_alpha and any(argument.is_input for argument in row.arguments):
-        return " ".join([*lines, f"return alpha == T(0) ? 0 : {row.cost};"])
+        are_zero = " && ".join(f"{factor} == T(0)" for factor in row.factors.values() or ["alpha"])
+        return " ".join([*lines, f"return {are_zero} ? 0 : {row.cost};"])
     return " ".join([*lines, f"return {row.cost};"])
+
+
+def is_touched(row: Row, array: Argument) -> str:
+    tests = ["multiply_adds() > 0"] if array.is_input else []
+    tests += [f"{row.factors[array.name]} != T(0)"] if array.name in row.factors else []
+    return " && ".join([*tests, f"!shape_of_{array.name}().view({array.name}).empty()"])
 
 
 def batch_members(row: Row) -> list[str]:
@@ -102,6 +109,8 @@ def call_struct(row: Row) -> str:
         "}",
         f"constexpr Int order() const {{ return {order_of(row)}; }}",
         f"constexpr double multiply_adds() const {{ {cost_of(row)} }}",
+        *([f"constexpr bool suits_cpu_library() const {{ return {row.forwards_if}; }}"]
+          if row.forwards_if else []),
         *(pattern_members(row) if row.pattern else []),
         "constexpr auto operation() const {",
         *(f"  const auto {a.name} = shape_of_{a.name}().view(this->{a.name});"
@@ -109,9 +118,7 @@ def call_struct(row: Row) -> str:
         f"  return {row.operation};",
         "}",
         "template <class Visit> constexpr void for_each_array(Visit visit) const {",
-        *(f"  if ({'multiply_adds() > 0 && ' if a.is_input else ''}"
-          f'!shape_of_{a.name}().view({a.name}).empty()) visit("{a.name}", {a.name});'
-          for a in arrays),
+        *(f'  if ({is_touched(row, a)}) visit("{a.name}", {a.name});' for a in arrays),
         "}",
         "template <class Visit> constexpr void for_each_output([[maybe_unused]] Visit f) const {",
         *(f"  f({a.name}, shape_of_{a.name}().length());" for a in arrays if not a.is_input),

@@ -12,7 +12,8 @@ INTRODUCTION = """# Coverage
 
 <!-- python3 frontends/generator/coverage.py . > docs/coverage.md -->
 
-mgpu has all of Netlib's BLAS 3.12.1, these parts of LAPACK, and [sparse routines](sparse.md).
+mgpu has all of Netlib's BLAS 3.12.1, some of oneMKL's extensions, these parts of LAPACK, and
+[sparse routines](sparse.md).
 A description leads to the routine's entry in the reference. Every routine below exists in
 [each spelling](calling.md#names), at each [call site](calling.md#who-computes), on every target:
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from batches import BatchFunction, batch_functions
-from headers import SAME_FOR_REALS, summary_of
+from cpp_names import SAME_FOR_REALS
+from headers import summary_of
 from sources import NOTICE
 from sparse_blas import sparse_blas_interfaces
 from spellings import Function, Scope, functions_of
@@ -29,7 +30,7 @@ integer, parameter, public :: mgpu_int = c_int
 integer(c_int), parameter, public :: MGPU_ROW_MAJOR = 101, MGPU_COL_MAJOR = 102, &
   MGPU_NO_TRANS = 111, MGPU_TRANS = 112, MGPU_CONJ_TRANS = 113, MGPU_UPPER = 121, &
   MGPU_LOWER = 122, MGPU_NON_UNIT = 131, MGPU_UNIT = 132, MGPU_LEFT = 141, MGPU_RIGHT = 142, &
-  MGPU_FAILURE = -1000
+  MGPU_CONJ_NO_TRANS = 114, MGPU_FAILURE = -1000
 """
 # spmv is the sparse product, as in C++.
 RENAMED = {"csrmv": "spmv", "csrmm": "spmm", "csrsv": "spsv", "spmv": "symv"}

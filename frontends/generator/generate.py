@@ -8,6 +8,7 @@ from pathlib import Path
 from batches import batch_functions
 from binding import binding_of
 from calls import call_struct, warnings_struct
+from cpp_names import cpp_name_files
 from fortran import array_table, module_source
 from grid import grid_functions, grid_source
 from headers import header_files
@@ -20,8 +21,8 @@ from table import Routine, Row, read_table
 
 
 def host_names(routine: Routine, header: Header) -> str:
-    caller = "batch" if routine.row.batches else "host"
-    includes = [f"frontends/host/{caller}_caller.hpp", "frontends/in_kernel/kernel_caller.hpp"]
+    caller = "batch/batch_caller" if routine.row.batches else "host_caller"
+    includes = [f"frontends/host/{caller}.hpp", "frontends/in_kernel/kernel_caller.hpp"]
     includes += [f"calls/{routine.row.key}.hpp"]
     includes += [header.file("_vendor")] if header.vendor else []
     functions = functions_of(routine) + batch_functions(routine)
@@ -103,6 +104,7 @@ def main() -> None:
     routines = [routine for row in rows for routine in row.routines]
     built = choose(routines, options.routines)
     write_files(folder, header_files(routines))
+    write_files(folder, cpp_name_files(routines))
     write_files(folder, [("include/mgpu.F90", module_source(routines))])
     write_files(folder, [("arrays.json", array_table(routines))])
     write_files(folder, call_files(rows, headers))

@@ -1,4 +1,4 @@
-"""The generated public headers."""
+"""The generated headers for C."""
 
 import re
 import textwrap
@@ -10,7 +10,7 @@ from coverage import title_of
 from grid import grid_functions
 from sources import NOTICE
 from spellings import Function, Scope, functions_of
-from table import PRECISIONS, Precision, Routine, Row
+from table import Routine, Row
 
 MGPU_H = """mgpu's own functions. Each takes the arguments of its routine's CBLAS or LAPACKE name;
    complex arrays, and CBLAS's complex scalars, are passed as pointers to pairs of reals.
@@ -28,7 +28,6 @@ STANDARD_H = """The standard names' prototypes, constants and types, for program
 """
 WIDTH = 100  # as in .clang-format, which the build does not need
 ANYWHERE = "MGPU_ANYWHERE "
-SAME_FOR_REALS = {"dotc": "dot", "gerc": "ger", "hemm": "symm", "herk": "syrk", "her2k": "syr2k"}
 
 
 def fill(first: str, pieces: list[str], indent: int) -> list[str]:
@@ -136,62 +135,6 @@ extern "C" {{
 """
 
 
-def c_names_struct(routines: list[Routine], precision: Precision, scope: Scope) -> str:
-    """Members have the rows' keys as names. Asm labels bind them to the C names, which are thus
-    not declared, and cannot conflict with another header's prototypes."""
-    functions = {
-        routine.row.key: function  # the last spelling wins
-        for routine in routines
-        for function in functions_of(routine)
-        if routine.precision == precision and function.scope is scope
-    }
-    if not precision.is_complex:
-        functions |= {
-            key: functions[same] for key, same in SAME_FOR_REALS.items() if same in functions
-        }
-    if scope is Scope.TEAM:
-        own = [routine for routine in routines if routine.precision == precision]
-        functions |= {"grid_gemm": function for function in grid_functions(own)}
-    marker = "" if scope is Scope.STREAM else ANYWHERE
-    members = ""
-    for key, function in functions.items():
-        prototype = function.prototype(defining=True).replace(function.name, key, 1)
-        prototype = re.sub(r"(\w+) _Complex", r"__complex__ \1", prototype)  # for -pedantic
-        members += declaration(f"  {marker}static {prototype}", end="")
-        members += f'      asm("{function.name}");\n'
-    tag = {Scope.STANDARD: "automatic_scope", Scope.STREAM: "stream<>"}
-    name = f"c_names<'{precision.letter}', {tag.get(scope, scope.value + '_scope')}>"
-    return f"template <> struct {name} {{\n{members}}};\n"
-
-
-def c_names_header(routines: list[Routine]) -> str:
-    structs = "".join(c_names_struct(routines, p, scope) for p in PRECISIONS for scope in Scope)
-    return f"""// The C names behind mgpu.hpp. {NOTICE}
-#pragma once
-
-#include "mgpu/scopes.hpp"
-
-#include <stddef.h>
-
-// Lets OpenMP keep the caller's local arrays out of shared memory.
-#ifdef __clang__
-#define MGPU_NOT_KEPT __attribute__((noescape))
-#else
-#define MGPU_NOT_KEPT
-#endif
-
-namespace mgpu {{
-inline namespace v1 {{
-namespace detail {{
-
-template <char Precision, class Scope> struct c_names;
-{structs}
-}} // namespace detail
-}} // namespace v1
-}} // namespace mgpu
-"""
-
-
 def header_files(routines: list[Routine]) -> Iterator[tuple[str, str]]:
     functions = [function for routine in routines for function in functions_of(routine)]
     batches = [function for routine in routines for function in batch_functions(routine)]
@@ -207,4 +150,3 @@ def header_files(routines: list[Routine]) -> Iterator[tuple[str, str]]:
     yield "include/mgpu_standard.h", header(
         "mgpu_standard.h", STANDARD_H, anywhere, on_host, "mgpu/standard_types.h"
     )
-    yield "include/mgpu/c_names.hpp", c_names_header(routines)

@@ -27,6 +27,7 @@ class Header:
     tuned: bool
     vendor: bool
     batches: tuple[str, ...]
+    mixed: tuple[str, ...]
     batch_kernels: bool
     untyped: bool
     primitives: bool
@@ -77,7 +78,12 @@ class Header:
         return Plans(self.gpu_files, operations, None if has_own else kernels)
 
     def batch_plans(self, precisions: tuple[Precision, ...]) -> "Plans":
-        operations = [f"Batch<{o}>" for p in precisions for o in self.instances(self.batches, p)]
+        operations = [
+            f"{kind}<{operation}>"
+            for kind, names in (("Batch", self.batches), ("MixedBatch", self.mixed))
+            for precision in precisions
+            for operation in self.instances(names, precision)
+        ]
         bodies = tuple(name for name in self.batches if name in self.bodies)
         instances = [each for p in precisions for each in self.instances(bodies, p)]
         kernels = [f"ProblemGroupKernel<{each}>" for each in instances]
@@ -107,6 +113,7 @@ def read_operations(root: Path) -> list[Header]:
             tuned=row.get("tuned", False),
             vendor=row.get("vendor", False),
             batches=tuple(row.get("batches", "").split()),
+            mixed=tuple(row.get("mixed", "").split()),
             batch_kernels=row.get("batch_kernels", False),
             untyped=row.get("untyped", False),
             primitives=row.get("primitives", False),

@@ -19,6 +19,7 @@ class Form(Enum):
     FORTRAN = "fortran"
     C = "c"
     C_WITHOUT_WORKSPACE = "c_without_workspace"
+    MKL = "mkl"
 
 
 @dataclass(frozen=True)
@@ -136,20 +137,23 @@ class Function:
         element = self.routine.precision.element
         return element if generic == "T" else generic.replace("<T>", f"<{element}>")
 
-    def read(self, argument: Argument, address: str) -> str:
-        return f"caller.read({address})"
+    def typed(self, argument: Argument) -> str:
+        """The parameter, with a pointer cast to its C++ type."""
+        if "void" not in self.c_type(argument) and argument.type != "ModifiedRotation<T>":
+            return argument.name
+        const = "const " if argument.is_input or argument.kind is not Kind.ARRAY else ""
+        return f"reinterpret_cast<{const}{self.cpp_type(argument.type)} *>({argument.name})"
+
+    def read(self, argument: Argument) -> str:
+        return f"caller.read({self.typed(argument)})"
 
     def field(self, argument: Argument) -> str:
         """The C++ value of an argument."""
         if argument not in self.arguments:
             absent = {"layout": "Layout::col_major", "lwork": "ample_workspace"}
             return absent.get(argument.name, "nullptr")
-        value, cpp_type = argument.name, self.cpp_type(argument.type)
-        if "void" in self.c_type(argument) or argument.type == "ModifiedRotation<T>":
-            const = "const " if argument.is_input or argument.kind is not Kind.ARRAY else ""
-            value = f"reinterpret_cast<{const}{cpp_type} *>({value})"
-        if self.is_by_pointer(argument):
-            value = self.read(argument, value)
+        value = self.read(argument) if self.is_by_pointer(argument) else self.typed(argument)
+        cpp_type = self.cpp_type(argument.type)
         if argument.kind is Kind.OPTION:
             return f"{f'option_of<{cpp_type}>' if self.is_letter(argument) else cpp_type}({value})"
         return f"from_c({value})" if "_Complex" in self.c_type(argument) else value
@@ -206,6 +210,30 @@ class Function:
         return self.define("MGPU_ENTRY", caller, outcome)
 
 
+@dataclass(frozen=True)
+class MklFunction(Function):
+    """oneMKL's names for copies of matrices. In C they take letters, size_t and complex values."""
+
+    @property
+    def workspace_form(self) -> Form:
+        return Form.MKL
+
+    def is_letter(self, argument: Argument) -> bool:
+        return argument.kind is Kind.OPTION
+
+    def is_by_pointer(self, argument: Argument) -> bool:
+        return self.fortran and argument.kind is not Kind.ARRAY
+
+    def is_size_t(self, argument: Argument) -> bool:
+        return not self.fortran and argument.kind in (Kind.SIZE, Kind.INTEGER)
+
+    def c_type(self, argument: Argument) -> str:
+        return "size_t " if self.is_size_t(argument) else super().c_type(argument)
+
+    def field(self, argument: Argument) -> str:
+        return f"from_c({argument.name})" if self.is_size_t(argument) else super().field(argument)
+
+
 def standard_functions(routine: Routine) -> list[Function]:
     """The Fortran names, and then the C names."""
     name, row = routine.name, routine.row
@@ -215,6 +243,12 @@ def standard_functions(routine: Routine) -> list[Function]:
         return functions + [
             Function(routine, f"LAPACKE_{name}_work", Form.C),
             Function(routine, f"LAPACKE_{name}", short),
+        ]
+    if row.has_mkl_names:  # oneMKL's header turns the second into the first
+        functions += [
+            MklFunction(routine, f"MKL_{name.capitalize()}", Form.C),
+            MklFunction(routine, f"mkl_{name}", Form.C),
+            MklFunction(routine, f"mkl_{name}_", Form.FORTRAN),
         ]
     prefix = "cblas" if row.domain == "blas" else "mgpu"
     suffix = "_sub" if row.result == "T" and routine.precision.is_complex else ""

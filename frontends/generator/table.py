@@ -37,7 +37,7 @@ class Site(Enum):
 OPTIONS = {
     "layout": "Layout", "trans": "Transpose", "transa": "Transpose", "transb": "Transpose",
     "uplo": "Triangle", "part": "Part", "diag": "Diagonal", "side": "Side", "norm": "Norm",
-    "jobz": "Job", "jobu": "Job", "jobvt": "Job",
+    "jobz": "Job", "jobu": "Job", "jobvt": "Job", "op": "MatrixOp",
 }
 SIZES = ("m", "n", "k", "nrhs", "kl", "ku", "kd", "nnz", "batch_size")
 INTS = re.compile(r"ld.*|inc.|k[12]|itype|base|lwork|stride_.*|block_size|plan_length")
@@ -108,6 +108,12 @@ class Row:
     touches: dict[str, str]  # shapes of arrays of which the work touches more than its view
     independent: str  # the size along which a call can be cut
     worth_copying: bool
+    can_be_copied: bool
+    is_extension: bool  # which Netlib lacks
+    has_mkl_names: bool
+    forwards_as: str  # the family whose names a CPU library is asked for, if not its own
+    forwards_if: str  # the calls that a CPU library gets, if not all
+    factors: dict[str, str]  # by input: the scalar whose zero leaves it unread
     sites: frozenset[Site]
 
     @property
@@ -117,6 +123,11 @@ class Row:
     @property
     def has_workspace(self) -> bool:
         return any(argument.use is Use.WITH_WORKSPACE for argument in self.arguments)
+
+    @property
+    def layout(self) -> str:
+        """The argument for it. The Fortran names have `ordering`, but no `layout`."""
+        return next((a.name for a in self.arguments if a.type == "Layout"), "layout")
 
     @property
     def routines(self) -> list["Routine"]:
@@ -219,6 +230,12 @@ def read_file(path: Path) -> list[Row]:
             touches=row.get("touches", {}),
             independent=row.get("independent", ""),
             worth_copying=row.get("worth_copying", False),
+            can_be_copied=row.get("can_be_copied", True),
+            is_extension=row.get("extension", False),
+            has_mkl_names=row.get("mkl_names", False),
+            forwards_as=row.get("forwards_as", ""),
+            forwards_if=row.get("forwards_if", ""),
+            factors=row.get("factors", {}),
             sites=parse_sites(key, row),
             result=RESULTS[row["returns"]] if "returns" in row else None,
         )

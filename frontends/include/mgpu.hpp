@@ -3,12 +3,13 @@
 //   mgpu::matrix<double, 8, 8> a(data);
 //   int info = mgpu::getrf(mgpu::automatic, a, pivots);
 //
-// It can stand beside any cblas.h or lapacke.h.
+// It can stand beside any cblas.h or lapacke.h. mgpu/batch.hpp adds the batches.
 #pragma once
 
 // This comes first, so that a compile error shows a short chain of includes.
 #include "mgpu/rules.hpp"
 
 #include "mgpu/blas.hpp"
+#include "mgpu/extensions.hpp"
 #include "mgpu/lapack.hpp"
 #include "mgpu/sparse.hpp"

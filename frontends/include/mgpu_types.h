@@ -21,6 +21,7 @@ typedef __INT64_TYPE__ mgpu_int64;
 /* The values of CBLAS and LAPACKE, so their constants serve as well. */
 enum { MGPU_ROW_MAJOR = 101, MGPU_COL_MAJOR = 102 };
 enum { MGPU_NO_TRANS = 111, MGPU_TRANS = 112, MGPU_CONJ_TRANS = 113 };
+enum { MGPU_CONJ_NO_TRANS = 114 }; /* for omatcopy, imatcopy and omatadd */
 enum { MGPU_UPPER = 121, MGPU_LOWER = 122 };
 enum { MGPU_NON_UNIT = 131, MGPU_UNIT = 132 };
 enum { MGPU_LEFT = 141, MGPU_RIGHT = 142 };

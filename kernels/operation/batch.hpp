@@ -2,8 +2,8 @@
 // all. Its pointers are not addresses but ArrayTags, which encode an array and an offset in it. So
 // the model can be cut into blocks and steps just as a single problem is.
 //
-// `enqueue` of a batch takes an info for each problem. An operation that a batch kernel takes must
-// have arrays(visit), which passes all its pointers to `visit`.
+// `enqueue` of a batch takes an info or result for each problem. An operation that a batch kernel
+// takes must have arrays(visit), which passes all its pointers to `visit`.
 #pragma once
 
 #include "kernels/operation/operation.hpp"
@@ -65,5 +65,7 @@ template <class Operation> struct Batch {
     return array;
   }
 };
+
+template <class Operation> struct Yield<Batch<Operation>> : Yield<Operation> {};
 
 } // namespace mgpu

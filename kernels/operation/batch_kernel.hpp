@@ -52,7 +52,7 @@ void plan(Queue &queue, const Batch<Operation<T>> &batch, Int *infos) {
 
 template <IsLoose Operation> void plan(Queue &queue, const Batch<Operation> &batch, Int *infos) {
   launch_batch<ProblemGroupKernel<Operation>>(queue, batch, infos,
-                                              min(batch.model.loose_threads(), 4096));
+                                              min(batch.model.loose_threads(), 1 << 22));
 }
 
 } // namespace mgpu

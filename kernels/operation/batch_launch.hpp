@@ -2,13 +2,14 @@
 #pragma once
 
 #include "kernels/groups/grid.hpp"
-#include "kernels/operation/batch.hpp"
+#include "kernels/operation/mixed_batch.hpp"
 #include "kernels/operation/steps.hpp"
 
 namespace mgpu {
 
 // The problems of one launch, with their arrays in the order of the model's arrays().
 struct BatchSlice {
+  static constexpr bool is_uniform = true;
   Problems problems;
   Int *infos;
 
@@ -36,24 +37,50 @@ struct BatchSlice {
   }
 };
 
-// Calls launch(slice) for slices of the batch that are small enough for an int to number their
-// threads.
-template <class Operation, class Launch>
-void for_each_slice(const Batch<Operation> &batch, Int *infos, Offset threads_each, Launch launch) {
-  Problems all = batch.problems;
-  BatchArray *next = all.arrays;
+// The same, for some members of a MixedBatch.
+template <class Operation> struct MixedSlice {
+  static constexpr bool is_uniform = false;
+  BatchSlice all;
+  const Operation *models;
+  const MixedMember *members;
+  unsigned count;
+
+  __device__ bool has(unsigned member) const { return member < count; }
+  __device__ Operation of(const Operation & /*any_model*/, unsigned member) const {
+    const MixedMember own = members[min(member, count - 1)];
+    return all.of(models[own.group], own.place);
+  }
+  __device__ void report(unsigned member, Int info) const {
+    all.report(members[member].place, info);
+  }
+};
+
+template <class Operation> BatchSlice whole_slice(const Batch<Operation> &batch, Int *infos) {
+  BatchSlice all{batch.problems, infos};
+  BatchArray *next = all.problems.arrays;
   Operation(batch.model).arrays([&](const auto *...addresses) {
     ((*next++ = batch.array_at(addresses)), ...);
   });
-  const Offset most = max<Offset>(1, (Offset(1) << 30) / threads_each);
+  return all;
+}
+
+// So that an int can number the threads of a launch.
+constexpr Offset most_in_a_slice(Offset threads_each) {
+  return max<Offset>(1, (Offset(1) << 30) / threads_each);
+}
+
+template <class Operation, class Launch>
+void for_each_slice(const Batch<Operation> &batch, Int *infos, Offset threads_each, Launch launch) {
+  const Problems all = whole_slice(batch, infos).problems;
+  const Offset most = most_in_a_slice(threads_each);
   for (Offset first = 0; first < all.count; first += most)
     launch(BatchSlice{all.slice(first, most), infos ? infos + first : nullptr});
 }
 
 // The base of batch kernels: each run of `threads_each` consecutive threads has one problem.
-template <class Operation, int Threads = 128> struct BatchKernel {
+template <class Operation, int Threads = 128, class Slice = BatchSlice> struct BatchKernel {
   Operation model;
-  BatchSlice slice;
+  Slice slice;
   unsigned threads_each;
 
   static constexpr int threads = Threads;
@@ -75,6 +102,19 @@ void launch_batch(Queue &queue, const Batch<Operation> &batch, Int *infos, Offse
       queue.launch(Kernel{{batch.model, slice, unsigned(threads_each)}, more...},
                    divide_up<Offset>(slice.problems.count * threads_each, Kernel::threads));
     });
+}
+
+template <class Kernel, class Operation>
+void launch_batch(Queue &queue, const MixedBatch<Operation> &batch, Int *infos,
+                  Offset threads_each) {
+  const Offset most = most_in_a_slice(threads_each);
+  for (Offset first = 0; first < batch.count; first += most) {
+    const MixedSlice<Operation> slice{whole_slice(batch.all, infos), batch.models,
+                                      batch.members + first,
+                                      unsigned(min(most, batch.count - first))};
+    queue.launch(Kernel{{batch.all.model, slice, unsigned(threads_each)}},
+                 divide_up<Offset>(slice.count * threads_each, Kernel::threads));
+  }
 }
 
 // Enqueues each step as one batch. A problem skips the steps after its first info other than 0.

@@ -47,6 +47,13 @@ concept IsLoose = ListsArrays<Operation> && requires(const Operation &op) {
   { op.loose_threads() } -> SameAs<Int>;
 };
 
+// A group of `count` such problems may join a MixedBatch, by its mixed_order(count) unless that is
+// 0.
+template <class Operation>
+concept IsMixable = ListsArrays<Operation> && requires(const Operation &op) {
+  { op.mixed_order(Offset(1)) } -> SameAs<Int>;
+};
+
 // The `then` of an operation's steps has memory for them: workspace<T>(count) is zeroed, and lasts
 // until the steps that use it are done.
 template <class Then>

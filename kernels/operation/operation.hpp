@@ -21,6 +21,15 @@ template <HasResult Operation> struct Yield<Operation> {
 };
 template <class Operation> using ResultOf = typename Yield<Operation>::Type;
 
+// For loose_threads(): a thread for every four elements of a line, or every four lines.
+constexpr Int threads_for(Int elements) {
+  return elements <= 64 ? elements : divide_up(elements, 4);
+}
+template <class T> constexpr Int threads_for(Matrix<T> a) {
+  const Matrix<T> by_columns = a.row_stride == 1 ? a : a.transposed();
+  return at_most_int(Offset(by_columns.rows) * divide_up(by_columns.cols, 4));
+}
+
 // By a group of threads (kernels/groups/groups.hpp), which all call with the same operation and can
 // all see its inputs. On return they all see its outputs, and have the same result.
 template <class Group, class Operation>

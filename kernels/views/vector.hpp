@@ -11,12 +11,15 @@ template <class T> struct Vector {
   T *data;
   Int size;
   Offset stride;
-  bool conjugated = false; // applies to value() alone
+  bool conjugated = false; // applies to value() and set_value() alone
 
   constexpr T &operator[](Offset i) const { return data[i * stride]; }
   constexpr Value value(Offset i) const {
     const Value x = by_parts((*this)[i]);
     return select(conjugated, conjugate(x), x);
+  }
+  constexpr void set_value(Offset i, Value x) const {
+    (*this)[i] = select(conjugated, conjugate(x), x);
   }
 
   constexpr bool empty() const { return size == 0; }

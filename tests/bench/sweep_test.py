@@ -1,5 +1,7 @@
-"""The sweep's cases and record. Running it needs a GPU."""
+"""The sweep's cases, programs and record: COMPILER GENERATED. Running it needs a GPU."""
 
+import re
+import subprocess
 import sys
 import tempfile
 import unittest
@@ -8,9 +10,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 sys.path[:0] = [str(ROOT / "bench/sweep"), str(ROOT / "frontends/generator")]
-drawing, peers, results, sweep, table = map(
-    import_module, ("drawing", "peers", "results", "sweep", "table")
+drawing, peers, programs, results, sweep, table = map(
+    import_module, ("drawing", "peers", "programs", "results", "sweep", "table")
 )
+COMPILER, GENERATED = sys.argv[1:]
 
 ROWS = [row for row in table.read_table(ROOT) if drawing.is_swept(row)]
 
@@ -27,11 +30,18 @@ class Cases(unittest.TestCase):
         ]
         self.assertEqual(lacking, [], "add them in bench/sweep/peers.py")
 
-    def test_the_record_has_every_routine_and_batch(self):
-        recorded = results.read_timings(ROOT / "bench/results/h100-sweep.csv")
-        self.assertEqual(
-            {timing.routine for timing in recorded}, {case.name for case in self.cases}
-        )
+    def test_the_manual_names_exactly_what_the_record_lacks(self):
+        timings = results.read_timings(ROOT / "bench/results/h100-sweep.csv")
+        recorded = {timing.routine for timing in timings}
+        self.assertLessEqual(recorded, {case.name for case in self.cases})
+        lacking = {
+            (case.batch or "single", case.routine.family)
+            for case in self.cases
+            if case.name not in recorded
+        }
+        manual = (ROOT / "docs/performance.md").read_text()
+        rows = re.findall(r"^\| Not timed, (\w+) \| (.*) \|$", manual, re.MULTILINE)
+        self.assertEqual({(kind, name) for kind, row in rows for name in row.split(", ")}, lacking)
 
     def test_a_seed_decides_the_shapes(self):
         def shapes(seed):
@@ -47,6 +57,20 @@ class Cases(unittest.TestCase):
                     last = min(layout.cols, layout.rows + layout.above) - 1
                     index = layout.index(min(layout.rows - 1, last + layout.below), last)
                     self.assertLess(index, layout.length, f"{case.name} {case.description}")
+
+
+class Programs(unittest.TestCase):
+    def test_every_row_has_one_that_compiles_with_its_loops(self):
+        sources = (
+            programs.source_of(next(programs.programs_of(row.routines[-1], 1, 1)))
+            .replace("Problem", f"Problem_{row.key}")
+            .replace("run_sweep", f"run_{row.key}")
+            for row in ROWS
+        )
+        folders = (ROOT, ROOT / "frontends/include", GENERATED, f"{GENERATED}/include")
+        command = [COMPILER, "-std=c++20", "-fopenmp", "-fsyntax-only", "-w", "-xc++", "-"]
+        command += [f"-I{folder}" for folder in folders]
+        subprocess.run(command, input="".join(sources), text=True, check=True)
 
 
 class Record(unittest.TestCase):
@@ -72,4 +96,4 @@ class Record(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(argv=sys.argv[:1])

@@ -197,6 +197,24 @@ TEST(Cpp, Sparse) {
   EXPECT_EQ(csr_check(automatic, csr_matrix<float>{2, 2, 3, nullptr, starts, indices}), 1);
 }
 
+// The system's cblas.h lacks these names.
+TEST(Cpp, Extensions) {
+  SAME(axpby(scope, alpha, vector(a + 6, 4, -2), beta, vector(b, 4)),
+       mgpu_wave_zaxpby(4, &alpha, a, -2, &beta, b, 1));
+  SAME(omatcopy(scope, alpha, adjoint(by_rows(a, 3, 4)), by_rows(b, 4, 3)),
+       mgpu_wave_zomatcopy(CblasRowMajor, CblasConjTrans, 3, 4, &alpha, a, ld, b, ld));
+  SAME(imatcopy(scope, alpha, transposed(of(a, 3, 4)), 5),
+       mgpu_wave_zimatcopy(columns, CblasTrans, 3, 4, &alpha, a, ld, 5));
+  SAME(omatadd(scope, alpha, of(a, 3, 4), beta, transposed(of(b, 4, 3)), of(c, 3, 4)),
+       mgpu_wave_zomatadd(columns, plain, CblasTrans, 3, 4, &alpha, a, ld, &beta, b, ld, c, ld));
+  SAME(dgmm(scope, vector(b, 3, 2), of(a, 3, 4), of(c, 3, 4)),
+       mgpu_wave_zdgmm(columns, CblasLeft, 3, 4, a, ld, b, 2, c, ld));
+  SAME(dgmm(scope, of(a, 3, 4), vector(b, 4), of(c, 3, 4)),
+       mgpu_wave_zdgmm(columns, CblasRight, 3, 4, a, ld, b, 1, c, ld));
+  SAME(gemm3m(scope, alpha, of(a, 3, 2), of(b, 2, 4), beta, of(c, 3, 4)),
+       mgpu_wave_zgemm3m(columns, plain, plain, 3, 4, 2, &alpha, a, ld, b, ld, &beta, c, ld));
+}
+
 TEST(Cpp, LinearSystems) {
   SAME(getrf(scope, of(a, 5, 4), p), LAPACKE_zgetrf(columns, 5, 4, a, ld, p));
   SAME(getrs(scope, adjoint(by_rows(a, 5, 5)), p, vector(b, 5, 2)),
@@ -249,6 +267,10 @@ TEST(Cpp, OrthogonalSpectralAndHelpers) {
        LAPACKE_zunmqr(columns, 'R', 'C', 2, 5, 3, a, ld, b, c, ld));
   SAME(ormqr(scope, side::left, adjoint(of(r, 5, 3)), vector(s, 3), vector(s + 9, 5)),
        LAPACKE_dormqr(columns, 'L', 'T', 5, 1, 3, r, ld, s, s + 9, 5));
+  SAME(gelqf(scope, of(a, 3, 5), vector(b, 3)), LAPACKE_zgelqf(columns, 3, 5, a, ld, b));
+  SAME(unglq(scope, of(a, 3, 5), vector(b, 2)), LAPACKE_zunglq(columns, 3, 5, 2, a, ld, b));
+  SAME(unmlq(scope, side::right, adjoint(of(a, 3, 5)), vector(b, 3), of(c, 2, 5)),
+       LAPACKE_zunmlq(columns, 'R', 'C', 2, 5, 3, a, ld, b, c, ld));
   SAME(gels(scope, of(a, 5, 3), of(b, 5, 2)), LAPACKE_zgels(columns, 'N', 5, 3, 2, a, ld, b, ld));
   SAME(heev(scope, job::vectors, upper(of(a, 4, 4)), vector(r, 4)),
        LAPACKE_zheev(columns, 'V', 'U', 4, a, ld, r));

@@ -35,6 +35,19 @@ TEST_P(EachRoutineTest, MatchesNetlib) {
   for_routines({}, 12, [&](const Routine &routine) { expect_netlibs_result(problem(routine)); });
 }
 
+// With a LAPACKE to forward to, this is the call that it gets wrong.
+TEST_P(EachRoutineTest, LqByRowsFromTheRightMatchesNetlib) {
+  if (site.is_fortran())
+    GTEST_SKIP() << "this site stores by columns";
+  for_routines({"ormlq"}, 1, [&](const Routine &routine) {
+    expect_netlibs_result(problem(routine, {{"layout", int(Layout::row_major)},
+                                            {"side", int(Side::right)},
+                                            {"m", 2},
+                                            {"n", 5},
+                                            {"k", 3}}));
+  });
+}
+
 TEST_P(EachRoutineTest, ZeroBetaDoesNotReadTheOutput) {
   for_routines({}, 2, [&](const Routine &routine) {
     if (routine.domain != "blas" || !routine.find("beta"))
@@ -143,7 +156,8 @@ TEST_P(EachRoutineTest, ReachesOffsetsAbove4GiB) {
 
 TEST_P(EachRoutineTest, ReportsTheFirstBadArgumentAndTouchesNothing) {
   for_routines({}, 1, [&](const Routine &routine) {
-    if (routine.domain == "blas" ? !routine.find("layout") : routine.yields != Yields::info)
+    if (routine.domain == "blas" ? !routine.find("layout") && !routine.find("ordering")
+                                 : routine.yields != Yields::info)
       return;
     round = 1;
     const Problem good = problem(routine);

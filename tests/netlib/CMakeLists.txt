@@ -6,7 +6,7 @@ add_library(netlib_forwarder SHARED forwarder.cpp ${test_generated}/standard_nam
 target_compile_options(netlib_forwarder PRIVATE -O1 -Wno-return-type-c-linkage)
 target_link_libraries(netlib_forwarder PRIVATE catalogue)
 
-set(fortran_suites blas1 blas2 blas3 GE GB GT PO PB PT TR QR LS SEP SG SVD)
+set(fortran_suites blas1 blas2 blas3 GE GB GT PO PB PT TR QR LQ LS SEP SG SVD)
 set(c_suites cblas1 cblas2 cblas3)
 
 function(add_testers library site precisions sizes)

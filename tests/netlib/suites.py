@@ -77,6 +77,7 @@ LINEAR_PATHS = {
     "PT": (12, "pttrf pttrs ptsv"),
     "TR": (18, "trtri trtrs"),
     "QR": (8, "geqrf"),
+    "LQ": (8, "gelqf"),
     "LS": (6, "gels"),
 }
 
@@ -84,8 +85,9 @@ LINEAR_PATHS = {
 def linear(path, precision, sizes):
     types, common = LINEAR_PATHS[path]
     routines = names(precision, common, "", "")
-    if path == "QR":
-        routines += names(precision, "", "orgqr ormqr", "ungqr unmqr")
+    if path in ("QR", "LQ"):
+        kind = path.lower()
+        routines += names(precision, "", f"org{kind} orm{kind}", f"ung{kind} unm{kind}")
     # These two try every shape with many bandwidths, or with four other drivers.
     orders = [n for n in sizes.linear if n <= 70 or path not in ("GB", "LS")]
     text = "mgpu\n" + listed(orders) * 2 + listed((1, 2, 15) if sizes.is_thorough else (1, 5))

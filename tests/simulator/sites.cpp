@@ -1,11 +1,13 @@
 // The real kernel sources and launch plans, on the lane simulator.
 #include "all_kernels.hpp"
+#include "frontends/host/batch/mixed_table.hpp"
 #include "frontends/in_kernel/grid_caller.hpp"
 #include "tests/simulator/block_primitives.hpp"
 #include "tests/sites/xerbla.hpp"
 #include "tests/support/netlib_libraries.hpp"
 
 #include <bit>
+#include <numeric>
 #include <string_view>
 
 extern "C" const int mgpu_use_reference = 0;
@@ -157,21 +159,42 @@ void by_grid(const AnyCall &any, int teams, int threads) {
   });
 }
 
-void enqueue_batch(Queue &queue, const AnyBatch &any) {
-  Offset done = 0;
-  for (size_t group = 0; group < any.calls.size(); done += any.sizes[group++])
-    with_call(any.calls[group], [&]<class Call>(const Call &call) {
-      if constexpr (HasBatches<Call>) {
-        const Int size = any.sizes[group];
-        auto batch =
-            batch_of(call, any.strides.empty() ? nullptr : any.strides.data(), done + size);
-        batch.problems = batch.problems.slice(done, size);
-        Int *infos = any.infos ? any.infos + done : nullptr;
-        std::fill_n(infos, infos ? size : 0, 0);
-        enqueue(queue, batch.with(batch.model.operation()), infos);
-      }
-      return 0;
+template <class Call> void enqueue_batch(Queue &queue, const AnyBatch &any) {
+  const Int size = std::reduce(any.sizes.begin(), any.sizes.end());
+  std::vector<Batch<decltype(Call{}.operation())>> groups;
+  Problems all = {{}, size, nullptr};
+  for (const AnyCall &call : any.calls) {
+    const auto batch =
+        batch_of(call.as<Call>(), any.strides.empty() ? nullptr : any.strides.data(), size);
+    groups.push_back(batch.with(batch.model.operation()));
+    for (int array = 0; array < Problems::most_arrays; ++array)
+      if (batch.problems.arrays[array].list)
+        all.arrays[array] = batch.problems.arrays[array];
+  }
+  const auto for_each_group = [&](auto visit) {
+    for (size_t group = 0, first = 0; group < groups.size(); first += any.sizes[group++])
+      visit(groups[group], Offset(first), any.sizes[group]);
+  };
+  auto *const results = static_cast<ResultOfCall<Call> *>(any.results);
+  if (Call::yields == Yields::info)
+    std::fill_n(results, size, 0);
+  const auto by_itself = [&](auto group, Offset first, Offset count) {
+    group.problems = group.problems.slice(first, count);
+    enqueue(queue, group, results ? results + first : nullptr);
+  };
+  if constexpr (IsMixable<decltype(groups[0].model)>) {
+    const MixedTable<decltype(groups[0].model)> table([&](auto visit) {
+      for_each_group([&](const auto &group, auto... span) { visit(group.model, span...); });
     });
+    if (!table.is_empty())
+      table.enqueue_all(queue, table.data(), all, results);
+    for_each_group([&](const auto &group, Offset first, Offset count) {
+      if (!table.has(group.model, count))
+        by_itself(group, first, count);
+    });
+  } else {
+    for_each_group(by_itself);
+  }
 }
 
 enum class Backend : uint8_t { native, reference, vendor };
@@ -202,7 +225,11 @@ Site gpu_site(const std::string &name, int largest_size, int processors, Order o
   if (backend == Backend::native)
     site.compute_batch = [=](const AnyBatch &batch) {
       SimulatedQueue queue(order, processors);
-      enqueue_batch(queue, batch);
+      with_call(batch.calls[0], [&]<class Call>(const Call & /*first*/) {
+        if constexpr (HasBatches<Call>)
+          enqueue_batch<Call>(queue, batch);
+        return 0;
+      });
       return 0;
     };
   return site;

@@ -32,7 +32,7 @@ struct AnyCall {
 struct AnyBatch {
   std::vector<AnyCall> calls;
   std::vector<Int> sizes, strides;
-  Int *infos = nullptr;
+  void *results = nullptr; // or infos
   void *stream = nullptr;
 };
 

@@ -54,14 +54,16 @@ std::vector<Problem> EachRoutineAtSite::by_batch(const std::vector<std::vector<P
       argument.set(call, passed);
   }
 
-  const bool has_infos = all[0].routine->yields == Yields::info;
-  const Placed<Int> infos(either_side(), std::vector<Int>(all.size(), has_infos ? 77 : 0), 0);
-  batch.infos = has_infos ? infos.get() : nullptr;
+  const Routine &routine = *all[0].routine;
+  Array results(routine.yields == Yields::value ? routine.precision : 'i',
+                footprint_of(List{Int(all.size())}), all.size());
+  const Placed<unsigned char> placed_results(either_side(), results.bytes, 0);
+  batch.results = routine.yields == Yields::nothing ? nullptr : placed_results.get();
   EXPECT_EQ(site.compute_batch(batch), 0);
 
-  const std::vector<Int> outcomes = infos.values();
-  for (size_t own = 0; own < all.size(); ++own)
-    all[own].outcome = outcomes[own];
+  results.bytes = placed_results.values();
+  for (size_t own = 0; own < all.size() && batch.results; ++own)
+    all[own].outcome = {double(results(Int(own)).real()), double(results(Int(own)).imag())};
   for (const Packed &array : arrays) {
     std::vector<unsigned char> after = placed.front().values();
     placed.pop_front();

@@ -1,5 +1,7 @@
 #include "tests/support/comparison.hpp"
 
+#include "tests/support/extensions.hpp"
+
 namespace mgpu::test {
 namespace {
 
@@ -11,7 +13,7 @@ bool is_comparable(const Problem &p, const std::string &name, Int i) {
     return name == "b" && i < p.get(is_plain(p.get<Transpose>("trans")) ? "n" : "m");
   if (p.routine->is({"gtsv"}) && name == "dl")
     return i < p.get("n") - 2;
-  return true;
+  return !p.routine->is({"imatcopy"}) || is_defined_in_place(p, i);
 }
 
 testing::AssertionResult is_close(Wide ours, Wide expected, long double tolerance) {

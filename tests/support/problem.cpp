@@ -1,5 +1,7 @@
 #include "tests/support/problem.hpp"
 
+#include "tests/support/extensions.hpp"
+
 #include <list>
 #include <sstream>
 
@@ -185,7 +187,7 @@ void EachRoutineAtSite::fill(Problem &p, const std::string &name) {
   const bool is_factored =
       routine.is({"sygv"})
           ? name == "b"
-          : (name == "a" || name == "ab") && !routine.is({"syev", "gesvd", "geqrf"}) &&
+          : (name == "a" || name == "ab") && !routine.is({"syev", "gesvd", "geqrf", "gelqf"}) &&
                 (routine.domain == "lapack" || routine.is({"trsv", "tbsv", "tpsv", "trsm"}));
   if (!is_factored)
     return array.fill([&](Int, Int) { return name == "d1" ? std::abs(any()) : any(); });
@@ -206,8 +208,9 @@ Problem EachRoutineAtSite::problem(const Routine &routine,
   p.call.routine = routine.index;
   for (int attempt = 0; attempt == 0 || routine.first_bad(p.call) != 0; ++attempt) {
     choose_arguments(p, given);
-    if (attempt > 100 && routine.is({"orgqr", "ormqr"})) // whose sizes limit each other
-      for (const char *name : {"n", "k"})
+    if (attempt > 100 &&
+        routine.is({"orgqr", "ormqr", "orglq", "ormlq"})) // whose sizes limit each other
+      for (const char *name : {routine.is({"orglq"}) ? "m" : "n", "k"})
         p.set(name, min(p.get(name), min(p.get("m"), p.get("n"))));
   }
   for (const Argument &argument : routine.arguments)
@@ -280,11 +283,14 @@ std::vector<Problem> EachRoutineAtSite::by_mgpu(std::vector<Problem> batch, bool
 }
 
 Problem EachRoutineAtSite::by_netlib(Problem p) {
+  if (is_extension(*p.routine))
+    return by_definition(p);
   const auto is_by_rows = [&] {
     return p.has("layout") && p.get<Layout>("layout") == Layout::row_major;
   };
-  // Netlib's wrappers for these hang or go astray on some empty matrices.
-  if (is_by_rows() && p.routine->yields != Yields::info)
+  // Netlib's wrappers for these hang or go astray on some empty matrices, and that of unmlq
+  // transposes `a` with the width that it has from the left.
+  if (is_by_rows() && (p.routine->yields != Yields::info || p.routine->is({"ormlq"})))
     p = by_columns(p);
   // LAPACKE transposes whole lines, also past a triangle's or a band's last element.
   for (auto &[name, array] : p.arrays) {

@@ -76,7 +76,7 @@ protected:
   std::vector<Problem> by_mgpu(std::vector<Problem> batch, bool misaligns);
   // In one host call. Its problems lie in lists of groups, or else evenly apart in the one group.
   std::vector<Problem> by_batch(const std::vector<std::vector<Problem>> &groups, bool is_listed);
-  static Problem by_netlib(Problem problem);
+  static Problem by_netlib(Problem problem); // or for an extension by its definition
 
 private:
   void choose_arguments(Problem &problem, const std::map<std::string, double> &given);

@@ -22,13 +22,15 @@ protected:
     const bool prefers_fortran =
         spelling_.form == Form::fortran && (Call::yields != Yields::value || choice_->is_exported);
     Form form = spelling_.form;
-    if (form != Form::c_without_workspace)
+    if (form == Form::fortran || form == Form::c)
       form = suits_fortran && choice_->function(Form::fortran) &&
                      (prefers_fortran || !choice_->function(Form::c))
                  ? Form::fortran
                  : Form::c;
     // They also differ on calls with no product to form.
     forwarded_to_ = call.multiply_adds() > 0 ? choice_->function(form) : nullptr;
+    if constexpr (requires { call.suits_cpu_library(); })
+      forwarded_to_ = call.suits_cpu_library() ? forwarded_to_ : nullptr;
     return form;
   }
 

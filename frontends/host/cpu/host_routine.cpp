@@ -39,7 +39,7 @@ void find_cpu_functions(const HostRoutine &routine, HostRoutine::Choice &choice,
       failure.set("MGPU_HOST_BLAS names a library that does not open: %s", dlerror());
   });
   search(in_programs_libraries);
-  choice.is_missing = is_named && !is_found;
+  choice.is_missing = is_named && !is_found && !routine.is_extension;
   choice.is_exported = is_beside_mgpu(dlsym(RTLD_DEFAULT, routine.fortran_name()));
 }
 

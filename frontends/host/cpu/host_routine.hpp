@@ -14,6 +14,7 @@ struct HostRoutine {
   Domain domain;
   const char *standard_names[form_count]; // in a CPU BLAS or LAPACK; null where there is none
   bool is_worth_copying = false;          // for MGPU_HOST_CALLS=copy
+  bool is_extension = false;              // which a complete BLAS may lack
 
   // Made at the first call.
   struct Choice {

@@ -8,9 +8,15 @@ namespace mgpu {
 inline namespace v1 {
 namespace detail {
 
+// What differs by scope: the tag of its C names, and the type of its pivots.
+template <class Scope> struct scope_traits {
+  using tag = std::conditional_t<is_stream<Scope>, stream<>, Scope>;
+  template <class Int> using pivots = Int *;
+};
 template <class Scope, class View>
-using names_for =
-    c_names<of<View>::precision, std::conditional_t<is_stream<Scope>, stream<>, Scope>>;
+using names_for = c_names<of<View>::precision, typename scope_traits<Scope>::tag>;
+template <class Scope, class Int = mgpu_int>
+using pivots_in = typename scope_traits<Scope>::template pivots<Int>;
 
 // CBLAS takes a number, and LAPACKE a letter.
 struct option {
@@ -88,7 +94,9 @@ MGPU_ANYWHERE auto call([[maybe_unused]] Scope scope, Arguments... arguments) {
   using type = decltype(Function);
   constexpr bool has_output = is_stream<Scope> ? !std::is_invocable_v<type, void *, Arguments...>
                                                : !std::is_invocable_v<type, Arguments...>;
-  if constexpr (is_stream<Scope> && has_output) {
+  if constexpr (is_batch<Scope>) {
+    return scope.template call<Function>(arguments...);
+  } else if constexpr (is_stream<Scope> && has_output) {
     static_assert(
         std::is_same_v<Scope, stream<Result>>,
         "mgpu: the stream needs a pointer for the info or value: stream(handle, &result)");

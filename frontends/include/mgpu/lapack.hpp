@@ -12,7 +12,8 @@ enum class job : char { values = 'N', vectors = 'V' };
 enum class norm : char { largest = 'M', one = 'O', infinity = 'I', frobenius = 'F' };
 
 // LU, of a general or banded matrix.
-template <class Scope, class A> MGPU_ANYWHERE mgpu_int getrf(Scope scope, A a, mgpu_int *pivots) {
+template <class Scope, class A>
+MGPU_ANYWHERE mgpu_int getrf(Scope scope, A a, detail::pivots_in<Scope> pivots) {
   MGPU_ROUTINE_TAKING(A, takes < A, general | band | written >) {
     if constexpr (is<A, storage::band>)
       return call<names::gbtrf>(scope, of<A>::layout, a.rows, a.cols, a.below, a.above, a.data,
@@ -23,7 +24,8 @@ template <class Scope, class A> MGPU_ANYWHERE mgpu_int getrf(Scope scope, A a, m
 }
 
 template <class Scope, class A, class B>
-MGPU_ANYWHERE mgpu_int getrs(Scope scope, A lu, const mgpu_int *pivots, B b) {
+MGPU_ANYWHERE mgpu_int getrs(Scope scope, A lu, detail::pivots_in<Scope, const mgpu_int> pivots,
+                             B b) {
   MGPU_ROUTINE_TAKING(A, takes < A, general | band | with_op >, takes<B, right_side>) {
     const mgpu_int n = order("getrs", lu, rows(b)), ldb = ld_beside<A>("getrs", b);
     if constexpr (is<A, storage::band>)
@@ -36,7 +38,7 @@ MGPU_ANYWHERE mgpu_int getrs(Scope scope, A lu, const mgpu_int *pivots, B b) {
 }
 
 template <class Scope, class A, class B>
-MGPU_ANYWHERE mgpu_int gesv(Scope scope, A a, mgpu_int *pivots, B b) {
+MGPU_ANYWHERE mgpu_int gesv(Scope scope, A a, detail::pivots_in<Scope> pivots, B b) {
   MGPU_ROUTINE_TAKING(A, takes < A, general | band | written >, takes<B, right_side>) {
     const mgpu_int n = order("gesv", a, rows(b)), ldb = ld_beside<A>("gesv", b);
     if constexpr (is<A, storage::band>)
@@ -49,7 +51,7 @@ MGPU_ANYWHERE mgpu_int gesv(Scope scope, A a, mgpu_int *pivots, B b) {
 }
 
 template <class Scope, class A>
-MGPU_ANYWHERE mgpu_int getri(Scope scope, A lu, const mgpu_int *pivots) {
+MGPU_ANYWHERE mgpu_int getri(Scope scope, A lu, detail::pivots_in<Scope, const mgpu_int> pivots) {
   MGPU_ROUTINE_TAKING(A, takes < A, general | written >)
   return call<names::getri>(scope, of<A>::layout, order("getri", lu), lu.data, lu.ld, pivots);
 }
@@ -66,14 +68,15 @@ template <class Scope, class A> MGPU_ANYWHERE mgpu_int potrf(Scope scope, A a) {
 
 namespace detail {
 
-template <auto Full, auto Banded, class Scope, class A, class B>
+template <auto Function, class Scope, class A, class B>
 MGPU_ANYWHERE mgpu_int solve_definite(const char *routine, Scope scope, A a, B b) {
   const mgpu_int n = order(routine, a, rows(b)), ldb = ld_beside<A>(routine, b);
   if constexpr (is<A, storage::half_band>)
-    return call<Banded>(scope, of<A>::layout, uplo(a), n, width(a), cols(b).value, a.data, a.ld,
-                        b.data, ldb);
+    return call<Function>(scope, of<A>::layout, uplo(a), n, width(a), cols(b).value, a.data, a.ld,
+                          b.data, ldb);
   else
-    return call<Full>(scope, of<A>::layout, uplo(a), n, cols(b).value, a.data, a.ld, b.data, ldb);
+    return call<Function>(scope, of<A>::layout, uplo(a), n, cols(b).value, a.data, a.ld, b.data,
+                          ldb);
 }
 
 template <class B> constexpr int layout_or_columns = of<B>::layout == 0 ? col_major : of<B>::layout;
@@ -81,13 +84,21 @@ template <class B> constexpr int layout_or_columns = of<B>::layout == 0 ? col_ma
 } // namespace detail
 
 template <class Scope, class A, class B> MGPU_ANYWHERE mgpu_int potrs(Scope scope, A factor, B b) {
-  MGPU_ROUTINE_TAKING(A, takes < A, triangle | half_band >, takes<B, right_side>)
-  return solve_definite<names::potrs, names::pbtrs>("potrs", scope, factor, b);
+  MGPU_ROUTINE_TAKING(A, takes < A, triangle | half_band >, takes<B, right_side>) {
+    if constexpr (is<A, storage::half_band>)
+      return solve_definite<names::pbtrs>("potrs", scope, factor, b);
+    else
+      return solve_definite<names::potrs>("potrs", scope, factor, b);
+  }
 }
 
 template <class Scope, class A, class B> MGPU_ANYWHERE mgpu_int posv(Scope scope, A a, B b) {
-  MGPU_ROUTINE_TAKING(A, takes < A, triangle | half_band | written >, takes<B, right_side>)
-  return solve_definite<names::posv, names::pbsv>("posv", scope, a, b);
+  MGPU_ROUTINE_TAKING(A, takes < A, triangle | half_band | written >, takes<B, right_side>) {
+    if constexpr (is<A, storage::half_band>)
+      return solve_definite<names::pbsv>("posv", scope, a, b);
+    else
+      return solve_definite<names::posv>("posv", scope, a, b);
+  }
 }
 
 template <class Scope, class A> MGPU_ANYWHERE mgpu_int potri(Scope scope, A factor) {
@@ -214,6 +225,34 @@ MGPU_ANYWHERE mgpu_int unmqr(Scope scope, side from, A qr, Taus taus, C c) {
   }
 }
 MGPU_OTHER_NAME(ormqr, unmqr, true)
+
+template <class Scope, class A, class Taus>
+MGPU_ANYWHERE mgpu_int gelqf(Scope scope, A a, Taus taus) {
+  MGPU_ROUTINE_TAKING(A, takes < A, general | written >, takes < Taus, line | written >)
+  return call<names::gelqf>(scope, of<A>::layout, a.rows, a.cols, a.data, a.ld,
+                            list("gelqf", taus, a.rows < a.cols ? a.rows : a.cols));
+}
+
+// As ungqr and unmqr, with the reflectors of gelqf.
+template <class Scope, class A, class Taus>
+MGPU_ANYWHERE mgpu_int unglq(Scope scope, A a, Taus taus) {
+  MGPU_ROUTINE_TAKING(A, takes < A, general | written >, takes<Taus, line>)
+  return call<names::orglq>(scope, of<A>::layout, a.rows, a.cols, taus.size, a.data, a.ld,
+                            list("unglq", taus, taus.size));
+}
+MGPU_OTHER_NAME(orglq, unglq, true)
+
+template <class Scope, class A, class Taus, class C>
+MGPU_ANYWHERE mgpu_int unmlq(Scope scope, side from, A lq, Taus taus, C c) {
+  MGPU_ROUTINE_TAKING(A, takes < A, general | with_op >, takes<Taus, line>, takes<C, right_side>) {
+    const mgpu_int m = rows(c).value, n = cols(c).value;
+    require("unmlq", lq.cols == (from == side::left ? m : n) && lq.rows >= taus.size);
+    return call<names::ormlq>(scope, of<A>::layout, char(from), trans(lq), m, n, taus.size, lq.data,
+                              lq.ld, list("unmlq", taus, taus.size), c.data,
+                              ld_beside<A>("unmlq", c));
+  }
+}
+MGPU_OTHER_NAME(ormlq, unmlq, true)
 
 // b has as many rows as the longer side of a.
 template <class Scope, class A, class B> MGPU_ANYWHERE mgpu_int gels(Scope scope, A a, B b) {

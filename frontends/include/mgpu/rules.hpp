@@ -56,6 +56,9 @@ constexpr bool is_collective =
     std::is_same_v<Scope, wave_scope> || std::is_same_v<Scope, team_scope>;
 template <class Scope> constexpr bool is_stream = false;
 template <class Result> constexpr bool is_stream<stream<Result>> = true;
+// The base of the scopes in batch.hpp, which make the C call themselves.
+struct batch_scope {};
+template <class Scope> constexpr bool is_batch = std::is_base_of_v<batch_scope, Scope>;
 
 // What a routine asks of an argument: a bit for each storage that it accepts, and then further
 // rules.
@@ -86,16 +89,18 @@ template <class Scope, class First, class... Rest> struct rules {
                                         typename First::element>>;
   template <class... All> struct check {
     static constexpr int layouts = (All::layout | ...);
-    static constexpr int fault =
-        !(std::is_same_v<Scope, automatic_scope> || is_collective<Scope> || is_stream<Scope>) ? 1
-        : !(All::is_view && ...)                                                              ? 2
-        : First::precision == 0                                                               ? 3
-        : !(matches<All> && ...)                                                              ? 4
-        : !((All::allowed & 1U << unsigned(All::stored)) && ...)                              ? 5
-        : !((All::applied == op::none || (All::allowed & with_op)) && ...)                    ? 6
-        : ((All::is_const && (All::allowed & written)) || ...)                                ? 7
-        : !((All::layout == 0 || All::layout == layouts) && ...)                              ? 8
-                                                                                              : 0;
+    static constexpr int fault = !(std::is_same_v<Scope, automatic_scope> || is_collective<Scope> ||
+                                   is_stream<Scope> || is_batch<Scope>)
+                                     ? 1
+                                 : !(All::is_view && ...)                                 ? 2
+                                 : First::precision == 0                                  ? 3
+                                 : !(matches<All> && ...)                                 ? 4
+                                 : !((All::allowed & 1U << unsigned(All::stored)) && ...) ? 5
+                                 : !((All::applied == op::none || (All::allowed & with_op)) && ...)
+                                     ? 6
+                                 : ((All::is_const && (All::allowed & written)) || ...)   ? 7
+                                 : !((All::layout == 0 || All::layout == layouts) && ...) ? 8
+                                                                                          : 0;
   };
   static constexpr int fault = check<First, Rest...>::fault;
 };

@@ -15,11 +15,12 @@
 typedef enum CBLAS_LAYOUT { CblasRowMajor = 101, CblasColMajor = 102 } CBLAS_LAYOUT;
 #endif
 #if !defined(CblasNoTrans) && !defined(CblasTrans) && !defined(CblasConjTrans) &&                  \
-    !defined(CBLAS_TRANSPOSE)
+    !defined(CblasConjNoTrans) && !defined(CBLAS_TRANSPOSE)
 typedef enum CBLAS_TRANSPOSE {
   CblasNoTrans = 111,
   CblasTrans = 112,
-  CblasConjTrans = 113
+  CblasConjTrans = 113,
+  CblasConjNoTrans = 114
 } CBLAS_TRANSPOSE;
 #endif
 #if !defined(CblasUpper) && !defined(CblasLower) && !defined(CBLAS_UPLO)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/operation/operation.hpp"
+#include "kernels/operation/mixed_batch.hpp"
 
 namespace mgpu {
 
@@ -20,6 +20,13 @@ template <class T> struct Gemm {
   }
   constexpr RegisterGemm<T> in_registers() const { return {*this}; }
   constexpr void arrays(auto visit) { visit(a.data, b.data, c.data); }
+
+  // A mixed batch has no split-K and no tiles in shared memory, which repay a launch for much work.
+  constexpr Int mixed_order(Offset count) const {
+    const double work = double(count) * c.rows * c.cols * depth();
+    const bool is_light = depth() <= 1024 && (min(c.rows, c.cols) <= 32 || work <= 0x1p27);
+    return is_light && !changes_nothing() ? max(c.rows, c.cols) : 0;
+  }
 };
 
 // A Gemm by one thread, for sizes that the link knows to fit its registers.
@@ -33,6 +40,6 @@ constexpr Gemm<T> subtract_product(Matrix<const T> a, Matrix<const T> b, Matrix<
   return {T(-1), a, b, T(1), c};
 }
 
-static_assert(HasRegisterForm<Gemm<float>>);
+static_assert(HasRegisterForm<Gemm<float>> && IsMixable<Gemm<float>>);
 
 } // namespace mgpu

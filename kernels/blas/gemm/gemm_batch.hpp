@@ -26,7 +26,8 @@ template <class T> struct GemmMicroTileKernel : BatchKernel<Gemm<T>> {
 };
 
 // A wave for each tile of C.
-template <class T> struct GemmWavesKernel : BatchKernel<Gemm<T>> {
+template <class T, class Slice = BatchSlice>
+struct GemmWavesKernel : BatchKernel<Gemm<T>, 128, Slice> {
   static constexpr int rows = is_complex<T> ? 16 : 32, cols = 16;
 
   template <Gpu On> __device__ void run() const {
@@ -35,10 +36,38 @@ template <class T> struct GemmWavesKernel : BatchKernel<Gemm<T>> {
     using Atom = BlockAtom<T, traits_of(On).wave_size, tiles_of<T>(On, TileSize::small)>;
     const Gemm<T> op = this->slice.of(this->model, this->problem());
     const unsigned down = divide_up(op.c.rows, rows), tile = unsigned(this->rank()) / Atom::lanes;
+    if (!Slice::is_uniform && Int(tile / down * cols) >= op.c.cols)
+      return;
     multiply_tile<Tile<Atom, rows, cols>, steps_ahead<Atom>>(
         op, int(this->thread() % Atom::lanes), Int(tile % down * rows), Int(tile / down * cols));
   }
 };
+
+template <class T> using MixedGemmKernel = GemmWavesKernel<T, MixedSlice<Gemm<T>>>;
+
+template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidGemm<T>> {
+  static constexpr int side = 16;
+
+  template <Gpu On> __device__ void run() const {
+    using Atom = BlockAtom<T, traits_of(On).wave_size, tiles_of<T>(On, TileSize::small)>;
+    const unsigned down = divide_up(this->model.op.c.rows, side);
+    const unsigned tile = unsigned(this->rank()) / Atom::lanes;
+    const auto row = int(tile % down * side), col = int(tile / down * side);
+    if (!this->slice.has(this->problem()) || !this->model.changes(row, col))
+      return;
+    const Gemm<T> op = this->slice.of(this->model, this->problem()).op;
+    const auto lane = int(this->thread() % Atom::lanes);
+    multiply_tile<Tile<Atom, side, side>, steps_ahead<Atom>>(
+        op, lane, row, col, [&](const auto &sums, Matrix<T> c) {
+          sums.write(lane, op.alpha, op.beta, c,
+                     [&](int i, int j) { return this->model.changes(row + i, col + j); });
+        });
+  }
+};
+
+template <class T> Offset threads_for_tiles(const Queue &queue, Matrix<T> c, Int rows, Int cols) {
+  return Offset(divide_up(c.rows, rows)) * divide_up(c.cols, cols) * traits_of(queue.gpu).wave_size;
+}
 
 } // namespace gemm_impl
 
@@ -48,19 +77,34 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
   const auto batch = given.model.c.row_stride == 1 ? given : given.with(given.model.transposed());
   using ByWaves = gemm_impl::GemmWavesKernel<T>;
   const Matrix<T> c = batch.model.c;
-  const auto tiles = [&](Int rows, Int cols) {
-    return Offset(divide_up(c.rows, rows)) * divide_up(c.cols, cols);
-  };
   if (max(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_thread_order, 8) || min(c.rows, c.cols) <= 2)
-    launch_batch<gemm_impl::GemmMicroTileKernel<T>>(queue, batch, infos, tiles(2, 2));
+    launch_batch<gemm_impl::GemmMicroTileKernel<T>>(
+        queue, batch, infos, Offset(divide_up(c.rows, 2)) * divide_up(c.cols, 2));
   else if (min(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_wave_order, 32))
     launch_batch<ByWaves>(queue, batch, infos,
-                          tiles(ByWaves::rows, ByWaves::cols) * traits_of(queue.gpu).wave_size);
+                          gemm_impl::threads_for_tiles(queue, c, ByWaves::rows, ByWaves::cols));
   else
     enqueue(queue, batch.with(TrapezoidGemm<T>{batch.model, Half::both}));
 }
 
+template <class T> void plan(Queue &queue, const MixedBatch<Gemm<T>> &batch, Int *infos) {
+  using Kernel = gemm_impl::MixedGemmKernel<T>;
+  const Matrix<T> largest{nullptr, batch.order, batch.order, 1, 1};
+  launch_batch<Kernel>(queue, batch, infos,
+                       gemm_impl::threads_for_tiles(queue, largest, Kernel::rows, Kernel::cols));
+}
+
+template <class T> void plan(Queue &queue, const Batch<TrapezoidByWaves<T>> &batch, Int *infos) {
+  using Kernel = gemm_impl::TrapezoidWavesKernel<T>;
+  const TrapezoidGemm<T> &product = batch.model.product;
+  launch_batch<Kernel>(
+      queue, batch.with(product), infos,
+      gemm_impl::threads_for_tiles(queue, product.op.c, Kernel::side, Kernel::side));
+}
+
 MGPU_KERNEL(pieces, gemm_impl::GemmMicroTileKernel<Scalar>)
 MGPU_KERNEL(waves, gemm_impl::GemmWavesKernel<Scalar>)
+MGPU_KERNEL(mixed, gemm_impl::MixedGemmKernel<Scalar>)
+MGPU_KERNEL(trapezoid, gemm_impl::TrapezoidWavesKernel<Scalar>)
 
 } // namespace mgpu

@@ -25,4 +25,9 @@ template <class T> struct TrapezoidGemm {
   constexpr void arrays(auto visit) { op.arrays(visit); }
 };
 
+// In a batch: the same, with a wave for each small tile.
+template <class T> struct TrapezoidByWaves {
+  TrapezoidGemm<T> product;
+};
+
 } // namespace mgpu

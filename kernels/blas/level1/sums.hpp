@@ -10,6 +10,7 @@ template <class T> struct Dot {
   Vector<const T> x, y;
 
   constexpr Offset breadth() const { return x.size / 8; }
+  constexpr void arrays(auto visit) { visit(x.data, y.data); }
 };
 
 // start + x . y, added up in double precision.

@@ -12,6 +12,18 @@ template <class T> struct Axpy {
   Vector<T> y;
 
   constexpr Offset breadth() const { return y.size; }
+  constexpr void arrays(auto visit) { visit(x.data, y.data); }
+  constexpr Int loose_threads() const { return threads_for(y.size); }
+};
+
+// y = alpha * x + beta * y. A zero factor leaves its vector unread.
+template <class T> struct Axpby {
+  T alpha;
+  Vector<const T> x;
+  T beta;
+  Vector<T> y;
+
+  constexpr Offset breadth() const { return y.size; }
 };
 
 // x *= alpha, which keeps a NaN even where alpha is 0. A real alpha scales each part alone.
@@ -21,6 +33,8 @@ template <class T> struct Scal {
   Vector<T> x;
 
   constexpr Offset breadth() const { return x.size; }
+  constexpr void arrays(auto visit) { visit(x.data); }
+  constexpr Int loose_threads() const { return threads_for(x.size); }
 };
 
 template <class T> struct Copy {
@@ -28,6 +42,8 @@ template <class T> struct Copy {
   Vector<T> y;
 
   constexpr Offset breadth() const { return y.size; }
+  constexpr void arrays(auto visit) { visit(x.data, y.data); }
+  constexpr Int loose_threads() const { return threads_for(y.size); }
 };
 
 template <class T> struct Swap {
@@ -57,5 +73,7 @@ template <class T> struct Rot {
 
   constexpr Offset breadth() const { return y.size; }
 };
+
+static_assert(IsLoose<Axpy<float>> && IsLoose<Scal<float>> && IsLoose<Copy<float>>);
 
 } // namespace mgpu

@@ -1,4 +1,4 @@
-// axpy, scal, copy, swap and rot on a whole GPU, as grid-stride loops.
+// axpy, axpby, scal, copy, swap and rot on a whole GPU, as grid-stride loops.
 #pragma once
 
 #include "kernels/blas/level1/updates_group.hpp"
@@ -25,6 +25,7 @@ void plan(Queue &queue, const Operation<T> &op, Int * /*info*/) {
 }
 
 MGPU_KERNEL(axpy, level1_impl::UpdateKernel<Axpy<Scalar>>)
+MGPU_KERNEL(axpby, level1_impl::UpdateKernel<Axpby<Scalar>>)
 MGPU_KERNEL(scal, level1_impl::UpdateKernel<Scal<Scalar>>)
 MGPU_KERNEL(copy, level1_impl::UpdateKernel<Copy<Scalar>>)
 MGPU_KERNEL(swap, level1_impl::UpdateKernel<Swap<Scalar>>)

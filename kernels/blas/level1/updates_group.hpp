@@ -58,6 +58,16 @@ template <Workers Group, class T> __device__ void update(const Group &group, con
   assign_each(group, op.y, [&](Offset i) { return multiply_add(op.alpha, op.x[i], op.y[i]); });
 }
 
+template <Workers Group, class T> __device__ void update(const Group &group, const Axpby<T> &op) {
+  if (op.alpha == T(0) && op.beta == T(1))
+    return;
+  assign_each(group, op.y, [&](Offset i) {
+    const T x = op.alpha == T(0) ? T(0) : by_parts(op.x[i]);
+    const T y = op.beta == T(0) ? T(0) : by_parts(op.y[i]);
+    return scale_and_add(op.beta, y, op.alpha * x);
+  });
+}
+
 template <Workers Group, class T> __device__ void update(const Group &group, const Scal<T> &op) {
   if (op.alpha == T(1))
     return;

@@ -19,6 +19,11 @@ template <class T> struct Ger {
       sum = multiply_add(conjugate(y.value(i)), conjugate(alpha * x.value(j)), sum);
     return select(symmetry == Symmetry::hermitian && i == j, T(real_part(sum)), sum);
   }
+
+  constexpr void arrays(auto visit) { visit(x.data, y.data, a.matrix.data); }
+  constexpr Int loose_threads() const { return threads_for(a.matrix); }
 };
+
+static_assert(IsLoose<Ger<float>>);
 
 } // namespace mgpu

@@ -50,6 +50,10 @@ template <class T> struct SyrkDiagonal {
   Int block;
 
   constexpr Offset breadth() const { return Offset(update.c.rows()) * min(block, update.c.rows()); }
+  constexpr void arrays(auto visit) { visit(update.a.data, update.b.data, update.c.matrix.data); }
+  constexpr Int loose_threads() const { return at_most_int(breadth()); }
 };
+
+static_assert(IsLoose<SyrkDiagonal<float>>);
 
 } // namespace mgpu

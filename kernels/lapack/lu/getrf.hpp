@@ -12,6 +12,7 @@ template <class T> struct Getrf {
 
   constexpr Int pivot_count() const { return min(a.rows, a.cols); }
   constexpr void arrays(auto visit) { visit(a.data, pivots); }
+  constexpr Int mixed_order(Offset /*count*/) const { return a.empty() ? 0 : max(a.rows, a.cols); }
 
   // The two steps of a right-looking update, after the `count` columns from `first` have been
   // factored: the solve for U's block row, and the gemm on the trailing matrix. Both stop at column
@@ -27,5 +28,7 @@ template <class T> struct Getrf {
                                a.block(next, next, a.rows - next, end - next));
   }
 };
+
+static_assert(IsMixable<Getrf<float>>);
 
 } // namespace mgpu

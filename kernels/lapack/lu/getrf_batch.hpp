@@ -11,7 +11,8 @@
 namespace mgpu {
 namespace lu_impl {
 
-template <class T, int Threads> struct LuBlockKernel : BatchKernel<Getrf<T>, Threads> {
+template <class T, int Threads, class Slice = BatchSlice>
+struct LuBlockKernel : BatchKernel<Getrf<T>, Threads, Slice> {
   template <Gpu> __device__ void run() const {
     const unsigned problem = target::block_index();
     if (!this->slice.has(problem))
@@ -23,6 +24,11 @@ template <class T, int Threads> struct LuBlockKernel : BatchKernel<Getrf<T>, Thr
       this->slice.report(problem, info);
   }
 };
+
+template <class T, int Order>
+using MixedSegmentKernel = LuSegmentKernel<T, Order, MixedSlice<Getrf<T>>>;
+template <class T, int Order>
+using MixedBlockKernel = LuBlockKernel<T, Order, MixedSlice<Getrf<T>>>;
 
 // The factorisation of one panel of a larger matrix, as an operation that a batch can run.
 template <class T> struct LuColumns {
@@ -66,6 +72,17 @@ template <class T> void plan(Queue &queue, const Batch<Getrf<T>> &batch, Int *in
   }
 }
 
+template <class T> void plan(Queue &queue, const MixedBatch<Getrf<T>> &batch, Int *infos) {
+  if (batch.order <= 16)
+    launch_batch<lu_impl::MixedSegmentKernel<T, 16>>(queue, batch, infos, 16);
+  else if (batch.order <= 32 && lu_impl::MixedSegmentKernel<T, 32>::fits(queue.gpu))
+    launch_batch<lu_impl::MixedSegmentKernel<T, 32>>(queue, batch, infos, 32);
+  else if (batch.order <= 64)
+    launch_batch<lu_impl::MixedBlockKernel<T, 64>>(queue, batch, infos, 64);
+  else
+    launch_batch<lu_impl::MixedBlockKernel<T, 256>>(queue, batch, infos, 256);
+}
+
 MGPU_KERNEL(up_to_4, lu_impl::LuSegmentKernel<Scalar, 4>)
 MGPU_KERNEL(up_to_8, lu_impl::LuSegmentKernel<Scalar, 8>)
 MGPU_KERNEL(up_to_16, lu_impl::LuSegmentKernel<Scalar, 16>)
@@ -74,6 +91,10 @@ MGPU_KERNEL(up_to_32, lu_impl::LuSegmentKernel<Scalar, 32>)
 MGPU_KERNEL(up_to_64, lu_impl::LuBlockKernel<Scalar, 64>)
 MGPU_KERNEL(up_to_128, lu_impl::LuBlockKernel<Scalar, 128>)
 MGPU_KERNEL(up_to_256, lu_impl::LuBlockKernel<Scalar, 256>)
+MGPU_KERNEL(mixed_up_to_16, lu_impl::MixedSegmentKernel<Scalar, 16>)
+MGPU_KERNEL(mixed_up_to_32, lu_impl::MixedSegmentKernel<Scalar, 32>)
+MGPU_KERNEL(mixed_up_to_64, lu_impl::MixedBlockKernel<Scalar, 64>)
+MGPU_KERNEL(mixed_up_to_256, lu_impl::MixedBlockKernel<Scalar, 256>)
 MGPU_KERNEL(panel, ProblemGroupKernel<lu_impl::LuColumns<Scalar>>)
 
 } // namespace mgpu

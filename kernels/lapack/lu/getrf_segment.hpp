@@ -11,7 +11,8 @@ namespace mgpu::lu_impl {
 // Each lane holds a row. A row swap only exchanges two lanes' `place`s, and the rows are stored at
 // their places in the end. The loop over the columns is unrolled, where RegisterPanelKernel's
 // shifts the registers, so that step k shuffles only the columns to the right of k.
-template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
+template <class T, int Order, class Slice = BatchSlice>
+struct LuSegmentKernel : BatchKernel<Getrf<T>, 128, Slice> {
   static constexpr int lanes = Segment::width_for(Order);
 
   // RDNA has too few registers for long rows of complex doubles, and would spill.
@@ -36,12 +37,15 @@ template <class T, int Order> struct LuSegmentKernel : BatchKernel<Getrf<T>> {
     int place = has_row ? i : -1, own_pivot = 0, info = 0;
 #pragma unroll
     for (int k = 0; k < Order; ++k) {
-      if (k >= steps) // with a break, the loop would not unroll
+      // With a break, the loop would not unroll. In a mixed batch, a segment that is done goes
+      // along with the others of its wave. It has no row below k, or only padding to its right.
+      if (Slice::is_uniform ? k >= steps : target::vote_all(k >= steps))
         continue;
+      const bool is_due = Slice::is_uniform || k < steps;
       const Pivot pivot = find_pivot(segment, place >= k, place, row.at[k]);
       own_pivot = i == k ? pivot.place : own_pivot;
-      info = info == 0 && pivot.value == T(0) ? k + 1 : info;
-      place = place_after_swap(place, k, pivot.place);
+      info = is_due && info == 0 && pivot.value == T(0) ? k + 1 : info;
+      place = is_due ? place_after_swap(place, k, pivot.place) : place;
       row.at[k] = select(place > k, pivot_divisor(pivot.value)(row.at[k]), row.at[k]);
       row.eliminate(
           row.at[k], [&](int j) { return segment.broadcast(by_parts(row.at[j]), pivot.lane); },

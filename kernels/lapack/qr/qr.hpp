@@ -46,8 +46,10 @@ template <class T> struct Gels {
   constexpr Offset breadth() const {
     return breadth_of_columns(b.rows, max(min(a.rows, a.cols), b.cols));
   }
+  constexpr void arrays(auto visit) { visit(a.data, b.data); }
+  constexpr Int order() const { return max(b.rows, b.cols); }
 };
 
-static_assert(HasOrder<Geqrf<float>>);
+static_assert(HasOrder<Geqrf<float>> && HasOrder<Gels<float>>);
 
 } // namespace mgpu

@@ -1,4 +1,5 @@
-// Batched QR. Matrices that fit shared memory get a thread for each column.
+// Batched QR and least squares. In QR, matrices that fit shared memory get a thread for each
+// column.
 #pragma once
 
 #include "kernels/lapack/qr/qr_group.hpp"
@@ -88,5 +89,6 @@ template <class T> void plan(Queue &queue, const Batch<Geqrf<T>> &batch, Int *in
 MGPU_KERNEL(small, qr_impl::StagedQrKernel<Scalar, 32 << 10>)
 MGPU_KERNEL(medium, qr_impl::StagedQrKernel<Scalar, 64 << 10>)
 MGPU_KERNEL(any, ProblemGroupKernel<Geqrf<Scalar>>)
+MGPU_KERNEL(gels, ProblemGroupKernel<Gels<Scalar>>)
 
 } // namespace mgpu

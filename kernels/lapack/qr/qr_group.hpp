@@ -66,7 +66,7 @@ __device__ Int compute(const Group &group, const Geqrf<T> &op) {
   for (Int k = 0; k < op.taus.size; ++k) {
     const T tau = qr_impl::annihilate_column(group, op.a, k).tau;
     if (group.rank() == 0)
-      op.taus[k] = by_parts(tau);
+      op.taus.set_value(k, tau);
   }
   group.sync();
   return 0;

@@ -33,7 +33,7 @@ template <class T> struct QrPanelKernel {
       const T tau =
           factor_column(grid, own.block(above, k, own.rows - above, own.cols - k), top == 0);
       if (grid.rank() == 0)
-        op.taus[k] = by_parts(tau);
+        op.taus.set_value(k, tau);
     }
   }
 

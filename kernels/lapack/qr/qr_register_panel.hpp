@@ -92,7 +92,7 @@ template <class T, int RowsEach> struct QrRegisterPanelKernel {
       if (top < count - k)
         op.a(k, k + top) = select(top == 0 && is_needed, householder.beta, column.top - effect);
       if (top == 0)
-        op.taus[k] = select(is_needed, householder.tau, T(0));
+        op.taus.set_value(k, select(is_needed, householder.tau, T(0)));
     }
   }
 

@@ -56,7 +56,6 @@ struct Pattern {
   }
 };
 
-constexpr Int at_most_int(Offset size) { return Int(min<Offset>(size, largest_int)); }
 constexpr bool has_room(Offset entries, Int rows, Int cols) {
   return entries == 0 || (entries > 0 && rows > 0 && cols > 0);
 }

@@ -91,6 +91,38 @@ TEST_F(Lists, PivotsAreCheckedToo) {
               testing::HasSubstr("a is in the memory of GPU 0 but ipiv is in host memory"));
 }
 
+TEST_F(Lists, ThousandsOfGroupsOfMixedSizesTakeAFewLaunchesAndQueries) {
+  list(*on_gpu);
+  const std::vector<int> plain(count, 111), one(count, 1), ld(count, 64);
+  const std::vector<double> alpha(count, 1);
+  std::vector<int> n(count), infos(count);
+  std::vector<int *> pivots(count, reinterpret_cast<int *>(on_gpu->values[1]));
+  for (int i = 0; i < count; ++i)
+    n[i] = 4 + i * 7 % 61;
+  cblas_dgemm_batch(102, plain.data(), plain.data(), n.data(), n.data(), n.data(), alpha.data(),
+                    lists[0].data(), ld.data(), lists[1].data(), ld.data(), alpha.data(),
+                    lists[2].data(), ld.data(), count, one.data());
+  EXPECT_THAT(std::exchange(driver.launched, {}), testing::SizeIs(3));
+  EXPECT_LT(std::exchange(driver.pointer_queries, 0), 50);
+  EXPECT_EQ(LAPACKE_dgetrf_batch(102, n.data(), n.data(), lists[0].data(), ld.data(), pivots.data(),
+                                 count, one.data(), infos.data()),
+            0);
+  EXPECT_THAT(driver.launched, testing::SizeIs(4)) << "one clears the infos";
+  EXPECT_LT(driver.pointer_queries, 50);
+  EXPECT_EQ(reported, "");
+}
+
+TEST_F(Lists, EntriesThatAZeroAlphaSparesMayLieAnywhere) {
+  list(*on_gpu);
+  lists[0][1] = lists[1][1] = on_host->values[0];
+  const int plain[] = {111, 111, 111}, one[] = {1, 1, 1};
+  const double alpha[] = {1, 0, 1}, beta[] = {2, 2, 2};
+  cblas_dgemm_batch(102, plain, plain, one, one, one, alpha, lists[0].data(), one, lists[1].data(),
+                    one, beta, lists[2].data(), one, groups, one);
+  EXPECT_EQ(reported, "");
+  EXPECT_THAT(driver.launched, testing::SizeIs(3));
+}
+
 TEST_F(Lists, TheDriverIsAskedOnceForAnAllocationOrAPage) {
   list(*on_gpu);
   multiply_all(false);

@@ -4,9 +4,10 @@
 namespace mgpu::test {
 namespace {
 
-#define STRIDED_ROUTINES                                                                           \
-  "gemm", "gemv", "trsm", "getrf", "getrs", "gesv", "getri", "potrf", "potrs", "gtsv", "geqrf",    \
-      "syev", "gesvd"
+#define GROUPED_ROUTINES                                                                           \
+  "axpy", "scal", "scal_by_real", "copy", "dot", "dotc", "gemv", "ger", "gerc", "gemm", "syrk",    \
+      "herk", "trsm", "dgmm", "getrf", "getrs", "getri", "potrf", "potrs", "gels"
+#define STRIDED_ROUTINES GROUPED_ROUTINES, "gesv", "gtsv", "geqrf", "syev", "gesvd"
 
 class BatchTest : public EachRoutineAtSite {
 protected:
@@ -47,12 +48,54 @@ TEST_P(BatchTest, StridedProblemsMatchNetlib) {
 }
 
 TEST_P(BatchTest, ListedGroupsMatchNetlib) {
-  for_routines({"gemm", "getrf", "getrs"}, 4, [&](const Routine &routine) {
+  for_routines({GROUPED_ROUTINES}, 4, [&](const Routine &routine) {
     const std::map<std::string, double> given = {{"layout", int(layout())}};
     expect_netlibs_results({group_like(problem(routine, given)),
                             group_like(problem(routine, given)),
                             group_like(problem(routine, given))},
                            true);
+  });
+}
+
+// Each class of a mixed launch, groups that have nothing to do, and one that is too large to join.
+TEST_P(BatchTest, ManyGroupsOfMixedSizesMatchNetlib) {
+  for_routines({"gemm", "getrf"}, 2, [&](const Routine &routine) {
+    const auto shared = int(layout());
+    std::vector<std::vector<Problem>> groups;
+    for (const int most : {3, 16, 9, 0, 32, 17, 5, 64, 12, 33, 30, round == 0 ? 130 : 257, 1, 16}) {
+      const int other = most > 64 ? 3 : one_of({most, between(min(most, 1), most)});
+      const bool is_tall = between(0, 1) == 0;
+      const Problem model = problem(routine, {{"layout", shared},
+                                              {"m", is_tall ? most : other},
+                                              {"n", is_tall ? other : most},
+                                              {"k", between(0, 20)}});
+      std::vector<Problem> &group = groups.emplace_back(alike(model, between(1, 2)));
+      for (Problem &p : group)
+        p.call = model.call;
+    }
+    if (routine.is({"getrf"})) // its info is not the first, nor in the first launch
+      groups[2].back()["a"].fill([](Int, Int) { return Wide(0); });
+    expect_netlibs_results(groups, true);
+  });
+}
+
+// Long enough that several segments share a problem.
+TEST_P(BatchTest, AFewLongVectorsMatchNetlib) {
+  for_routines({"axpy", "dot", "dotc"}, 1, [&](const Routine &routine) {
+    std::vector<Problem> group =
+        alike(problem(routine, {{"n", 5003}, {"incy", 1}, {"alpha", 2}}), 3);
+    expect_netlibs_results({group}, false);
+  });
+}
+
+TEST_P(BatchTest, RankUpdatesOfEachMethodMatchNetlib) {
+  static constexpr int orders[] = {6, 7, 17, 48, 49};
+  for_routines({"syrk", "herk"}, std::size(orders), [&](const Routine &routine) {
+    std::vector<Problem> group =
+        group_like(of_order(routine, orders[round], {{"k", 5}, {"alpha", 2}, {"beta", 3}}));
+    if (routine.is({"herk"}))
+      group[0]["c"].set(1, 1, Wide(1, NAN));
+    expect_netlibs_results({group}, false);
   });
 }
 
@@ -65,7 +108,7 @@ TEST_P(BatchTest, TheOrdersAtWhichMethodsChangeMatchNetlib) {
 }
 
 TEST_P(BatchTest, ZeroScalarsReadNeitherInputsNorOutput) {
-  for_routines({"gemm", "gemv", "trsm"}, 3, [&](const Routine &routine) {
+  for_routines({"gemm", "gemv", "syrk", "trsm"}, 3, [&](const Routine &routine) {
     std::vector<Problem> group =
         group_like(of_order(routine, 3 + 16 * round, {{"alpha", 0}, {"beta", 0}}));
     for (Problem &p : group)

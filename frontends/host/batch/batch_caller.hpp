@@ -1,0 +1,218 @@
+// Host calls of many problems, in groups that each have their own sizes. The Binding is that of the
+// routine for one problem. An error's status goes to the first info.
+#pragma once
+
+#include "frontends/host/batch/groups.hpp"
+#include "frontends/host/batch/mixed_table.hpp"
+#include "frontends/host/host_caller.hpp"
+
+namespace mgpu {
+
+// An argument with a value for each group, where the host can read it.
+template <class T> struct GroupValues {
+  const T *given;
+  HostArray<char> copy;
+
+  const T *data() const { return copy ? reinterpret_cast<const T *>(copy.get()) : given; }
+  const T &operator[](Int group) const { return data()[group]; }
+};
+
+class BatchCaller : public HostCaller {
+public:
+  using HostCaller::HostCaller;
+
+  template <class T> GroupValues<T> read_all(const T *values, Int groups) {
+    return {values, copy_if_on_gpu(values, groups * Offset(sizeof(T)))};
+  }
+
+  template <class Binding, class Call, int Count>
+  Int strided(const Call &call, const Int (&strides)[Count], Int size,
+              ResultOfCall<Call> *results) {
+    if (const int bad = call.strided_checks(strides, size).first_bad())
+      return fail(bad, infos_of<Call>(results));
+    const Batch<Call> batch = batch_of(call, strides, size);
+    const Group<Call> only{batch.model, 0, size};
+    return submit<Binding, Call>({&only, size > 0 ? 1 : 0, batch.problems}, results);
+  }
+
+  // call_of(group) has lists in place of arrays. `position` is that of the number of groups, whose
+  // sizes come next.
+  template <class Binding, class CallOf>
+  Int grouped(CallOf call_of, Int count, const Int *sizes, int position,
+              ResultOfCall<decltype(call_of(0))> *results) {
+    using Call = decltype(call_of(0));
+    const HostArray<Group<Call>> each = allocate_on_host<Group<Call>>(count);
+    if (!each)
+      failure_.set("the host is out of memory");
+    Groups<Call> groups{each.get(), 0, {}};
+    int bad = count < 0 ? position : 0;
+    for (Int group = 0; group < count && bad == 0 && !failure_; ++group) {
+      const Call call = call_of(group);
+      bad = call.checks().first_bad();
+      bad = bad == 0 && sizes[group] < 0 ? position + 1 : bad;
+      if (bad != 0 || sizes[group] == 0)
+        continue;
+      const Batch<Call> batch = batch_of(call, nullptr, sizes[group]);
+      each[groups.count++] = {batch.model, groups.problems.count, sizes[group]};
+      append(groups.problems, batch.problems);
+    }
+    return bad != 0 ? fail(bad, infos_of<Call>(results)) : submit<Binding, Call>(groups, results);
+  }
+
+private:
+  template <class Call> static Int *infos_of([[maybe_unused]] ResultOfCall<Call> *results) {
+    if constexpr (Call::yields == Yields::info)
+      return results;
+    return nullptr;
+  }
+
+  template <class Binding, class Call>
+  __attribute__((noinline)) Int submit(const Groups<Call> &groups, ResultOfCall<Call> *results) {
+    choice_ = failure_ ? nullptr : Binding::routine.choice(failure_);
+    if (!choice_)
+      return fail(0, infos_of<Call>(results));
+    const int64_t start = choice_->settings->verbose ? nanoseconds_now() : 0;
+    Placement placement(runtimes_, failure_);
+    const double work = add_all(placement, groups);
+    const Results all{results, sizeof *results};
+    if (const Location *at = placement.choose(choice_->host_calls, work, asynchronous_)) {
+      with_stream(*at, [&](Stream &stream) { on_gpu(stream, groups, all); });
+    } else {
+      placement.await_earlier_work(stream_);
+      const Group<Call> *group = groups.begin();
+      for_each_on_cpu(groups.problems.count, all, [&](Offset i, void *result) {
+        group += i == group->first + group->count ? 1 : 0;
+        *static_cast<ResultOfCall<Call> *>(result) =
+            on_host_arrays<Binding>(problem(group->model, groups.problems, i));
+      });
+    }
+    if (failure_)
+      return fail(0, infos_of<Call>(results));
+    if (choice_->settings->verbose) {
+      LogText sizes;
+      if (groups.count == 1)
+        Binding::print_sizes(sizes, groups.each[0].model);
+      sizes.add(" problems=%ld", long(groups.problems.count));
+      log(sizes, double(nanoseconds_now() - start) * 1e-6);
+    }
+    return 0;
+  }
+
+  // Neighbouring problems that all touch one array.
+  struct Run {
+    const char *name;
+    Offset first, end;
+  };
+
+  // Returns the multiply-adds.
+  template <class Call> double add_all(Placement &placement, const Groups<Call> &groups) {
+    Run runs[Problems::most_arrays] = {};
+    double work = 0;
+    for (const Group<Call> &group : groups) {
+      work += double(group.count) * group.model.multiply_adds();
+      group.model.for_each_array([&](const char *name, const void *tag) {
+        const int array = ArrayTag::at(tag).array;
+        Run &run = runs[array];
+        if (!run.name || run.end != group.first) {
+          add_problems(placement, groups.problems.arrays[array], run);
+          run = {name, group.first, 0};
+        }
+        run.end = group.first + group.count;
+      });
+    }
+    for (int array = 0; array < Problems::most_arrays; ++array)
+      add_problems(placement, groups.problems.arrays[array], runs[array]);
+    return work;
+  }
+
+  template <class Call> Call problem(Call model, const Problems &problems, Offset i) {
+    const auto place = [&]<class T>(T *&array) {
+      array = static_cast<T *>(address_of(problems.arrays[ArrayTag::at(array).array], i));
+    };
+    model.arrays([&](auto *&...arrays) { (place(arrays), ...); });
+    return model;
+  }
+
+  // Whether each problem is worth the whole GPU. Some keep few threads busy whatever their size.
+  template <class Call> static bool are_large(const Group<Call> &group) {
+    if constexpr (HasBreadth<decltype(group.model.operation())>)
+      if (group.count > 1 && group.model.operation().breadth() < 8192)
+        return false;
+    const auto count = double(group.count);
+    return group.model.multiply_adds() >= (count == 1 ? 0x1p20 : count * 0x1p27);
+  }
+
+  template <class Call> void on_gpu(Stream &stream, const Groups<Call> &groups, Results results) {
+    using Operation = decltype(Call{}.operation());
+    // One at a time, the host reads the lists. A capture cannot wait to read those on a GPU.
+    const bool can_read_lists = !(stream.is_captured() && has_list_on_gpu(groups.problems));
+    const auto goes_one_at_a_time = [&](const Group<Call> &group) {
+      return stream.reference || (can_read_lists && are_large(group));
+    };
+    const bool may_mix =
+        IsMixable<Operation> && groups.count >= least_mixed_groups && !stream.reference;
+    bool needs_lists = may_mix;
+    for (const Group<Call> &group : groups)
+      needs_lists = needs_lists || !goes_one_at_a_time(group);
+
+    const auto compute = [&](Offset start, const Problems &part, void *place) {
+      auto *const own = static_cast<ResultOfCall<Call> *>(place);
+      const auto at = [&](Offset i) { return own ? own + i : nullptr; };
+      const auto by_itself = [&](const Group<Call> &group, Offset first, Offset count) {
+        if (!goes_one_at_a_time(group))
+          return stream.carry_out([&] {
+            enqueue(stream, Batch<Operation>{group.model.operation(), part.slice(first, count)},
+                    at(first));
+          });
+        for (Offset i = first; i < first + count && !failure_; ++i)
+          stream.carry_out(
+              [&, operation = problem(group.model, groups.problems, start + i).operation()] {
+                enqueue(stream, operation, at(i));
+              });
+      };
+      clear(stream, infos_of<Call>(own), part.count);
+      if constexpr (IsMixable<Operation>)
+        if (may_mix)
+          return mix(stream, groups, start, part, own, by_itself);
+      groups.for_each_within(start, part.count, by_itself);
+    };
+    in_reach(stream, groups.problems, needs_lists, results, compute);
+  }
+
+  template <class Call, class ByItself>
+  void mix(Stream &stream, const Groups<Call> &groups, Offset start, const Problems &part,
+           Int *infos, ByItself by_itself) {
+    const MixedTable<decltype(Call{}.operation())> table([&](auto visit) {
+      groups.for_each_within(start, part.count,
+                             [&](const Group<Call> &group, Offset first, Offset count) {
+                               visit(group.model.operation(), first, count);
+                             });
+    });
+    if (!table.is_empty()) {
+      const Workspace<char> copy(stream, table.bytes(), Contents::any);
+      stream.upload(copy.data(), table.data(), table.bytes());
+      stream.carry_out([&] { table.enqueue_all(stream, copy.data(), part, infos); });
+    }
+    groups.for_each_within(start, part.count,
+                           [&](const Group<Call> &group, Offset first, Offset count) {
+                             if (!table.has(group.model.operation(), count))
+                               by_itself(group, first, count);
+                           });
+  }
+
+  static void append(Problems &all, const Problems &group);
+  HostArray<char> copy_if_on_gpu(const void *values, Offset bytes);
+  void read_list(uintptr_t *to, const uintptr_t *list, Offset count);
+  void *address_of(const BatchArray &array, Offset problem);
+  void add_problems(Placement &placement, BatchArray array, const Run &run);
+  bool has_list_on_gpu(const Problems &problems);
+  void for_each_on_cpu(Offset count, Results results, Callback<void(Offset, void *)> compute);
+  void in_reach(Stream &stream, const Problems &problems, bool with_lists, Results results,
+                Callback<void(Offset start, const Problems &part, void *results)> compute);
+  void copy_results(Stream &stream, void *to, const void *workspace, size_t bytes);
+  static void clear(Stream &stream, Int *infos, Offset count);
+
+  bool are_lists_pageable_ = true; // those that add_problems has seen
+};
+
+} // namespace mgpu
