@@ -8,12 +8,29 @@ target_compile_features(mgpu-bench-copy PRIVATE cxx_std_20)
 target_compile_options(mgpu-bench-copy PRIVATE ${mgpu_warnings})
 target_link_libraries(mgpu-bench-copy PRIVATE mgpu::host)
 
+# What scripts/sweep needs. For calls in kernels, it first writes a program for each routine.
+add_custom_target(mgpu-sweep DEPENDS mgpu_host)
+file(GLOB sweep_programs CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/in_kernels/*.cpp)
+foreach(source IN LISTS sweep_programs)
+  cmake_path(GET source STEM program)
+  add_library(${program} MODULE EXCLUDE_FROM_ALL ${source})
+  mgpu_offload_to(${program} ${MGPU_PROGRAM_TARGET})
+  if(program MATCHES "_reference$")
+    mgpu_use_backend(${program} reference)
+  endif()
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+  target_compile_features(${program} PRIVATE cxx_std_20)
+  set_target_properties(${program} PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/in_kernels)
+  add_dependencies(mgpu-sweep ${program})
+endforeach()
+
 # Its peers are NVIDIA's libraries.
 if(MGPU_PROGRAM_TARGET MATCHES "^sm_")
   mgpu_add_offload_program(mgpu-bench ${MGPU_PROGRAM_TARGET} main.cpp harness.cpp gemm_cases.cpp
                            getrf_cases.cpp potrf_cases.cpp fused_cases.cpp vector_cases.cpp
                            gpu_blas_cases.cpp gpu_lapack_cases.cpp batch_cases.cpp cuda_cases.cpp
-                           csrmv_cases.cpp cg_cases.cpp libm_cases.cpp libm_kernels.cpp)
+                           mixed_cases.cpp csrmv_cases.cpp cg_cases.cpp libm_cases.cpp libm_kernels.cpp)
   find_library(cholmod cholmod REQUIRED)
   target_link_libraries(mgpu-bench PRIVATE ${cholmod})
   target_include_directories(mgpu-bench PRIVATE ${PROJECT_SOURCE_DIR})

@@ -37,6 +37,7 @@ std::vector<Case> vector_cases();
 std::vector<Case> gpu_blas_cases();
 std::vector<Case> gpu_lapack_cases();
 std::vector<Case> batch_cases();
+std::vector<Case> mixed_cases();
 std::vector<Case> cuda_cases();
 std::vector<Case> csrmv_cases();
 std::vector<Case> cg_cases();

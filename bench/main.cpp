@@ -10,9 +10,9 @@ namespace {
 
 std::vector<Case> matching_cases(std::vector<std::string> patterns) {
   std::vector<Case> cases;
-  for (const auto &group :
-       {gemm_cases(), getrf_cases(), potrf_cases(), fused_cases(), vector_cases(), gpu_blas_cases(),
-        gpu_lapack_cases(), batch_cases(), cuda_cases(), csrmv_cases(), cg_cases(), libm_cases()})
+  for (const auto &group : {gemm_cases(), getrf_cases(), potrf_cases(), fused_cases(),
+                            vector_cases(), gpu_blas_cases(), gpu_lapack_cases(), batch_cases(),
+                            mixed_cases(), cuda_cases(), csrmv_cases(), cg_cases(), libm_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   for (std::string &pattern : patterns)
     if (pattern.ends_with(".mtx"))

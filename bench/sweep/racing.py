@@ -1,10 +1,11 @@
 """Times one case beside its peer, and compares their results."""
 
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cupy
-from drawing import Case
+from drawing import Case, family_of
 from libraries import Toolkit, Unsupported, mgpu_call
 from operands import Arrays, arrays_for, error_of
 from peers import peer_of
@@ -15,6 +16,24 @@ MOST_RUNS, MILLISECONDS_FOR_RUNS = 7, 30
 
 class WrongResult(Exception):
     pass
+
+
+@dataclass(frozen=True)
+class Race:
+    family: str
+    name: str
+    case: Case
+    ways: Callable[[Arrays], list[Way]]  # mgpu's, and then those of its peer
+
+
+def host_race(library: str, case: Case) -> Race:
+    def ways(arrays: Arrays) -> list[Way]:
+        peer = peer_of(case.routine.row, case.batch)
+        assert peer, "tests/bench/sweep_test.py sees to that"
+        return [Way("mgpu", [mgpu_call(library, case, arrays)]), *peer(Toolkit(case, arrays))]
+
+    family = family_of(case.routine.row, case.batch, case.routine.precision.letter)
+    return Race(family, case.name, case, ways)
 
 
 @dataclass
@@ -36,15 +55,13 @@ class Runner:
         return float(cupy.cuda.get_elapsed_time(start, stop))
 
 
-def race(library: str, case: Case) -> tuple[float, str, float]:
+def run(race: Race) -> tuple[float, str, float]:
     """mgpu's time in milliseconds, and the name and time of the fastest way of its peer."""
+    case = race.case
     arrays = arrays_for(case)
     inputs = [array.name for array in case.arrays if array.is_input]
     before = {name: array.copy() for name, array in arrays.items() if name not in inputs}
-    peer = peer_of(case.routine.row, case.batch)
-    assert peer, "tests/bench/sweep_test.py sees to that"
-    ways = [Way("mgpu", [mgpu_call(library, case, arrays)]), *peer(Toolkit(case, arrays))]
-    runners = [Runner(way, arrays, before) for way in ways]
+    runners = [Runner(way, arrays, before) for way in race.ways(arrays)]
 
     runners[0].milliseconds()
     ours = arrays | {name: arrays[name].copy() for name in before}

@@ -5,59 +5,105 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
-from drawing import Case, cases_of, family_of, is_swept
+from drawing import Case, cases_of, is_swept
+from programs import SITES, Program, files_of, programs_of
 from results import Timing, summary, write_timings
-from table import read_table
+from sources import write_files
+from table import Routine, read_table
+
+
+def swept_routines() -> list[Routine]:
+    rows = read_table(Path(__file__).parents[2])
+    return [routine for row in rows if is_swept(row) for routine in row.routines]
+
+
+def matching(names: list[str], patterns: list[str]) -> set[str]:
+    for pattern in patterns:
+        if not any(fnmatch(name, pattern) for name in names):
+            sys.exit(f"No routine matches '{pattern}'; --list shows the cases.")
+    return {name for name in names if any(fnmatch(name, each) for each in patterns or ["*"])}
 
 
 def chosen_cases(patterns: list[str], seed: int, draws: int) -> list[Case]:
-    cases = [
-        case
-        for row in read_table(Path(__file__).parents[2])
-        if is_swept(row)
-        for routine in row.routines
-        for case in cases_of(routine, seed, draws)
-    ]
-    for pattern in patterns:
-        if not any(fnmatch(case.name, pattern) for case in cases):
-            sys.exit(f"No routine matches '{pattern}'; --list shows the cases.")
-    return [case for case in cases if any(fnmatch(case.name, each) for each in patterns or ["*"])]
+    cases = [case for routine in swept_routines() for case in cases_of(routine, seed, draws)]
+    names = matching([case.name for case in cases], patterns)
+    return [case for case in cases if case.name in names]
 
 
-def main() -> int:
+def chosen_programs(patterns: list[str], seed: int, draws: int) -> list[Program]:
+    names = matching([routine.name for routine in swept_routines()], patterns)
+    routines = [routine for routine in swept_routines() if routine.name in names]
+    return [program for routine in routines for program in programs_of(routine, seed, draws)]
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/sweep", description=__doc__)
-    parser.add_argument("library", help=argparse.SUPPRESS)
+    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("routines", nargs="*", help="names, or patterns such as '?getrf*'")
+    parser.add_argument(
+        "--in-kernels", action="store_true", help="time calls in kernels, beside plain loops"
+    )
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--draws", type=int, default=3, help="shapes for each routine")
+    parser.add_argument("--draws", type=int, help="shapes for each routine: 3, or in kernels 1")
     parser.add_argument("--list", action="store_true", help="print the cases, and run none")
     parser.add_argument("--output", type=Path, help="a new CSV file for all the times")
+    parser.add_argument("--write-programs", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_intermixed_args()
     if options.output and (options.output.exists() or not options.output.parent.is_dir()):
         parser.error(f"--output must name a new file in an existing folder, not {options.output}")
-    cases = chosen_cases(options.routines, options.seed, options.draws)
-    if options.list:
-        print("\n".join(f"{case.name} {case.description}" for case in cases))
-        return 0
+    if options.draws is None:
+        options.draws = 1 if options.in_kernels else 3
+    return options
 
+
+def write_programs(folder: Path, programs: list[Program]) -> None:
+    """The build takes every source in the folder."""
+    files = dict(file for program in programs for file in files_of(program))
+    write_files(folder, files.items())
+    for path in folder.glob("*.cpp"):
+        if path.name not in files:
+            path.unlink()
+
+
+def measure(options: argparse.Namespace, cases: list[Case], programs: list[Program]) -> int:
+    from in_kernels import races_of  # these need CuPy, which --list does not
     from libraries import Unsupported
-    from racing import WrongResult, race  # these need CuPy, which --list does not
+    from racing import WrongResult, host_race, run
 
+    library, folder = f"{options.build}/lib/libmgpu_host.so", options.build / "in_kernels"
+    races = [host_race(library, case) for case in cases]
+    races += [race for program in programs for race in races_of(library, folder, program)]
     timings: list[Timing] = []
-    for case in cases:
+    for race in races:
         try:
-            family = family_of(case.routine.row, case.batch, case.routine.precision.letter)
-            timings.append(
-                Timing(family, case.name, case.description, *race(options.library, case))
-            )
+            timings.append(Timing(race.family, race.name, race.case.description, *run(race)))
         except (WrongResult, Unsupported, MemoryError) as error:
-            print(f"{case.name} {case.description}: {error}", file=sys.stderr, flush=True)
+            case = f"{race.family}: {race.name} {race.case.description}"
+            print(f"{case}: {error}", file=sys.stderr, flush=True)
     if options.output:
         write_timings(options.output, timings)
     print("\n".join(summary(timings)))
-    if failed := len(cases) - len(timings):
-        print(f"\n{failed} of {len(cases)} cases failed.", file=sys.stderr)
+    if failed := len(races) - len(timings):
+        print(f"\n{failed} of {len(races)} cases failed.", file=sys.stderr)
     return 1 if failed else 0
+
+
+def main() -> int:
+    options = parse_options()
+    choice = options.routines, options.seed, options.draws
+    programs = chosen_programs(*choice) if options.in_kernels else []
+    cases = [] if options.in_kernels else chosen_cases(*choice)
+    if options.list:
+        for case in cases:
+            print(case.name, case.description)
+        for program in programs:
+            for site in SITES:
+                print(program.small.routine.name, site, program.case_at(site).description)
+    elif options.write_programs:
+        write_programs(options.build / "in_kernels", programs)
+    else:
+        return measure(options, cases, programs)
+    return 0
 
 
 if __name__ == "__main__":
