@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from layouts import Layout, Values, evaluate, layout_of
 from table import Argument, Kind, Routine, Row, Use
 
-SPECTRAL = ("syev", "sygv", "gesvd")
 ORTHOGONAL = ("geqrf", "orgqr", "ormqr", "gelqf", "orglq", "ormlq", "gels")
 SHORTEST, LONGEST = 30e-6, 1.0  # seconds, by the estimate below
 MOST_BYTES = 3 << 30
@@ -84,7 +83,7 @@ def family_of(row: Row, batch: str, precision: str) -> str:
 
 
 def is_swept(row: Row) -> bool:
-    return row.domain != "sparse" and row.key not in SPECTRAL
+    return row.domain != "sparse" and row.title != "Spectra"
 
 
 def log_uniform(draw: random.Random, least: float, most: float) -> float:

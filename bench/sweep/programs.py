@@ -54,7 +54,7 @@ def programs_of(routine: Routine, seed: int, draws: int) -> Iterator[Program]:
 def field_of(program: Program, function: Function, argument: Argument) -> str:
     case, name, cpp_type = program.small, argument.name, function.cpp_type(argument.type)
     if argument.use is not Use.ALWAYS:
-        return "ample_workspace" if name == "lwork" else "nullptr"
+        return "ample_workspace" if name in case.routine.row.least else "nullptr"
     if argument.kind is Kind.ARRAY:
         return f"batch.array<{cpp_type}>({case.arrays.index(argument)}, i)"
     value = case.values.get(name, "C")

@@ -9,7 +9,7 @@
 //   operation()        the work, once the arguments are good
 //   for_each_array(f)  calls f(name, address) for each array that the work touches
 //   for_each_output(f) calls f(address, length) for each array that it writes
-//   least_workspace()  Netlib's, if it has an lwork
+//   least_lwork()      Netlib's, if it has an lwork, and likewise for lrwork and liwork
 #pragma once
 
 #include "frontends/call/shapes.hpp"

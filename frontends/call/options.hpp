@@ -11,9 +11,10 @@ enum class Diagonal : int { non_unit = 131, unit };
 enum class Side : int { left = 141, right };
 // Transpose, with a fourth choice: the conjugate alone.
 enum class MatrixOp : int { none = 111, transpose, adjoint, conjugate };
-// Part, Job and Norm have no CBLAS numbers. Callers pass them only as letters.
+// Part, Job, Basis and Norm have no CBLAS numbers. Callers pass them only as letters.
 enum class Part : int { upper = 1, lower, all };
 enum class Job : int { none = 1, vectors, all, some, overwrite };
+enum class Basis : int { none = 1, identity, given };
 
 // An option's letters: each[i] stands for the enumerator with the value first + i.
 struct Letters {
@@ -28,6 +29,7 @@ constexpr Letters letters_of(Diagonal /*option*/) { return {131, 2, "NU"}; }
 constexpr Letters letters_of(Side /*option*/) { return {141, 2, "LR"}; }
 constexpr Letters letters_of(Part /*option*/) { return {1, 3, "ULA"}; }
 constexpr Letters letters_of(Job /*option*/) { return {1, 5, "NVASO"}; }
+constexpr Letters letters_of(Basis /*option*/) { return {1, 3, "NIV"}; }
 constexpr Letters letters_of(Norm /*option*/) { return {1, 4, "MOIF"}; }
 
 constexpr char upper_case(char letter) {

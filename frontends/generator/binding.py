@@ -91,7 +91,7 @@ def movable_struct(routine: Routine) -> str:
 def binding_of(routine: Routine) -> str:
     row, foreign = routine.row, foreign_functions(routine)
     integers = [a.name for a in row.arguments if a.kind in (Kind.SIZE, Kind.INTEGER)]
-    sizes = [name for name in integers if name != "lwork"]
+    sizes = [name for name in integers if name not in row.least]
     names = ", ".join(f'"{foreign[form].name}"' if form in foreign else "nullptr" for form in Form)
     values = "".join(f", long(call.{name})" for name in sizes)
     formats = "".join(f" {name}=%ld" for name in sizes)

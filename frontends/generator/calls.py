@@ -28,8 +28,8 @@ def check_of(row: Row, argument: Argument) -> str | None:
         if row.domain == "lapack":
             return f"holds_for_lapack({name}, {length}, layout)"
         return f"holds({name}, {length})"
-    if name == "lwork":
-        return "suffices(lwork, least_workspace())"
+    if name in row.least:
+        return f"is_query(*this) || suffices({name}, least_{name}())"
     if row.is_checked and argument.kind is Kind.SIZE:
         return f"{name} >= 0"
     return f"{name} != 0" if row.is_checked and name.startswith("inc") else None
@@ -102,8 +102,8 @@ def call_struct(row: Row) -> str:
         f"static constexpr Yields yields = Yields::{yields};",
         *(f"constexpr auto shape_of_{a.name}() const {{ return {shape_of(row, a)}; }}"
           for a in arrays),
-        *([f"constexpr Offset least_workspace() const {{ return max<Offset>(1, {row.lwork}); }}"]
-          if row.lwork else []),
+        *(f"constexpr Offset least_{name}() const {{ return max<Offset>(1, {least}); }}"
+          for name, least in row.least.items()),
         "constexpr auto checks() const {",
         f"  return checks_of({{{', '.join(checks or ['{0, true}'])}}});",
         "}",

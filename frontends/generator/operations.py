@@ -227,7 +227,7 @@ def operation_files(
             members = {stem: needed} if needed else {}
             # Kernels of its own are large, so a program loads one precision of them at a time.
             if plans_of(needed).kernels is None:
-                members = {p.letter + stem: (p,) for p in needed}
+                members = {p.letter + stem: (p,) for p in needed if plans_of((p,)).operations}
             for name, precisions in members.items():
                 plans = plans_of(precisions)
                 kind = "OWN" if plans.kernels is None else "GRID" if plans.kernels else "NO"

@@ -66,10 +66,10 @@ def plain_shape(shape: str) -> str:
 
 
 def in_words(row: Row, name: str, text: str) -> str:
-    """An array's shape, or the least lwork."""
+    """An array's shape, or the least size of a workspace."""
     if name in row.in_words:
         return " ".join(row.in_words[name].split())
-    say = formula if name == "lwork" else plain_shape
+    say = formula if name in row.least else plain_shape
     try:
         if not (choice := CHOICE.search(text)):
             return say(text)
@@ -139,9 +139,10 @@ def info_of(row: Row) -> str:
 
 def workspace_of(row: Row) -> str:
     notes = [explanation(row, "work"), explanation(row, "rwork")]
-    if row.lwork:
-        least = in_words(row, "lwork", row.lwork)
-        notes.insert(0, f"The least `lwork` is {least}. It is never below 1.")
+    sizes = [f"The least `{name}` is {in_words(row, name, size)}."
+             for name, size in row.least.items()]
+    if sizes:
+        notes = [*sizes, "None is below 1." if sizes[1:] else "It is never below 1.", *notes]
     return " ".join(filter(None, notes)) or "None to pass."
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from table import Argument, Kind, Routine, Site, Use
+from table import WORK_SIZES, Argument, Kind, Routine, Site, Use
 
 
 class Scope(Enum):
@@ -150,7 +150,7 @@ class Function:
     def field(self, argument: Argument) -> str:
         """The C++ value of an argument."""
         if argument not in self.arguments:
-            absent = {"layout": "Layout::col_major", "lwork": "ample_workspace"}
+            absent = {"layout": "Layout::col_major"} | dict.fromkeys(WORK_SIZES, "ample_workspace")
             return absent.get(argument.name, "nullptr")
         value = self.read(argument) if self.is_by_pointer(argument) else self.typed(argument)
         cpp_type = self.cpp_type(argument.type)

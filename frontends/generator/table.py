@@ -37,12 +37,14 @@ class Site(Enum):
 OPTIONS = {
     "layout": "Layout", "trans": "Transpose", "transa": "Transpose", "transb": "Transpose",
     "uplo": "Triangle", "part": "Part", "diag": "Diagonal", "side": "Side", "norm": "Norm",
-    "jobz": "Job", "jobu": "Job", "jobvt": "Job", "op": "MatrixOp",
+    "jobz": "Job", "jobu": "Job", "jobvt": "Job", "op": "MatrixOp", "compz": "Basis",
 }
 SIZES = ("m", "n", "k", "nrhs", "kl", "ku", "kd", "nnz", "batch_size")
-INTS = re.compile(r"ld.*|inc.|k[12]|itype|base|lwork|stride_.*|block_size|plan_length")
+WORK_SIZES = ("lwork", "lrwork", "liwork")
+INTS = re.compile(r"ld.*|inc.|k[12]|itype|base|l[ri]?work|stride_.*|block_size|plan_length")
 TYPES = {
-    "real": "Real<T>", "rwork": "Real<T>", "int": "Int", "ipiv": "Int", "float": "float",
+    "real": "Real<T>", "rwork": "Real<T>", "int": "Int", "ipiv": "Int", "iwork": "Int",
+    "float": "float",
     "rotation": "ModifiedRotation<T>", "int64": "int64_t",
 }
 RESULTS = {"element": "T", "real": "Real<T>", "index": "Int"}
@@ -98,7 +100,7 @@ class Row:
     checks: dict[str, str]
     operation: str
     cost: str
-    lwork: str | None
+    least: dict[str, str]  # for each of WORK_SIZES that it has
     result: str | None  # its C++ type
     whole_gpu: str | None  # for the coverage page, where its header does not tell
     batches: tuple[str, ...]  # strided, grouped
@@ -162,7 +164,7 @@ def parse_argument(text: str, use: Use, row: dict[str, Any]) -> Argument:
     name, _, tag = text.partition(":")
     tag = tag or name
     reads, writes = row.get("reads", {}), row.get("writes", {})
-    if name in reads or name in writes or name.endswith("work") and name != "lwork":
+    if name in reads or name in writes or name.endswith("work") and name not in WORK_SIZES:
         shape = writes.get(name) or reads.get(name, "")
         is_input = name in reads and name not in writes
         return Argument(name, Kind.ARRAY, TYPES.get(tag, "T"), use, shape, is_input)
@@ -221,7 +223,7 @@ def read_file(path: Path) -> list[Row]:
             checks=row.get("checks", {}),
             operation=" ".join(row["operation"].split()),
             cost=row["cost"],
-            lwork=row.get("lwork"),
+            least={name: row[name] for name in WORK_SIZES if name in row},
             whole_gpu=row.get("whole_gpu"),
             batches=tuple(row.get("batches", "").split()),
             has_info=row.get("info", row["domain"] == "lapack" and row.get("checked", True)),

@@ -32,9 +32,8 @@ public:
     const Int status = submit<Binding>(call, Call::yields == Yields::nothing ? nullptr : &result);
     if (status != 0)
       return ResultOfCall<Call>(status);
-    if constexpr (HasWorkspaceSize<Call>)
-      if (spelling_.form != Form::c_without_workspace && !forwarded_to_)
-        write(call.work, workspace_answer(call));
+    if (spelling_.form != Form::c_without_workspace && !forwarded_to_)
+      answer_workspaces(call, [&](auto *place, auto answer) { write(place, answer); });
     return result;
   }
 

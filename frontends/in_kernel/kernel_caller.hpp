@@ -36,9 +36,8 @@ public:
     if (const Int status = check(Thread{}, call)) [[unlikely]]
       return Result(status);
     const Result result = is_query(call) ? Result(0) : alone_or_as_leader(call);
-    if constexpr (HasWorkspaceSize<Call>)
-      if (spelling_.form != Form::c_without_workspace)
-        *call.work = workspace_answer(call);
+    if (spelling_.form != Form::c_without_workspace)
+      answer_workspaces(call, [](auto *place, auto answer) { *place = answer; });
     return result;
   }
 

@@ -13,3 +13,4 @@
 #include "mgpu/extensions.hpp"
 #include "mgpu/lapack.hpp"
 #include "mgpu/sparse.hpp"
+#include "mgpu/spectral.hpp"

@@ -274,6 +274,23 @@ TEST(Cpp, OrthogonalSpectralAndHelpers) {
   SAME(gels(scope, of(a, 5, 3), of(b, 5, 2)), LAPACKE_zgels(columns, 'N', 5, 3, 2, a, ld, b, ld));
   SAME(heev(scope, job::vectors, upper(of(a, 4, 4)), vector(r, 4)),
        LAPACKE_zheev(columns, 'V', 'U', 4, a, ld, r));
+  SAME(syevd(scope, job::values, lower(of(r, 4, 4)), vector(s, 4)),
+       mgpu_wave_dsyevd(columns, 'N', 'L', 4, r, ld, s));
+  SAME(hegvd(scope, 1, job::vectors, upper(of(a, 4, 4)), upper(of(b, 4, 4)), vector(r, 4)),
+       LAPACKE_zhegvd(columns, 1, 'V', 'U', 4, a, ld, b, ld, r));
+  SAME(hegst(scope, 3, lower(of(a, 4, 4)), lower(of(b, 4, 4))),
+       LAPACKE_zhegst(columns, 3, 'L', 4, a, ld, b, ld));
+  SAME(hetrd(scope, upper(of(a, 4, 4)), vector(r, 4), vector(s, 3), vector(b, 3)),
+       LAPACKE_zhetrd(columns, 'U', 4, a, ld, r, s, b));
+  SAME(ungtr(scope, lower(of(a, 4, 4)), vector(b, 3)), LAPACKE_zungtr(columns, 'L', 4, a, ld, b));
+  SAME(unmtr(scope, side::right, adjoint(upper(of(a, 4, 4))), vector(b, 3), of(c, 2, 4)),
+       LAPACKE_zunmtr(columns, 'R', 'U', 'C', 2, 4, a, ld, b, c, ld));
+  SAME(steqr(scope, basis::given, vector(r, 4), vector(s, 3), of(a, 4, 4)),
+       LAPACKE_zsteqr(columns, 'V', 4, r, s, a, ld));
+  SAME(stedc(scope, basis::none, vector(r, 4), vector(s, 3), matrix<Z>()),
+       LAPACKE_zstedc(columns, 'N', 4, r, s, a, 1));
+  SAME(stev(scope, job::vectors, vector(r, 4), vector(r + 9, 3), of(s, 4, 4)),
+       LAPACKE_dstev(columns, 'V', 4, r, r + 9, s, ld));
   SAME(hegv(scope, 2, job::values, lower(of(a, 4, 4)), lower(of(b, 4, 4)), vector(r, 4)),
        LAPACKE_zhegv(columns, 2, 'N', 'L', 4, a, ld, b, ld, r));
   SAME(gesvd(scope, of(a, 5, 3), vector(r, 3), of(b, 5, 3), of(c, 3, 3), vector(s, 3)),

@@ -163,9 +163,9 @@ TEST_P(EachRoutineTest, ReportsTheFirstBadArgumentAndTouchesNothing) {
     const Problem good = problem(routine);
     Problem bad = good;
     for (const Argument &argument : routine.arguments | std::views::reverse) {
-      const bool is_passed = argument.name == "layout"  ? !site.is_fortran()
-                             : argument.name == "lwork" ? good.arrays.contains("work")
-                                                        : true;
+      const bool is_passed = argument.name == "layout"         ? !site.is_fortran()
+                             : argument.name.ends_with("work") ? good.arrays.contains("work")
+                                                               : true;
       if (argument.kind == Kind::array || argument.kind == Kind::scalar || !is_passed)
         continue;
       argument.set(bad.call, argument.name.starts_with("inc") ? 0 : -2);

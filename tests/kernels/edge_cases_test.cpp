@@ -152,21 +152,25 @@ TEST_P(EdgeCaseTest, AnExactZeroOnTheDiagonalIsReportedWhereverItLies) {
 TEST_P(EdgeCaseTest, AQueryTouchesNothingButWorkAndRoundsUp) {
   if (site.form == Form::c_without_workspace)
     GTEST_SKIP() << "these names take no workspace";
-  for_routines({"getri", "geqrf", "orgqr", "ormqr", "gels", "syev", "sygv", "gesvd"}, 1,
-               [&](const Routine &routine) {
-                 Problem p = problem(routine, {{"m", 3}, {"n", 3}, {"k", 3}});
-                 constexpr Int large = (1 << 24) + 1; // which no float holds
-                 for (const Argument &argument : routine.arguments)
-                   if (argument.kind == Kind::size || argument.name.starts_with("ld"))
-                     argument.set(p.call, large);
-                 p.set("lwork", workspace_query);
-                 const Problem after = by_mgpu(p);
-                 EXPECT_EQ(after.outcome.re, 0);
-                 EXPECT_GE(after["work"](0).real(), routine.least_workspace(p.call));
-                 EXPECT_GE(after["work"](0).real(), large);
-                 for (const auto &[name, array] : p.arrays)
-                   EXPECT_TRUE(name == "work" || array.bytes == after[name].bytes) << name;
-               });
+  const auto routines = {"getri", "geqrf",        "orgqr",        "ormqr", "gelqf",
+                         "orglq", "ormlq",        "gels",         "gesvd", "orgtr",
+                         "ormtr", EIGEN_ROUTINES, PENCIL_ROUTINES};
+  for_routines(routines, 2, [&](const Routine &routine) {
+    Problem p = problem(routine, {{"m", 3}, {"n", 3}, {"k", 3}});
+    constexpr Int large = (1 << 24) + 1; // which no float holds
+    for (const Argument &argument : routine.arguments)
+      if (argument.kind == Kind::size || argument.name.starts_with("ld"))
+        argument.set(p.call, large);
+    p.set(round == 1 && p.has("liwork") ? "liwork" : "lwork", workspace_query);
+    const Problem after = by_mgpu(p);
+    EXPECT_EQ(after.outcome.re, 0);
+    EXPECT_GE(after["work"](0).real(), large - (routine.is({"orgtr"}) ? 1 : 0));
+    routine.for_each_workspace(p.call, [&](const Argument &array, const Argument &, Offset least) {
+      EXPECT_GE(after[array.name](0).real(), least) << array.name;
+    });
+    for (const auto &[name, array] : p.arrays)
+      EXPECT_TRUE(p.has("l" + name) || array.bytes == after[name].bytes) << name;
+  });
 }
 
 MGPU_TEST_AT_ALL_SITES(EdgeCaseTest);

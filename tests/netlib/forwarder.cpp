@@ -63,8 +63,8 @@ private:
 };
 
 size_t extent_of(const Routine &routine, const Argument &array, const AnyCall &call) {
-  if (array.name == "work" && routine.find("lwork"))
-    return routine.least_workspace(call);
+  if (const Argument *size = routine.find("l" + array.name); size && array.name.ends_with("work"))
+    return size->get<Int>(call);
   if (!array.footprint)
     return 0;
   Footprint footprint = array.footprint(call);
@@ -96,8 +96,11 @@ public:
     const Routine &routine = catalogue()[call.routine];
     if (!is_tested_[call.routine])
       return checked(host_, routine, call, spelling);
-    const Argument *lwork = routine.find("lwork");
-    if (lwork && lwork->get<Int>(call) == workspace_query)
+    bool is_query = false;
+    routine.for_each_workspace(call, [&](const Argument &, const Argument &size, Offset) {
+      is_query |= size.get<Int>(call) == workspace_query;
+    });
+    if (is_query)
       return checked(host_, routine, call, spelling);
     if (routine.first_bad(call) != 0)
       return checked(site_, routine, call, spelling);
@@ -109,13 +112,15 @@ private:
   // The site gets no more than Netlib's least workspace.
   Outcome staged(const Routine &routine, const AnyCall &given) const {
     AnyCall call = given;
+    routine.for_each_workspace(given, [&](const Argument &, const Argument &size, Offset least) {
+      size.set(call, Int(least));
+    });
+    const AnyCall sized = call;
     std::vector<Staged> arrays;
     for (const Argument &argument : routine.arguments) {
-      if (argument.name == "lwork")
-        argument.set(call, Int(routine.least_workspace(given)));
       if (argument.kind != Kind::array || !argument.get<void *>(given))
         continue;
-      const size_t bytes = extent_of(routine, argument, given) * size_of(argument.type);
+      const size_t bytes = extent_of(routine, argument, sized) * size_of(argument.type);
       arrays.emplace_back(site_.memory, argument.get<void *>(given), bytes, argument.is_input);
       argument.set(call, arrays.back().copy());
     }

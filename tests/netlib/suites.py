@@ -106,13 +106,14 @@ def spectral(path, precision, sizes):
         text += f"{blocks}2\n50.0\nF\nT\nT\n1\nSVD 16\n"
         routines = [precision + "gesvd"]
     elif path == "SEP":
-        text = f"SEP\n{listed(orders)}{blocks}50.0\nF\nT\nT\n1\nSEP "
+        text = f"SEP\n{listed(orders)}{blocks}50.0\nT\nT\nT\n1\nSEP "
         text += listed([kind for kind in range(1, 22) if kind != 9])
-        routines = names(precision, "", "syev", "heev")
+        routines = names(precision, "steqr stedc", "syev syevd stev sytrd orgtr ormtr",
+                         "heev heevd hetrd ungtr unmtr")
     else:
         name = precision.upper() + path
         text = f"{name}\n{listed(orders)}{blocks}20.0\nT\nT\nT\n1\n{name} 21\n"
-        routines = names(precision, "", "sygv", "hegv")
+        routines = names(precision, "", "sygv sygvd sygst", "hegv hegvd hegst")
     return Suite(f"lapack/xeigtst{precision}", routines, text, 1)
 
 

@@ -82,12 +82,20 @@ struct Routine {
   int index;
   Yields yields;
   int (*first_bad)(const AnyCall &);
-  Offset (*least_workspace)(const AnyCall &);
+  std::vector<Offset> (*least_sizes)(const AnyCall &); // of its workspaces that have one, in order
   Outcome (*forward)(Form, void *function, const AnyCall &); // to another library
 
   const Argument *find(const std::string &wanted) const {
     const auto found = std::ranges::find(arguments, wanted, &Argument::name);
     return found == arguments.end() ? nullptr : &*found;
+  }
+  // Calls visit(array, its size, the least size) for each such workspace.
+  void for_each_workspace(const AnyCall &call, auto visit) const {
+    const std::vector<Offset> least = least_sizes(call);
+    auto next = least.begin();
+    for (const Argument &array : arguments)
+      if (const Argument *size = array.name.ends_with("work") ? find("l" + array.name) : nullptr)
+        visit(array, *size, *next++);
   }
   bool is(std::initializer_list<const char *> keys) const {
     return std::ranges::find(keys, key) != keys.end();
@@ -109,10 +117,12 @@ Routine describe(const char *name, const char *key, const char *domain, char pre
           index_of<Call>,
           Call::yields,
           [](const AnyCall &any) { return any.as<Call>().checks().first_bad(); },
-          [](const AnyCall &any) -> Offset {
-            if constexpr (HasWorkspaceSize<Call>)
-              return any.as<Call>().least_workspace();
-            return 0;
+          [](const AnyCall &any) {
+            const Call call = any.as<Call>();
+            std::vector<Offset> sizes;
+            for_each_workspace(call,
+                               [&](const void *, Int, Offset least) { sizes.push_back(least); });
+            return sizes;
           },
           [](Form form, void *function, const AnyCall &any) {
             return outcome_of(Forward(form, function, any.as<Call>()));

@@ -7,8 +7,13 @@ namespace {
 
 // What the routine defines only up to signs, or destroys. spectral_test.cpp checks the vectors.
 bool is_comparable(const Problem &p, const std::string &name, Int i) {
-  if (p.routine->is({"syev", "sygv", "gesvd"}))
+  if (p.routine->is({EIGEN_ROUTINES, PENCIL_ROUTINES, "gesvd"}))
     return name == "w" || name == "s" || name == "b";
+  if (p.routine->is({TRIDIAGONAL_EIGEN_ROUTINES}))
+    return name == "d";
+  if (p.routine->is(
+          {"sytrd"})) // whose results are sensitive to rounding, though their product is not
+    return false;
   if (p.routine->is({"gels"}))
     return name == "b" && i < p.get(is_plain(p.get<Transpose>("trans")) ? "n" : "m");
   if (p.routine->is({"gtsv"}) && name == "dl")

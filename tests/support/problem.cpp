@@ -126,7 +126,9 @@ void EachRoutineAtSite::for_routines(std::initializer_list<const char *> keys, i
 }
 
 void EachRoutineAtSite::choose_arguments(Problem &p, const std::map<std::string, double> &given) {
-  const bool is_spectral = p.routine->is({"syev", "sygv", "gesvd"});
+  const bool is_spectral =
+      p.routine->is({EIGEN_ROUTINES, PENCIL_ROUTINES, TRIDIAGONAL_EIGEN_ROUTINES, "gesvd", "sytrd",
+                     "orgtr", "ormtr"});
   for (const Argument &argument : p.routine->arguments) {
     const std::string &name = argument.name;
     const auto found = given.find(name);
@@ -144,7 +146,7 @@ void EachRoutineAtSite::choose_arguments(Problem &p, const std::map<std::string,
       argument.set(p.call, one_of({0, 1, 2, size(), size()}));
     } else if (argument.kind == Kind::size) {
       argument.set(p.call, min(size(), is_spectral ? 70 : 200));
-    } else if (is_spacing(argument) || name == "lwork") {
+    } else if (is_spacing(argument) || (argument.kind == Kind::integer && name.ends_with("work"))) {
       argument.set(p.call, INT32_MAX);
     } else if (argument.kind == Kind::integer) {
       argument.set(p.call, one_of({1, 1, 1, 2, 3, -1, -2, 0}));
@@ -185,13 +187,14 @@ void EachRoutineAtSite::fill(Problem &p, const std::string &name) {
     });
   }
   const bool is_factored =
-      routine.is({"sygv"})
+      routine.find("itype")
           ? name == "b"
-          : (name == "a" || name == "ab") && !routine.is({"syev", "gesvd", "geqrf", "gelqf"}) &&
+          : (name == "a" || name == "ab") &&
+                !routine.is({EIGEN_ROUTINES, "gesvd", "geqrf", "gelqf"}) &&
                 (routine.domain == "lapack" || routine.is({"trsv", "tbsv", "tpsv", "trsm"}));
   if (!is_factored)
     return array.fill([&](Int, Int) { return name == "d1" ? std::abs(any()) : any(); });
-  const bool is_definite = routine.key.starts_with("p") || routine.is({"sygv"});
+  const bool is_definite = routine.key.starts_with("p") || routine.find("itype");
   const Int length = max(band.rows(), band.cols());
   array.fill([&](Int i, Int j) {
     if (routine.is({"gbtrf", "gbsv"}) && j - i > p.get("ku"))
@@ -222,15 +225,17 @@ Problem EachRoutineAtSite::problem(const Routine &routine,
     }
 
   const bool has_workspace = site.form != Form::c_without_workspace;
-  if (p.has("lwork") && has_workspace)
-    p.set("lwork", Int(routine.least_workspace(p.call)));
+  if (has_workspace)
+    routine.for_each_workspace(p.call, [&](const Argument &, const Argument &size, Offset least) {
+      size.set(p.call, Int(least));
+    });
   for (const Argument &argument : routine.arguments) {
     const bool is_workspace = argument.name.ends_with("work");
     if (argument.kind != Kind::array || (is_workspace && !has_workspace))
       continue;
     if (is_workspace) {
-      const bool is_counted = argument.name == "work" && p.has("lwork");
-      const List all{is_counted ? p.get("lwork") : 5 * p.order() + 1};
+      const std::string size = "l" + argument.name;
+      const List all{p.has(size) ? p.get(size) : 5 * p.order() + 1};
       p.arrays.try_emplace(argument.name, argument.type, footprint_of(all), all.size);
     } else {
       const Footprint footprint = argument.footprint(p.call);
@@ -289,24 +294,24 @@ Problem EachRoutineAtSite::by_netlib(Problem p) {
     return p.has("layout") && p.get<Layout>("layout") == Layout::row_major;
   };
   // Netlib's wrappers for these hang or go astray on some empty matrices, and that of unmlq
-  // transposes `a` with the width that it has from the left.
-  if (is_by_rows() && (p.routine->yields != Yields::info || p.routine->is({"ormlq"})))
+  // transposes `a` with the width that it has from the left. They want a full `ldz` for no vectors
+  // too.
+  if (is_by_rows() && (p.routine->yields != Yields::info || p.routine->is({"ormlq"}) || p.has("z")))
     p = by_columns(p);
   // LAPACKE transposes whole lines, also past a triangle's or a band's last element.
   for (auto &[name, array] : p.arrays) {
     array.bytes.resize(3 * array.bytes.size() + (1U << 16U), 0xff);
     p.set(name, array.bytes.data());
   }
-  std::vector<Complex<double>> workspace(8 * p.order() + 2 * (p.has("nrhs") ? p.get("nrhs") : 0) +
-                                         1);
-  std::vector<double> real_workspace(5 * p.order() + 1);
-  if (p.has("work") && !p.arrays.contains("work")) {
-    p.set("work", workspace.data());
-    if (p.has("lwork"))
-      p.set("lwork", Int(workspace.size()));
-    if (p.has("rwork"))
-      p.set("rwork", real_workspace.data());
-  }
+  const Int room = (p.has("iwork") ? 4 * p.order() + 70 : 8) * p.order() +
+                   2 * (p.has("nrhs") ? p.get("nrhs") : 0) + 6;
+  std::list<std::vector<Complex<double>>> workspaces;
+  for (const std::string name : {"work", "rwork", "iwork"})
+    if (p.has(name) && !p.arrays.contains(name)) {
+      p.set(name, workspaces.emplace_back(room).data());
+      if (p.has("l" + name))
+        p.set("l" + name, room);
+    }
   const Form form = is_by_rows() ? Form::c : Form::fortran;
   p.outcome =
       p.routine->forward(form, netlib_function(p.routine->standard_names[int(form)]), p.call);

@@ -13,6 +13,10 @@ inline bool is_workspace(const std::string &name) {
   return name.ends_with("work") || name == "superb";
 }
 
+#define EIGEN_ROUTINES "syev", "syevd", "heevd"
+#define TRIDIAGONAL_EIGEN_ROUTINES "steqr", "stedc", "stedc_complex", "stev"
+#define PENCIL_ROUTINES "sygv", "sygvd", "hegvd"
+
 class Array {
 public:
   Array(char type, Footprint footprint, size_t extent)

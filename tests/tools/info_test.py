@@ -89,11 +89,11 @@ class Calls(unittest.TestCase):
 
     def test_every_spelling_is_found_and_no_other_name(self):
         present = {"dgemm_", "dgemm", "cblas_zdotc_sub", "LAPACKE_sgesv_work", "lsame_", "dcsrmv_"}
-        missing = {"dsyevd_", "dgeev", "DGGEV", "dgemm_64_", "dsygv__", "LAPACKE_dgeev"}
+        missing = {"dsbevd_", "dgeev", "DGGEV", "dgemm_64_", "dsygv__", "LAPACKE_dgeev"}
         others = {"stress_", "second", "dgemm_driver_", "zeros_", "Dgemm"}
         path = self.object_calling(present | missing | others)
         self.assertEqual(self.calls(path, 4), (present, missing))
-        self.assertIn("MISSING  dsyevd_\n", run(path).stdout)
+        self.assertIn("MISSING  dsbevd_\n", run(path).stdout)
 
     def test_every_name_of_netlib_is_known(self):
         libraries = glob.glob("/usr/lib/*/blas/libblas.so.3")

@@ -35,17 +35,23 @@ protected:
   }
 
   // The real call may go there, and then more than the least workspace makes it faster.
-  template <class Binding, class Call> Int ask_cpu_library(Call call, Int *info) {
-    if (const Form form = choose_cpu_function(call); forwarded_to_) {
-      auto *const place = call.work;
-      const auto least = workspace_answer(call);
-      auto best = least;
-      call.work = &best;
-      forward<Binding>(form, call);
-      if (failure_)
-        return fail(0, info);
+  template <class Binding, class Call> Int ask_cpu_library(const Call &given, Int *info) {
+    const Form form = choose_cpu_function(given);
+    if (!forwarded_to_)
+      return 0;
+    Complex<double> answers[3] = {}, *next = answers; // since the arrays may be on a GPU
+    Call call = given;
+    for_each_workspace(
+        call, [&]<class T>(T *&array, Int, Offset) { array = reinterpret_cast<T *>(next++); });
+    forward<Binding>(form, call);
+    if (failure_)
+      return fail(0, info);
+    next = answers;
+    answer_workspaces(given, [&]<class T>(T *place, T least) {
+      T best;
+      memcpy(&best, next++, sizeof best);
       write(place, real_part(best) < real_part(least) ? least : best);
-    }
+    });
     return 0;
   }
 

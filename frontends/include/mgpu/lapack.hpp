@@ -8,7 +8,6 @@ namespace mgpu {
 inline namespace v1 {
 
 enum class side : char { left = 'L', right = 'R' };
-enum class job : char { values = 'N', vectors = 'V' };
 enum class norm : char { largest = 'M', one = 'O', infinity = 'I', frobenius = 'F' };
 
 // LU, of a general or banded matrix.
@@ -260,49 +259,6 @@ template <class Scope, class A, class B> MGPU_ANYWHERE mgpu_int gels(Scope scope
     require("gels", rows(b).value == (a.rows < a.cols ? a.cols : a.rows));
     return call<names::gels>(scope, of<A>::layout, trans(a), a.rows, a.cols, cols(b).value, a.data,
                              a.ld, b.data, ld_beside<A>("gels", b));
-  }
-}
-
-// With job::vectors, the eigenvectors replace the whole of a, and not just its stored half.
-template <class Scope, class A, class W>
-MGPU_ANYWHERE mgpu_int heev(Scope scope, job wanted, A a, W values) {
-  MGPU_ROUTINE_TAKING(A, takes < A, triangle | written >, takes < W, line | written | of_reals >)
-  return call<names::syev>(scope, of<A>::layout, char(wanted), uplo(a),
-                           order("heev", a, rows(values)), a.data, a.ld,
-                           list("heev", values, a.rows));
-}
-MGPU_OTHER_NAME(syev, heev, true)
-
-// `type` is LAPACK's: 1 for a x = lambda b x. Both matrices have the same half stored.
-template <class Scope, class A, class B, class W>
-MGPU_ANYWHERE mgpu_int hegv(Scope scope, mgpu_int type, job wanted, A a, B b, W values) {
-  MGPU_ROUTINE_TAKING(A, takes < A, triangle | written >, takes < B, triangle | written >,
-                      takes < W, line | written | of_reals >) {
-    require("hegv", a.is_upper == b.is_upper);
-    return call<names::sygv>(scope, of<A>::layout, type, char(wanted), uplo(a),
-                             order("hegv", a, rows(b), cols(b), rows(values)), a.data, a.ld, b.data,
-                             b.ld, list("hegv", values, a.rows));
-  }
-}
-MGPU_OTHER_NAME(sygv, hegv, true)
-
-// u and vt are square, hold a vector for each value, or are empty. `scratch` is as long as the
-// values.
-template <class Scope, class A, class S, class U, class V, class E>
-MGPU_ANYWHERE mgpu_int gesvd(Scope scope, A a, S values, U u, V vt, E scratch) {
-  MGPU_ROUTINE_TAKING(A, takes < A, general | written >, takes < U, general | written >, takes < V,
-                      general | written >, takes < S, line | written | of_reals >, takes < E,
-                      line | written | of_reals >) {
-    const mgpu_int count = a.rows < a.cols ? a.rows : a.cols;
-    const auto job_of = [count](mgpu_int length, mgpu_int vectors, mgpu_int wanted) {
-      require("gesvd",
-              vectors == 0 || (length == wanted && (vectors == count || vectors == length)));
-      return vectors == 0 ? 'N' : vectors == length ? 'A' : 'S';
-    };
-    return call<names::gesvd>(scope, of<A>::layout, job_of(u.rows, u.cols, a.rows),
-                              job_of(vt.cols, vt.rows, a.cols), a.rows, a.cols, a.data, a.ld,
-                              list("gesvd", values, count), u.data, u.ld, vt.data, vt.ld,
-                              list("gesvd", scratch, count - 1));
   }
 }
 

@@ -2,7 +2,7 @@
 // number of off-diagonal elements that did not converge.
 #pragma once
 
-#include "kernels/lapack/cholesky/cholesky.hpp"
+#include "kernels/operation/operation.hpp"
 
 namespace mgpu {
 
@@ -29,25 +29,6 @@ template <class T> struct Sygst {
   Band<const T> factor;
 
   constexpr Offset breadth() const { return Offset(a.rows()) * a.cols() / 16; }
-};
-
-// For a b that is not positive definite, the info is the order plus Potrf's.
-template <class T> struct Sygv {
-  Pencil pencil;
-  Syev<T> standard;
-  Band<T> b;
-
-  template <class Then> constexpr void steps(Then &then) const {
-    then(Potrf<T>{b, b.rows()});
-    then(Sygst<T>{pencil, standard.a, b});
-    then(standard);
-    if (!standard.wants_vectors)
-      return;
-    if (pencil == Pencil::b_a_x_is_lambda_x)
-      then(Trmv<T>{lower_factor(b), standard.a.matrix});
-    else
-      then(Trsv<T>{lower_factor(b).adjoint(), standard.a.matrix});
-  }
 };
 
 static_assert(HasOrder<Syev<float>>);

@@ -131,6 +131,36 @@ TEST_P(SpectralPropertyTest, ValuesThatAreEqualButForRoundingConverge) {
   });
 }
 
+// The matrices on which divide and conquer deflates most, or has its closest roots. They have more
+// than one panel, and an order that is no power of two.
+TEST_P(SpectralPropertyTest, GluedAndMultipleValuesHaveOrthogonalVectors) {
+  if (!site.launches_kernels)
+    GTEST_SKIP() << "this site has no divide and conquer";
+  for_cases({"syev"}, 5, [&](const Routine &routine, HardMatrices &hard) {
+    const Int n = site.has_public_names ? between(150, 300) : between(34, 45);
+    const long double glue = hard.epsilon * two_to(between(0, hard.digits / 2));
+    const Full a(n, n, [&](Int i, Int j) -> Wide {
+      const bool is_beside = std::abs(i - j) == 1;
+      switch (round % 5) {
+      case 0: // Wilkinson's, glued
+        return i == j ? std::abs(i % 11 - 5) : !is_beside ? 0 : max(i, j) % 11 == 0 ? glue : 1;
+      case 1: // the Laplacian, whose halves have equal values
+        return i == j ? 2 : is_beside ? -1 : 0;
+      case 2:
+        return i == j ? 1 : is_beside ? glue : 0;
+      case 3: // of rank one
+        return (1 + i % 3) * (1 + j % 3);
+      default: // graded
+        return i == j || is_beside ? two_to(-(i + j) * hard.digits / n) : 0;
+      }
+    });
+    const Problem p = on(routine, a, {{"jobz", int(Job::vectors)}});
+    const bool has_vectors = matches_netlib(p, hard, Accuracy::normwise);
+    return has_vectors &&
+           matches_netlib(on(routine, a, {{"jobz", int(Job::none)}}), hard, Accuracy::normwise);
+  });
+}
+
 // Each block is well conditioned, and has a size of its own.
 TEST_P(SpectralPropertyTest, SmallBlocksKeepTheirDigitsBesideLargeOnes) {
   for_cases({"syev", "gesvd"}, 12, [&](const Routine &routine, HardMatrices &hard) {

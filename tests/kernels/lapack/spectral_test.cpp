@@ -22,16 +22,22 @@ protected:
       a.fill([&](Int i, Int j) { return Wide(i == j && round % 2 == 0 ? 0.5 : 0.25); });
   }
 
+  static Full tridiagonal(const Problem &p) {
+    return {p.get("n"), p.get("n"), [&](Int i, Int j) {
+              return i == j ? p["d"](i) : std::abs(i - j) == 1 ? p["e"](min(i, j)) : 0;
+            }};
+  }
+
   // Half of them as the last of a batch.
   Problem solved(const Problem &p) {
-    if (!site.compute_batch || p.routine->is({"sygv"}) || between(0, 1) == 0)
+    if (!site.compute_batch || p.routine->is({PENCIL_ROUTINES}) || between(0, 1) == 0)
       return by_mgpu(p);
     return by_batch({{alike(p, 1)[0], p}}, false)[1];
   }
 };
 
 TEST_P(SpectralTest, EigenvectorsSolveTheirProblem) {
-  for_routines({"syev", "sygv"}, 8, [&](const Routine &routine) {
+  for_routines({EIGEN_ROUTINES, PENCIL_ROUTINES}, 8, [&](const Routine &routine) {
     Problem p = problem(routine, {{"jobz", int(Job::vectors)}});
     vary(p["a"]);
     const Problem after = solved(p);
@@ -43,6 +49,47 @@ TEST_P(SpectralTest, EigenvectorsSolveTheirProblem) {
                           : equal(p, (type == 2 ? a * b : b * a) * z, scaled));
     EXPECT_TRUE(type == 3 ? equal(p, z * z.adjoint(), b)
                           : equal(p, z.adjoint() * b * z, identity(n)));
+  });
+}
+
+// Netlib forms Q, so the reflectors must be stored as its own are.
+TEST_P(SpectralTest, TheTridiagonalFormGivesTheMatrixBack) {
+  for_routines({"sytrd"}, 8, [&](const Routine &routine) {
+    Problem p = problem(routine);
+    p["a"].fill([&](Int, Int) { return wide(value<Complex<double>>()); });
+    vary(p["a"]);
+    const Problem after = by_mgpu(p);
+    const Routine &orgtr = *std::ranges::find_if(catalogue(), [&](const Routine &other) {
+      return other.key == "orgtr" && other.precision == routine.precision;
+    });
+    const Int n = p.get("n");
+    Problem forming = problem(orgtr, {{"n", n}, {"uplo", p.get("uplo")}});
+    forming["a"].fill(Full(after["a"]));
+    forming["tau"].fill(after["tau"]);
+    const Full q(n, n, by_netlib(forming)["a"]), t = tridiagonal(after),
+                                                 stored = hermitian(after["a"]);
+    EXPECT_TRUE(equal(p, q * t * q.adjoint(), hermitian(p["a"])));
+    EXPECT_TRUE(
+        equal(p, t, {n, n, [&](Int i, Int j) { return std::abs(i - j) > 1 ? 0 : stored(i, j); }}));
+  });
+}
+
+// A given basis is the identity with its columns reversed and turned by i, where that is complex.
+TEST_P(SpectralTest, TridiagonalEigenvectorsSolveTheirProblem) {
+  for_routines({TRIDIAGONAL_EIGEN_ROUTINES}, 6, [&](const Routine &routine) {
+    const bool is_given = routine.find("compz") && round % 2 == 1;
+    Problem p = problem(routine, {{"compz", int(is_given ? Basis::given : Basis::identity)},
+                                  {"jobz", int(Job::vectors)}});
+    const Int n = p.get("n");
+    const Wide one = routine.precision == 'c' || routine.precision == 'z' ? Wide(0, 1) : -1;
+    const Full basis =
+        is_given ? Full(n, n, [&](Int i, Int j) { return i + j == n - 1 ? one : 0; }) : identity(n);
+    p["z"].fill([&](Int i, Int j) { return is_given ? basis(i, j) : Wide(NAN, NAN); });
+    const Problem after = by_mgpu(p);
+    const Full z = basis.adjoint() * Full(n, n, after["z"]);
+    EXPECT_EQ(after.outcome.re, 0);
+    EXPECT_TRUE(equal(p, tridiagonal(p) * z, z * diagonal(n, after["d"])));
+    EXPECT_TRUE(equal(p, z.adjoint() * z, identity(n)));
   });
 }
 
@@ -77,13 +124,17 @@ TEST_P(SpectralTest, SingularVectorsGiveTheMatrixBack) {
 }
 
 TEST_P(SpectralTest, ANanOrAnInfinityGivesNanValuesAndAnInfo) {
-  for_routines({"syev", "gesvd"}, 2, [&](const Routine &routine) {
+  for_routines({"syev", "gesvd", "steqr"}, 2, [&](const Routine &routine) {
     Problem p = problem(routine, {{"m", 9}, {"n", 9}});
-    p["a"].set(4, 4, round == 0 ? NAN : INFINITY);
+    p[p.has("a") ? "a" : "e"].set(4, p.has("a") ? 4 : 0, round == 0 ? NAN : INFINITY);
     const Problem after = by_mgpu(p);
     EXPECT_GT(after.outcome.re, 0);
     for (Int i = 0; i < 9; ++i)
-      EXPECT_TRUE(std::isnan(after[p.has("w") ? "w" : "s"](i).real())) << p.describe();
+      EXPECT_TRUE(std::isnan(after[p.has("w")   ? "w"
+                                   : p.has("s") ? "s"
+                                                : "d"](i)
+                                 .real()))
+          << p.describe();
   });
 }
 

@@ -7,7 +7,7 @@ namespace {
 #define GROUPED_ROUTINES                                                                           \
   "axpy", "scal", "scal_by_real", "copy", "dot", "dotc", "gemv", "ger", "gerc", "gemm", "syrk",    \
       "herk", "trsm", "dgmm", "getrf", "getrs", "getri", "potrf", "potrs", "gels"
-#define STRIDED_ROUTINES GROUPED_ROUTINES, "gesv", "gtsv", "geqrf", "syev", "gesvd"
+#define STRIDED_ROUTINES GROUPED_ROUTINES, "gesv", "gtsv", "geqrf", EIGEN_ROUTINES, "gesvd"
 
 class BatchTest : public EachRoutineAtSite {
 protected:

@@ -1,0 +1,250 @@
+// One level of Cuppen's divide and conquer: each pair of neighbouring blocks is merged. In the
+// basis of their eigenvectors, the merged matrix is diagonal plus rho z transpose(z). The kernels
+// here find the eigenvalues of that and its eigenvectors U, which Gu and Eisenstat's recomputed
+// weights keep orthogonal (SIAM J. Matrix Anal. Appl. 16, 1995).
+//
+// U includes the deflation's rotations and unit vectors, so its size does not depend on the data,
+// and the host never waits.
+#pragma once
+
+#include "kernels/lapack/tridiagonal_eigen/secular.hpp"
+#include "kernels/lapack/tridiagonal_eigen/unreduced.hpp"
+
+namespace mgpu::tridiagonal_eigen_impl {
+
+// The diagonal blocks of a matrix, by columns, with the rows counted from each block's first.
+template <class R> struct DiagonalBlocks {
+  R *data;
+  Offset pitch;
+
+  constexpr Matrix<R> block(Int first, Int order) const {
+    return {data + first * pitch, order, order, 1, pitch};
+  }
+};
+
+// A slot of a merge, in the order of the values.
+template <class R> struct Entry {
+  // Besides a pole's number: its weight is negligible, or a rotation gave it to the next that is
+  // not.
+  static constexpr Int negligible = -1, rotated = -2;
+
+  Int slot, pole;
+  R weight, cosine, sine;
+};
+
+template <class R> struct Level {
+  static constexpr R tolerance = 2 * Limits<R>::epsilon; // the blocks have a norm near 1
+
+  ScaledMatrix<R> scaled;
+  Int half; // the order of the blocks to merge
+  DiagonalBlocks<R> vectors, transposed_u;
+
+  // A merge's part of each starts at its first slot.
+  Entry<R> *entries;
+  R *poles, *weights, *exact_weights;
+  Root<R> *roots;
+  Int *pole_counts, *pole_slots, *poles_of_slots;
+
+  struct Merge {
+    Int first, middle, end;
+  };
+  constexpr Merge merge_of(Int slot) const {
+    const Int first = slot & -(2 * half), rest = scaled.order - first;
+    return {first, first + min(half, rest), first + min(2 * half, rest)};
+  }
+  // The element between the halves. The last of all is 0.
+  __device__ R coupling(Merge merge) const { return scaled.off_diagonal[merge.middle - 1]; }
+  __device__ SecularEquation<R> equation(Merge merge) const {
+    return {poles + merge.first, weights + merge.first, pole_counts[merge.first],
+            2 * abs1(coupling(merge))};
+  }
+  constexpr int segment_width() const { return Segment::width_for(half / 2); }
+};
+
+// A thread for each slot.
+template <class R> struct EntriesKernel : LooseGridKernel {
+  Level<R> level;
+
+  template <Gpu> __device__ void run() const {
+    const Int slot = LooseGrid().rank();
+    if (slot >= level.scaled.order)
+      return;
+    const auto merge = level.merge_of(slot);
+    const R *const column = level.vectors.block(slot, 1).data;
+    const R z = slot < merge.middle ? column[merge.middle - merge.first - 1]
+                                    : column[0] * direction(level.coupling(merge));
+    const Int place =
+        sorted_place(slot, merge.first, merge.end, [&](Int i) { return level.scaled.values[i]; });
+    level.entries[place] = {slot, Entry<R>::negligible, z * R(0.70710678118654752440), 1, 0};
+    level.poles_of_slots[slot] = -1;
+  }
+};
+
+// A thread for each merge. A slot deflates if its weight is negligible, or if its value is so near
+// the next that a rotation of the two leaves a negligible coupling.
+template <class R> struct DeflateKernel : LooseGridKernel {
+  Level<R> level;
+
+  template <Gpu> __device__ void run() const {
+    const Offset start = Offset(LooseGrid().rank()) * 2 * level.half;
+    if (start >= level.scaled.order)
+      return;
+    const auto merge = level.merge_of(Int(start));
+    const R rho = 2 * abs1(level.coupling(merge));
+    R *const values = level.scaled.values;
+    Int count = 0, held = -1, held_slot = 0;
+    R held_value = 0, held_weight = 0;
+    const auto make_pole = [&] {
+      level.entries[held].pole = level.poles_of_slots[held_slot] = count;
+      level.pole_slots[merge.first + count] = held_slot;
+      level.poles[merge.first + count] = held_value;
+      level.weights[merge.first + count++] = held_weight;
+    };
+    for (Int place = merge.first; place < merge.end; ++place) {
+      const Int slot = level.entries[place].slot;
+      R weight = level.entries[place].weight, value = values[slot];
+      if (rho * abs1(weight) <= level.tolerance)
+        continue;
+      if (held >= 0) {
+        const R joined = square_root(held_weight * held_weight + weight * weight);
+        const R cosine = weight / joined, sine = -held_weight / joined, gap = value - held_value;
+        if (abs1(gap * cosine * sine) <= level.tolerance) {
+          level.entries[held] = {held_slot, Entry<R>::rotated, 0, cosine, sine};
+          values[held_slot] = held_value + gap * sine * sine;
+          value = max(held_value, value - gap * sine * sine);
+          weight = joined;
+        } else {
+          make_pole();
+        }
+      }
+      held = place;
+      held_slot = slot;
+      held_value = value;
+      held_weight = weight;
+    }
+    if (held >= 0)
+      make_pole();
+    level.pole_counts[merge.first] = count;
+  }
+};
+
+// A Segment for each slot, which stands for the root or the pole with its number in the merge.
+template <class R> struct SegmentPlace {
+  Segment segment;
+  Int at, number;
+  SecularEquation<R> equation;
+
+  __device__ explicit SegmentPlace(const Level<R> &level)
+      : segment(level.segment_width()), at(LooseGrid().rank() / segment.size()) {
+    const auto merge = level.merge_of(min(at, level.scaled.order - 1));
+    number = at - merge.first;
+    equation = level.equation(merge);
+  }
+  __device__ bool exists() const { return number < equation.count; }
+  __device__ bool writes() const { return exists() && segment.rank() == 0; }
+};
+
+template <class R> struct RootsKernel : LooseGridKernel {
+  Level<R> level;
+
+  template <Gpu> __device__ void run() const {
+    const SegmentPlace own(level);
+    const Root<R> root = own.equation.solve(own.segment, own.number);
+    if (own.writes()) {
+      level.roots[own.at] = root;
+      level.scaled.values[level.pole_slots[own.at]] = root.origin + root.offset;
+    }
+  }
+};
+
+// The weights for which the computed roots are exact, but for a common factor.
+template <class R> struct ExactWeightsKernel : LooseGridKernel {
+  Level<R> level;
+
+  template <Gpu> __device__ void run() const {
+    const SegmentPlace own(level);
+    const SecularEquation<R> &equation = own.equation;
+    const Root<R> *const roots = level.roots + (own.at - own.number);
+    const R pole = own.exists() ? equation.poles[own.number] : 0;
+    R product = 1;
+#pragma unroll 2
+    for (Int q = own.segment.rank(); q < (own.exists() ? equation.count : 0);
+         q += own.segment.size())
+      product *= roots[q].below(pole) / (q == own.number ? -1 : pole - equation.poles[q]);
+    product = own.segment.reduce(product, [](R a, R b) { return a * b; });
+    if (own.writes())
+      level.exact_weights[own.at] = direction(equation.weights[own.number]) * square_root(product);
+  }
+};
+
+// A thread for each column of U. The rotations form chains that each end at a pole, and are undone
+// from that end.
+template <class R> struct MergeVectorsKernel : LooseGridKernel {
+  Level<R> level;
+
+  template <Gpu> __device__ void run() const {
+    const Int slot = LooseGrid().rank();
+    if (slot >= level.scaled.order)
+      return;
+    const auto merge = level.merge_of(slot);
+    const Int first = merge.first, own_pole = level.poles_of_slots[slot];
+    const Root<R> root = level.roots[first + max<Int>(own_pole, 0)];
+    const auto element = [&](Int pole) {
+      return own_pole < 0
+                 ? 0
+                 : level.exact_weights[first + pole] / root.below(level.poles[first + pole]);
+    };
+    R squares = 0;
+#pragma unroll 4
+    for (Int pole = 0; pole < level.pole_counts[first]; ++pole)
+      squares += element(pole) * element(pole);
+    const R scale = own_pole < 0 ? 0 : 1 / square_root(squares);
+
+    const Vector<R> u = level.transposed_u.block(first, merge.end - first).row(slot - first);
+    Int carrier = -1;
+    R carried = 0;
+    for (Int place = merge.end - 1; place >= first; --place) {
+      const Entry<R> entry = level.entries[place];
+      const R unit = entry.slot == slot ? 1 : 0;
+      if (entry.pole == entry.negligible) {
+        u[entry.slot - first] = unit;
+        continue;
+      }
+      if (carrier >= 0)
+        u[carrier - first] = entry.pole >= 0 ? carried : entry.sine * unit + entry.cosine * carried;
+      carried = entry.pole >= 0 ? element(entry.pole) * scale
+                                : entry.cosine * unit - entry.sine * carried;
+      carrier = entry.slot;
+    }
+    if (carrier >= 0)
+      u[carrier - first] = carried;
+  }
+};
+
+// The merged eigenvectors of small blocks, with a thread for each element.
+template <class R> struct SmallProductsKernel : LooseGridKernel {
+  Level<R> level;
+  DiagonalBlocks<R> merged;
+
+  template <Gpu> __device__ void run() const {
+    const auto element = unsigned(LooseGrid().rank()), height = unsigned(2 * level.half);
+    const auto column = Int(element / height), row = Int(element % height);
+    if (column >= level.scaled.order)
+      return;
+    const auto merge = level.merge_of(column);
+    if (merge.first + row >= merge.end)
+      return;
+    const bool is_upper = row < level.half;
+    const Int first = is_upper ? merge.first : merge.middle;
+    const Int order = (is_upper ? merge.middle : merge.end) - first;
+    const Vector<R> old = level.vectors.block(first, order).row(merge.first + row - first);
+    const Vector<R> u = level.transposed_u.block(first, order).row(column - merge.first);
+    R sum = 0;
+#pragma unroll 4
+    for (Int p = 0; p < order; ++p)
+      sum += old[p] * u[p];
+    merged.block(column, 1).data[row] = sum;
+  }
+};
+
+} // namespace mgpu::tridiagonal_eigen_impl
