@@ -81,11 +81,13 @@ Outcome compute(const AnyCall &any) {
 }
 
 Int compute_batch(AnyBatch batch) {
-  Int *const infos = batch.infos;
-  const size_t count = infos ? std::reduce(batch.sizes.begin(), batch.sizes.end()) : 0;
-  return captured(infos, count * sizeof(Int), [&](void *stream, void *outputs) {
+  void *const results = batch.results;
+  const size_t count = results ? std::reduce(batch.sizes.begin(), batch.sizes.end()) : 0;
+  const size_t bytes = with_call_type(batch.calls.front().routine,
+                                      []<class Call>() { return sizeof(ResultOfCall<Call>); });
+  return captured(results, count * bytes, [&](void *stream, void *outputs) {
     batch.stream = stream;
-    batch.infos = static_cast<Int *>(outputs);
+    batch.results = outputs;
     return invoke_batch<Name::stream>(batch);
   });
 }
