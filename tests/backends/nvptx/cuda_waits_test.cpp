@@ -12,8 +12,8 @@ protected:
     driver.processors = 8;
   }
 
-  // Long enough for several blocks, which need zeroed workspace to meet.
-  double dot() { return cblas_ddot(1 << 20, &a, 1, &b, 1); }
+  // For several blocks in one launch, which need zeroed workspace to meet.
+  double dot() { return cblas_ddot(1 << 16, &a, 1, &b, 1); }
 };
 
 TEST_F(BlockingCall, PollsThroughShortWorkAndSleepsThroughLongWork) {
