@@ -190,7 +190,7 @@ private:
     }
     template <class Parameter> Parameter as() const {
       if constexpr (std::is_pointer_v<Parameter>)
-        return static_cast<Parameter>(static_cast<const void *>(bytes.data()));
+        return reinterpret_cast<Parameter>(bytes.data());
       else // the layout, which all groups share
         return *reinterpret_cast<const Parameter *>(bytes.data());
     }
