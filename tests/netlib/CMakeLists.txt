@@ -56,5 +56,7 @@ endforeach()
 
 add_testers(simulated_gfx1100_d team_of_33_backward d quick SUITES ${fortran_suites}
             OPTIONS --preload ${address_sanitizer})
-add_testers(simulated_gfx1100_c wave_backward c quick SUITES ${fortran_suites}
-            OPTIONS --preload ${address_sanitizer})
+if(MGPU_ALL_SIMULATORS)
+  add_testers(simulated_gfx1100_c wave_backward c quick SUITES ${fortran_suites}
+              OPTIONS --preload ${address_sanitizer})
+endif()

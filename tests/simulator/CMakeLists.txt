@@ -38,11 +38,10 @@ endforeach()
 set(slow gpu_forward gpu_backward team_of_200_shuffled team_of_1024_backward)
 list(TRANSFORM slow REPLACE ".+"
      "*EachRoutineTest*/\\0:*SpectralTest*/\\0:*BatchTest*/\\0:*PropertyTest*/\\0")
-foreach(precision IN ITEMS d c)
-  add_simulator(simulated_gfx1100_${precision} gfx1100 ${precision} ${slow})
-endforeach()
-# The launch plans of all routines again, in waves of 64.
-if("gfx90a" IN_LIST mgpu_targets)
+add_simulator(simulated_gfx1100_d gfx1100 d ${slow})
+option(MGPU_ALL_SIMULATORS "Also simulate all routines in complex, and in waves of 64" ON)
+if(MGPU_ALL_SIMULATORS)
+  add_simulator(simulated_gfx1100_c gfx1100 c ${slow})
   add_simulator(simulated_gfx90a_d gfx90a d ${slow} *Csr* *Spmv* *Sparse*)
 endif()
 
