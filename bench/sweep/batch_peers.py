@@ -145,6 +145,10 @@ def by_the_bytes(kit: Toolkit) -> list[Way]:
     if key in ("copy", "dgmm"):
         output = kit.case.layout("y" if key == "copy" else "c")
         moved -= kit.case.count * kit.case.element_bytes * output.elements
+    if kit.case.batch == "grouped":
+        moved += kit.case.count * len(kit.case.arrays) * ctypes.sizeof(ctypes.c_void_p)
+    if key.startswith("dot"):
+        moved += kit.arrays["result"].nbytes
     return [copy_of(kit, moved // 2, finish)]
 
 

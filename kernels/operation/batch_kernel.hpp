@@ -40,8 +40,7 @@ template <class Operation> struct ProblemGroupKernel : BatchKernel<Operation, Pr
 };
 
 template <template <class> class Operation, class T>
-  requires HasOrder<Operation<T>>
-void plan(Queue &queue, const Batch<Operation<T>> &batch, Int *infos) {
+void launch_by_order(Queue &queue, const Batch<Operation<T>> &batch, Int *infos) {
   const Int order = batch.model.order();
   const int size = order <= queue.tuned<T>(Knob::batch_thread_order, 8) ? 1
                    : order <= queue.tuned<T>(Knob::batch_wave_order, 32)
@@ -50,9 +49,18 @@ void plan(Queue &queue, const Batch<Operation<T>> &batch, Int *infos) {
   launch_batch<ProblemGroupKernel<Operation<T>>>(queue, batch, infos, size);
 }
 
-template <IsLoose Operation> void plan(Queue &queue, const Batch<Operation> &batch, Int *infos) {
+template <HasOrder Operation> void plan(Queue &queue, const Batch<Operation> &batch, Int *infos) {
+  launch_by_order(queue, batch, infos);
+}
+
+template <IsLoose Operation>
+void launch_loose(Queue &queue, const Batch<Operation> &batch, Int *infos) {
   launch_batch<ProblemGroupKernel<Operation>>(queue, batch, infos,
                                               min(batch.model.loose_threads(), 1 << 22));
+}
+
+template <IsLoose Operation> void plan(Queue &queue, const Batch<Operation> &batch, Int *infos) {
+  launch_loose(queue, batch, infos);
 }
 
 } // namespace mgpu

@@ -47,6 +47,11 @@ concept IsLoose = ListsArrays<Operation> && requires(const Operation &op) {
   { op.loose_threads() } -> SameAs<Int>;
 };
 
+// In a batch, element (i, j) of the matrix output() becomes value(i, j), in any order.
+template <class Operation>
+concept IsPointwise =
+    IsLoose<Operation> && requires(const Operation &op) { op.output()(0, 0) = op.value(0, 0); };
+
 // A group of `count` such problems may join a MixedBatch, by its mixed_order(count) unless that is
 // 0.
 template <class Operation>

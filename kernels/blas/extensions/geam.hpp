@@ -35,10 +35,11 @@ template <class T> struct Dgmm {
 
   constexpr T &place(Offset i, Offset j) const { return c(i, j); }
   constexpr T value(Offset i, Offset j) const { return by_parts(x[i]) * by_parts(a.matrix(i, j)); }
+  constexpr Matrix<T> output() const { return c; }
   constexpr void arrays(auto visit) { visit(a.matrix.data, x.data, c.data); }
   constexpr Int loose_threads() const { return threads_for(a.matrix); }
 };
 
-static_assert(IsElementwise<Geam<float>> && IsElementwise<Dgmm<float>> && IsLoose<Dgmm<float>>);
+static_assert(IsElementwise<Geam<float>> && IsElementwise<Dgmm<float>> && IsPointwise<Dgmm<float>>);
 
 } // namespace mgpu

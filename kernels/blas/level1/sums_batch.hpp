@@ -11,6 +11,7 @@ namespace mgpu {
 namespace level1_impl {
 
 template <class T> struct DotSegmentsKernel : BatchKernel<Dot<T>> {
+  static constexpr int ahead = sizeof(T) == 16 ? 4 : 8;
   int width;
   T *sums; // one for each segment
 
@@ -22,7 +23,7 @@ template <class T> struct DotSegmentsKernel : BatchKernel<Dot<T>> {
       T x, y;
     };
     T own = T(0);
-    read_ahead<sizeof(T) == 16 ? 4 : 8, Unsigned>(
+    read_ahead<ahead, Unsigned>(
         this->rank(), has_problem ? op.x.size : 0, this->threads_each,
         [&](Unsigned i) { return Factors{by_parts(op.x[i]), by_parts(op.y[i])}; },
         [&](Unsigned /*i*/, const Factors &read) {
@@ -59,7 +60,7 @@ template <class T> void plan(Queue &queue, const Batch<Dot<T>> &batch, T *result
   using Kernel = level1_impl::DotSegmentsKernel<T>;
   const Int size = batch.model.x.size;
   const Offset count = batch.problems.count, to_fill = Offset(queue.processors) * 64;
-  const int width = Segment::width_for(max<Int>(size / 8, min<Int>(size, 4)));
+  const int width = Segment::width_for(divide_up<Int>(size, Kernel::ahead));
   const auto parts = int(max<Offset>(1, min<Offset>(size / (width * 32), to_fill / count)));
   const Workspace<T> partial_sums(queue, parts > 1 ? count * parts : 0, Contents::any);
   T *sums = parts > 1 ? partial_sums.data() : results;

@@ -11,6 +11,10 @@ template <class T> struct Axpy {
   Vector<const T> x;
   Vector<T> y;
 
+  constexpr Matrix<T> output() const {
+    return as_matrix(y).block(0, 0, alpha == T(0) ? 0 : y.size, 1);
+  }
+  constexpr T value(Offset i, Offset /*j*/) const { return multiply_add(alpha, x[i], y[i]); }
   constexpr Offset breadth() const { return y.size; }
   constexpr void arrays(auto visit) { visit(x.data, y.data); }
   constexpr Int loose_threads() const { return threads_for(y.size); }
@@ -32,6 +36,12 @@ template <class T> struct Scal {
   bool is_real;
   Vector<T> x;
 
+  constexpr Matrix<T> output() const {
+    return as_matrix(x).block(0, 0, alpha == T(1) ? 0 : x.size, 1);
+  }
+  constexpr T value(Offset i, Offset /*j*/) const {
+    return select(is_real, x[i] * real_part(alpha), x[i] * alpha);
+  }
   constexpr Offset breadth() const { return x.size; }
   constexpr void arrays(auto visit) { visit(x.data); }
   constexpr Int loose_threads() const { return threads_for(x.size); }
@@ -41,6 +51,8 @@ template <class T> struct Copy {
   Vector<const T> x;
   Vector<T> y;
 
+  constexpr Matrix<T> output() const { return as_matrix(y); }
+  constexpr T value(Offset i, Offset /*j*/) const { return by_parts(x[i]); }
   constexpr Offset breadth() const { return y.size; }
   constexpr void arrays(auto visit) { visit(x.data, y.data); }
   constexpr Int loose_threads() const { return threads_for(y.size); }
@@ -74,6 +86,6 @@ template <class T> struct Rot {
   constexpr Offset breadth() const { return y.size; }
 };
 
-static_assert(IsLoose<Axpy<float>> && IsLoose<Scal<float>> && IsLoose<Copy<float>>);
+static_assert(IsPointwise<Axpy<float>> && IsPointwise<Scal<float>> && IsPointwise<Copy<float>>);
 
 } // namespace mgpu

@@ -55,7 +55,7 @@ __device__ void map_pairs(const Group &group, Vector<T> x, Vector<T> y, Map map)
 template <Workers Group, class T> __device__ void update(const Group &group, const Axpy<T> &op) {
   if (op.alpha == T(0))
     return;
-  assign_each(group, op.y, [&](Offset i) { return multiply_add(op.alpha, op.x[i], op.y[i]); });
+  assign_each(group, op.y, [&](Offset i) { return op.value(i, 0); });
 }
 
 template <Workers Group, class T> __device__ void update(const Group &group, const Axpby<T> &op) {
@@ -71,13 +71,11 @@ template <Workers Group, class T> __device__ void update(const Group &group, con
 template <Workers Group, class T> __device__ void update(const Group &group, const Scal<T> &op) {
   if (op.alpha == T(1))
     return;
-  assign_each(group, op.x, [&](Offset i) {
-    return select(op.is_real, op.x[i] * real_part(op.alpha), op.x[i] * op.alpha);
-  });
+  assign_each(group, op.x, [&](Offset i) { return op.value(i, 0); });
 }
 
 template <Workers Group, class T> __device__ void update(const Group &group, const Copy<T> &op) {
-  assign_each(group, op.y, [&](Offset i) { return by_parts(op.x[i]); });
+  assign_each(group, op.y, [&](Offset i) { return op.value(i, 0); });
 }
 
 template <Workers Group, class T> __device__ void update(const Group &group, const Swap<T> &op) {

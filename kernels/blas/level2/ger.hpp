@@ -20,10 +20,17 @@ template <class T> struct Ger {
     return select(symmetry == Symmetry::hermitian && i == j, T(real_part(sum)), sum);
   }
 
+  // Only general matrices come in batches.
+  constexpr Matrix<T> output() const {
+    return a.matrix.block(0, 0, alpha == T(0) ? 0 : a.rows(), a.cols());
+  }
+  constexpr T value(Offset i, Offset j) const {
+    return multiply_add(x.value(i), alpha * y.value(j), by_parts(a.matrix(i, j)));
+  }
   constexpr void arrays(auto visit) { visit(x.data, y.data, a.matrix.data); }
   constexpr Int loose_threads() const { return threads_for(a.matrix); }
 };
 
-static_assert(IsLoose<Ger<float>>);
+static_assert(IsPointwise<Ger<float>>);
 
 } // namespace mgpu

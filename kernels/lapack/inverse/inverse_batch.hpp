@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/lapack/inverse/inverse_group.hpp"
+#include "kernels/lapack/inverse/inverse_registers.hpp"
 #include "kernels/lapack/lu/getrs_batch.hpp"
 #include "kernels/operation/batch_kernel.hpp"
 
@@ -29,18 +30,37 @@ template <class T> struct SwapForIdentityKernel : BatchKernel<SwapForIdentity<T>
   }
 };
 
+template <class T> using SmallInverseKernel = BlockInverseKernel<T, most_tiles<T> / 2>;
+template <class T> using MediumInverseKernel = BlockInverseKernel<T, most_tiles<T> - 2>;
+template <class T> using LargeInverseKernel = BlockInverseKernel<T, most_tiles<T>>;
+
+// Returns false if the matrices are too large for the kernel.
+template <class Kernel, class T>
+bool try_block_inverse(Queue &queue, Batch<Getri<T>> batch, Int *infos) {
+  if (batch.model.lu.rows > Kernel::order)
+    return false;
+  enqueue(queue, batch.with(FindZero<T>{batch.model.lu.diagonal()}), infos);
+  batch.problems.skip_if = infos;
+  launch_batch<Kernel>(queue, batch, infos, Kernel::threads);
+  return true;
+}
+
 } // namespace inverse_impl
 
 template <class T> void plan(Queue &queue, const Batch<Getri<T>> &batch, Int *infos) {
   const Getri<T> &op = batch.model;
   const Int n = op.lu.rows;
-  if (SmallSolve<T>::suits(op.lu)) {
+  if (n <= inverse_impl::ThreadInverseKernel<T>::order)
+    return launch_batch<inverse_impl::ThreadInverseKernel<T>>(queue, batch, infos, 1);
+  if (n <= 32) {
     SmallSolve<T> solve =
         in_one_pass(Getrs<T>{Transpose::plain, op.lu, op.pivots, op.lu.transposed()});
     solve.inverts = true;
     return enqueue(queue, batch.with(solve), infos);
   }
-  if (n == 0)
+  if (inverse_impl::try_block_inverse<inverse_impl::SmallInverseKernel<T>>(queue, batch, infos) ||
+      inverse_impl::try_block_inverse<inverse_impl::MediumInverseKernel<T>>(queue, batch, infos) ||
+      inverse_impl::try_block_inverse<inverse_impl::LargeInverseKernel<T>>(queue, batch, infos))
     return;
   constexpr int copies = Problems::most_arrays - 1;
   const Offset pitch = divide_up(n, 4) * 4, size = pitch * n;
@@ -62,6 +82,10 @@ template <class T> void plan(Queue &queue, const Batch<Getri<T>> &batch, Int *in
 }
 
 MGPU_KERNEL(swap_for_identity, inverse_impl::SwapForIdentityKernel<Scalar>)
+MGPU_KERNEL(by_thread, inverse_impl::ThreadInverseKernel<Scalar>)
+MGPU_KERNEL(small, inverse_impl::SmallInverseKernel<Scalar>)
+MGPU_KERNEL(medium, inverse_impl::MediumInverseKernel<Scalar>)
+MGPU_KERNEL(large, inverse_impl::LargeInverseKernel<Scalar>)
 MGPU_KERNEL(find_zero, ProblemGroupKernel<FindZero<Scalar>>)
 
 } // namespace mgpu

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/lapack/qr/least_squares.hpp"
-#include "kernels/numerics/scaling.hpp"
+#include "kernels/lapack/qr/qr_group.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
 
@@ -9,12 +9,9 @@ namespace mgpu {
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const NeedsScaling<T> &op) {
-  const auto is_safe = [](Real<T> size) {
-    return SafeRange<Real<T>>::low <= size && size <= SafeRange<Real<T>>::high;
-  };
   const Real<T> of_a = largest_part(group, whole(op.a), op.a);
   const Real<T> of_b = largest_part(group, whole(op.b), op.b);
-  return is_safe(of_a) && (is_safe(of_b) || of_b == 0) ? 0 : 1;
+  return qr_impl::gels_needs_scaling(of_a, of_b) ? 1 : 0;
 }
 
 MGPU_KERNEL(needs_scaling, GridKernel<NeedsScaling<Scalar>>)

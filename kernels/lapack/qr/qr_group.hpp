@@ -12,6 +12,14 @@ namespace qr_impl {
 
 using level2_impl::substitute;
 
+// From the largest parts of a and b. A zero a counts too, since it has a solution of its own.
+template <class R> constexpr bool gels_needs_scaling(R of_a, R of_b) {
+  const auto is_safe = [](R size) {
+    return SafeRange<R>::low <= size && size <= SafeRange<R>::high;
+  };
+  return !is_safe(of_a) || (!is_safe(of_b) && of_b != 0);
+}
+
 // One step of geqr2: zeroes column k under the diagonal, updates the columns to its right, and
 // returns the reflector.
 template <ThreadGroup Group, class T>

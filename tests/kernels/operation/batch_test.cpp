@@ -107,6 +107,32 @@ TEST_P(BatchTest, TheOrdersAtWhichMethodsChangeMatchNetlib) {
   });
 }
 
+TEST_P(BatchTest, InversesOfEachMethodMatchNetlib) {
+  static constexpr int orders[] = {4, 6, 7, 32, 33, 48, 64, 65, 96, 97, 128, 129};
+  for_routines({"getri"}, std::size(orders), [&](const Routine &routine) {
+    expect_netlibs_results({alike(of_order(routine, orders[round]), 2)}, false);
+  });
+}
+
+// Between problems that stay in shared memory: one that needs scaling, a zero one and a singular
+// one.
+TEST_P(BatchTest, SmallLeastSquaresProblemsOfAllKindsShareABatch) {
+  for_routines({"gels"}, 2, [&](const Routine &routine) {
+    const int rows = 5 + 14 * round;
+    std::vector<Problem> group =
+        alike(of_order(routine, 5, {{"m", rows}, {"trans", int(Transpose::none)}}), 7);
+    const Wide tiny = group[0].epsilon() > 1e-10 ? 0x1p-120L : 0x1p-1000L;
+    for (const char *name : {"a", "b"})
+      group[1][name].fill([&](Int i, Int j) { return group[1][name](i, j) * tiny; });
+    group[3]["a"].fill([](Int, Int) { return Wide(0); });
+    group[5]["a"].fill([&](Int i, Int j) { return j == 2 ? Wide(0) : group[5]["a"](i, j); });
+    const std::vector<Problem> after = by_batch({group}, false);
+    EXPECT_EQ(after[5].outcome.re, 3);
+    for (const int own : {0, 1, 2, 3, 4, 6})
+      EXPECT_TRUE(agrees(after[own], by_netlib(group[own]))) << "problem " << own;
+  });
+}
+
 TEST_P(BatchTest, ZeroScalarsReadNeitherInputsNorOutput) {
   for_routines({"gemm", "gemv", "syrk", "trsm"}, 3, [&](const Routine &routine) {
     std::vector<Problem> group =

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernels/blas/extensions/geam_group.hpp"
+#include "kernels/operation/pointwise_batch.hpp"
+
+namespace mgpu {
+
+MGPU_KERNEL(dgmm, PointwiseBatchKernel<Dgmm<Scalar>>)
+MGPU_KERNEL(any_dgmm, ProblemGroupKernel<Dgmm<Scalar>>)
+
+} // namespace mgpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernels/blas/level2/ger_group.hpp"
+#include "kernels/operation/pointwise_batch.hpp"
+
+namespace mgpu {
+
+MGPU_KERNEL(ger, PointwiseBatchKernel<Ger<Scalar>>)
+MGPU_KERNEL(any_ger, ProblemGroupKernel<Ger<Scalar>>)
+
+} // namespace mgpu
