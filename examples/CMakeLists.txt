@@ -49,6 +49,8 @@ if(WITH_FORTRAN)
   target_link_libraries(chemistry_fortran PRIVATE mgpu::fortran)
   add_example(implicit_step implicit_step.f90 ${flang_flags})
   target_link_libraries(implicit_step PRIVATE mgpu::fortran)
+  add_example(self_consistent_field self_consistent_field.f90 ${flang_flags})
+  target_link_libraries(self_consistent_field PRIVATE mgpu::fortran)
 endif()
 
 if(HIP_FLAGS)

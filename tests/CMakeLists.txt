@@ -57,7 +57,7 @@ add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/extens
             kernels/each_routine_test.cpp kernels/edge_cases_test.cpp kernels/past_one_block_test.cpp
             kernels/blas/extensions_test.cpp kernels/blas/gemm_test.cpp
             kernels/blas/gemm_grid_test.cpp kernels/groups/lanes_test.cpp kernels/lapack/inverse_test.cpp kernels/lapack/least_squares_test.cpp
-            kernels/lapack/lu_test.cpp
+            kernels/lapack/general_eigen_test.cpp kernels/lapack/lu_test.cpp kernels/lapack/rank_test.cpp
             kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
             kernels/lapack/solver_property_test.cpp kernels/sparse/sparse_forms_test.cpp
             kernels/lapack/spectral_property_test.cpp kernels/lapack/spectral_test.cpp kernels/sparse/spmv_test.cpp)

@@ -35,7 +35,7 @@ class Case:
 
     @property
     def arrays(self) -> list[Argument]:
-        return [a for a in self.routine.row.arguments if a.shape and a.use is Use.ALWAYS]
+        return [a for a in self.routine.row.arguments if a.shape and a.use is not Use.WITH_WORKSPACE]
 
     @property
     def element_bytes(self) -> int:
@@ -83,7 +83,7 @@ def family_of(row: Row, batch: str, precision: str) -> str:
 
 
 def is_swept(row: Row) -> bool:
-    return row.domain != "sparse" and row.title != "Spectra"
+    return row.domain != "sparse" and not row.title.startswith(("Spectra", "Indefinite"))
 
 
 def log_uniform(draw: random.Random, least: float, most: float) -> float:

@@ -75,8 +75,18 @@ class Layout:
         return i + j * self.spacing + (self.above - j if "Banded" in self.kind else 0)
 
 
+# The sweep asks for thin singular vectors, and always gives room for vectors.
+SPECTRAL_SHAPES = {
+    "z": "General(n, iu)", "u": "General(m, n)", "vt": "General(n, n)", "vl": "List(1)",
+    "vr": "General(n, n)", "ifail": "List(n)", "isuppz": "List(2 * n)", "superb": "List(n)",
+}
+
+
 def layout_of(row: Row, array: Argument, values: Values) -> Layout:
-    kind, inside = array.shape.removesuffix(")").split("(", 1)
+    shape = array.shape
+    if row.title == "Spectra":
+        shape, values = SPECTRAL_SHAPES.get(array.name, shape), {"iu": values["n"]} | values
+    kind, inside = shape.removesuffix(")").split("(", 1)
     if kind == "InPlace":  # which the sweep draws without padding
         kind, inside = "List", "m * n"
     parts = [evaluate(part, values) for part in re.split(r", (?![^(]*\))", inside)]

@@ -3,6 +3,7 @@
 import ctypes
 import sysconfig
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -142,6 +143,14 @@ class Toolkit:
         self.case, self.arrays, self.values = case, arrays, case.values
         self.is_complex = case.routine.precision.is_complex
         self.dtype = dtype_of(case, "T")
+
+    @property
+    def cusolver(self) -> ctypes.CDLL:
+        return library("libcusolver.so")
+
+    def of_problem(self, problem: int) -> "Toolkit":
+        one = {name: array[problem : problem + 1] for name, array in self.arrays.items()}
+        return Toolkit(replace(self.case, batch="", count=1), one)
 
     def word(self, text: str) -> Any:
         prefix, _, name = text.partition("_")

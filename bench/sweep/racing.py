@@ -24,6 +24,8 @@ class Race:
     name: str
     case: Case
     ways: Callable[[Arrays], list[Way]]  # mgpu's, and then those of its peer
+    make_arrays: Callable[[Case], Arrays] = arrays_for
+    error_of: Callable[[Case, Arrays, Arrays], tuple[float, str]] = error_of
 
 
 def host_race(library: str, case: Case) -> Race:
@@ -58,7 +60,7 @@ class Runner:
 def run(race: Race) -> tuple[float, str, float]:
     """mgpu's time in milliseconds, and the name and time of the fastest way of its peer."""
     case = race.case
-    arrays = arrays_for(case)
+    arrays = race.make_arrays(case)
     inputs = [array.name for array in case.arrays if array.is_input]
     before = {name: array.copy() for name, array in arrays.items() if name not in inputs}
     runners = [Runner(way, arrays, before) for way in race.ways(arrays)]
@@ -74,10 +76,11 @@ def run(race: Race) -> tuple[float, str, float]:
             runners.remove(runner)
             continue
         runner.way.finish()
-        if (error := error_of(case, ours, arrays))[0] > 1:
+        solved = slice(runner.way.problems or None)
+        theirs = {name: array[solved] for name, array in arrays.items()}
+        if (error := race.error_of(case, ours, theirs))[0] > 1:
             raise WrongResult(
-                f"{error[1]} differs from that of {runner.way.name} by "
-                f"{error[0]:.3g} times the tolerance"
+                f"beside {runner.way.name}, {error[1]} is off by {error[0]:.3g} times the tolerance"
             )
 
     times: list[list[float]] = [[] for _ in runners]
@@ -86,5 +89,7 @@ def run(race: Race) -> tuple[float, str, float]:
             if sum(own) < MILLISECONDS_FOR_RUNS:
                 own.append(runner.milliseconds())
     medians = [statistics.median(own) for own in times]
+    for place, runner in enumerate(runners):
+        medians[place] *= case.count / (runner.way.problems or case.count)
     best = min(range(1, len(runners)), key=medians.__getitem__)
     return medians[0], runners[best].way.name, medians[best]

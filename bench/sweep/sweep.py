@@ -5,6 +5,7 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
+import spectra
 from drawing import Case, cases_of, is_swept
 from programs import SITES, Program, files_of, programs_of
 from results import Timing, summary, write_timings
@@ -12,9 +13,9 @@ from sources import write_files
 from table import Routine, read_table
 
 
-def swept_routines() -> list[Routine]:
-    rows = read_table(Path(__file__).parents[2])
-    return [routine for row in rows if is_swept(row) for routine in row.routines]
+def swept_routines(are_spectral: bool = False) -> list[Routine]:
+    rows = [row for row in read_table(Path(__file__).parents[2]) if row.domain != "sparse"]
+    return [routine for row in rows if is_swept(row) != are_spectral for routine in row.routines]
 
 
 def matching(names: list[str], patterns: list[str]) -> set[str]:
@@ -24,8 +25,9 @@ def matching(names: list[str], patterns: list[str]) -> set[str]:
     return {name for name in names if any(fnmatch(name, each) for each in patterns or ["*"])}
 
 
-def chosen_cases(patterns: list[str], seed: int, draws: int) -> list[Case]:
-    cases = [case for routine in swept_routines() for case in cases_of(routine, seed, draws)]
+def chosen_cases(patterns: list[str], seed: int, draws: int, are_spectral: bool = False) -> list[Case]:
+    draw = spectra.cases_of if are_spectral else cases_of
+    cases = [case for each in swept_routines(are_spectral) for case in draw(each, seed, draws)]
     names = matching([case.name for case in cases], patterns)
     return [case for case in cases if case.name in names]
 
@@ -40,8 +42,12 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/sweep", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("routines", nargs="*", help="names, or patterns such as '?getrf*'")
-    parser.add_argument(
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument(
         "--in-kernels", action="store_true", help="time calls in kernels, beside plain loops"
+    )
+    kind.add_argument(
+        "--spectra", action="store_true", help="time the spectral and indefinite routines"
     )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--draws", type=int, help="shapes for each routine: 3, or in kernels 1")
@@ -69,12 +75,15 @@ def measure(options: argparse.Namespace, cases: list[Case], programs: list[Progr
     from in_kernels import races_of  # these need CuPy, which --list does not
     from libraries import Unsupported
     from racing import WrongResult, host_race, run
+    from spectral_races import race_of
 
     library, folder = f"{options.build}/lib/libmgpu_host.so", options.build / "in_kernels"
-    races = [host_race(library, case) for case in cases]
+    races = [(race_of if options.spectra else host_race)(library, case) for case in cases]
     races += [race for program in programs for race in races_of(library, folder, program)]
     timings: list[Timing] = []
-    for race in races:
+    count = len(races)
+    while races:
+        race = races.pop(0)  # which frees the last one's arrays
         try:
             timings.append(Timing(race.family, race.name, race.case.description, *run(race)))
         except (WrongResult, Unsupported, MemoryError) as error:
@@ -83,8 +92,8 @@ def measure(options: argparse.Namespace, cases: list[Case], programs: list[Progr
     if options.output:
         write_timings(options.output, timings)
     print("\n".join(summary(timings)))
-    if failed := len(races) - len(timings):
-        print(f"\n{failed} of {len(races)} cases failed.", file=sys.stderr)
+    if failed := count - len(timings):
+        print(f"\n{failed} of {count} cases failed.", file=sys.stderr)
     return 1 if failed else 0
 
 
@@ -92,7 +101,7 @@ def main() -> int:
     options = parse_options()
     choice = options.routines, options.seed, options.draws
     programs = chosen_programs(*choice) if options.in_kernels else []
-    cases = [] if options.in_kernels else chosen_cases(*choice)
+    cases = [] if options.in_kernels else chosen_cases(*choice, options.spectra)
     if options.list:
         for case in cases:
             print(case.name, case.description)

@@ -15,6 +15,7 @@ class Way:
     name: str
     steps: list[Step]
     finish: Step = lambda: None  # not timed: it brings the results into the routine's form
+    problems: int = 0  # if it solves only the first few of a batch, whose time is scaled up
 
 
 Peer = Callable[["Toolkit"], list[Way]]

@@ -7,7 +7,8 @@
 //   order()            its largest dimension
 //   multiply_adds()    about how many it takes; 0 if it reads no input
 //   operation()        the work, once the arguments are good
-//   for_each_array(f)  calls f(name, address) for each array that the work touches
+//   for_each_array(f)  calls f(name, address) for each array that the work touches, but for
+//                      workspace, which for_each_workspace_array(f) has, and scalar_output()
 //   for_each_output(f) calls f(address, length) for each array that it writes
 //   least_lwork()      Netlib's, if it has an lwork, and likewise for lrwork and liwork
 #pragma once
@@ -17,6 +18,16 @@
 namespace mgpu {
 
 enum class Yields : uint8_t { nothing, info, value };
+
+// It writes one number besides its info, such as a rank, which may lie apart from its arrays.
+template <class Call>
+concept HasScalarOutput = requires(Call call) { call.scalar_output(); };
+
+template <class Call, class Visit>
+constexpr void for_each_workspace_array(const Call &call, Visit visit) {
+  if constexpr (requires { call.for_each_workspace_array(visit); })
+    call.for_each_workspace_array(visit);
+}
 
 template <class Call> using ResultOfCall = ResultOf<decltype(Call{}.operation())>;
 

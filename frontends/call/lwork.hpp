@@ -2,7 +2,7 @@
 // returned in the first elements of their arrays.
 #pragma once
 
-#include "frontends/call/options.hpp"
+#include "frontends/call/spectral_lwork.hpp"
 
 namespace mgpu {
 
@@ -17,14 +17,20 @@ constexpr bool suffices(Int lwork, Offset least) {
   return lwork >= least || lwork == ample_workspace;
 }
 
-// Calls visit(array, its size, the least size) for each workspace that has a size.
+// Calls visit(array, its size, the least size) for each workspace that has a least size. One whose
+// size is no argument counts as ample.
 template <class Call, class Visit> constexpr void for_each_workspace(Call &call, Visit visit) {
   if constexpr (HasWorkspaceSize<Call>)
     visit(call.work, call.lwork, call.least_lwork());
   if constexpr (requires { call.lrwork; })
     visit(call.rwork, call.lrwork, call.least_lrwork());
+  else if constexpr (requires { call.least_lrwork(); })
+    if (is_complex<__remove_pointer(decltype(call.work))>)
+      visit(call.rwork, ample_workspace, call.least_lrwork());
   if constexpr (requires { call.liwork; })
     visit(call.iwork, call.liwork, call.least_liwork());
+  else if constexpr (requires { call.least_liwork(); })
+    visit(call.iwork, ample_workspace, call.least_liwork());
 }
 
 // Any one size asks for all.
@@ -49,43 +55,6 @@ template <class Call, class Write> constexpr void answer_workspaces(const Call &
   for_each_workspace(call, [&]<class T>(T *array, Int, Offset least) {
     write(array, workspace_answer<T>(least));
   });
-}
-
-// The least lwork of syevd and sygvd, or of their complex twins, whose lrwork is the next.
-template <class T> constexpr Offset eigen_workspace(Job job, Offset n) {
-  if (n <= 1)
-    return 1;
-  if constexpr (is_complex<T>)
-    return job == Job::vectors ? n * (n + 2) : n + 1;
-  return 1 + 2 * n * (job == Job::vectors ? n + 3 : 1);
-}
-constexpr Offset eigen_real_workspace(Job job, Offset n) {
-  return n > 1 && job == Job::vectors ? 1 + n * (2 * n + 5) : n;
-}
-
-// stedc's least sizes. Up to order 25 Netlib's is steqr.
-struct StedcWorkspace {
-  Offset reals, complex_numbers, integers;
-};
-template <class T> constexpr StedcWorkspace stedc_workspace(Basis basis, Offset n) {
-  if (n <= 25 || basis == Basis::none)
-    return {basis == Basis::none ? 1 : 2 * n - 2, 1, 1};
-  if (basis == Basis::identity)
-    return {1 + n * (4 + (is_complex<T> ? 2 : 1) * n), 1, 3 + 5 * n};
-  const Offset levels = 64 - __builtin_clzll(n - 1);
-  return {1 + n * (3 + 2 * levels + 4 * n), n * n, 6 + n * (6 + 5 * levels)};
-}
-
-// gesvd's least lwork. Netlib needs less if one side is at least 1.6 times the other, and the
-// singular vectors of the longer side are not wanted.
-template <class T> constexpr Offset svd_workspace(Job left, Job right, Int m, Int n) {
-  const Offset count = min(m, n), length = max(m, n);
-  const bool is_short_cut = (m >= n ? left : right) == Job::none && length >= count * 8 / 5;
-  if (count <= 0)
-    return 1;
-  if constexpr (is_complex<T>)
-    return 2 * count + (is_short_cut ? count : length);
-  return max(5 * count, is_short_cut ? 0 : 3 * count + length);
 }
 
 } // namespace mgpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/auxiliary/lange.hpp"
+#include "kernels/lapack/selected_eigen/range.hpp"
 
 namespace mgpu {
 
@@ -11,7 +12,7 @@ enum class Diagonal : int { non_unit = 131, unit };
 enum class Side : int { left = 141, right };
 // Transpose, with a fourth choice: the conjugate alone.
 enum class MatrixOp : int { none = 111, transpose, adjoint, conjugate };
-// Part, Job, Basis and Norm have no CBLAS numbers. Callers pass them only as letters.
+// Part, Job, Basis, Range and Norm have no CBLAS numbers. Callers pass them only as letters.
 enum class Part : int { upper = 1, lower, all };
 enum class Job : int { none = 1, vectors, all, some, overwrite };
 enum class Basis : int { none = 1, identity, given };
@@ -30,6 +31,7 @@ constexpr Letters letters_of(Side /*option*/) { return {141, 2, "LR"}; }
 constexpr Letters letters_of(Part /*option*/) { return {1, 3, "ULA"}; }
 constexpr Letters letters_of(Job /*option*/) { return {1, 5, "NVASO"}; }
 constexpr Letters letters_of(Basis /*option*/) { return {1, 3, "NIV"}; }
+constexpr Letters letters_of(Range /*option*/) { return {1, 3, "AVI"}; }
 constexpr Letters letters_of(Norm /*option*/) { return {1, 4, "MOIF"}; }
 
 constexpr char upper_case(char letter) {
@@ -83,6 +85,10 @@ template <class View> constexpr View as_left(Side side, View view) {
 constexpr bool is_separate(Job job) { return job == Job::all || job == Job::some; }
 constexpr Int vector_count(Job job, Int length, Int other_side) {
   return job == Job::all ? length : job == Job::some ? min(length, other_side) : 0;
+}
+// gesdd's one job, as gesvd's for U or V.
+constexpr Job side_job(Job job, bool has_longer_vectors) {
+  return job == Job::overwrite && !has_longer_vectors ? Job::all : job;
 }
 
 } // namespace mgpu

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from batches import arrays_of, strided_arguments
-from table import Argument, Kind, Row
+from table import Argument, Kind, Row, Use
 
 
 def shape_of(row: Row, array: Argument, shape: str = "") -> str:
@@ -64,6 +64,10 @@ def is_touched(row: Row, array: Argument) -> str:
     return " && ".join([*tests, f"!shape_of_{array.name}().view({array.name}).empty()"])
 
 
+def visit_of(row: Row, array: Argument) -> str:
+    return f'  if ({is_touched(row, array)}) visit("{array.name}", {array.name});'
+
+
 def batch_members(row: Row) -> list[str]:
     """See frontends/call/batch_call.hpp."""
     arrays = arrays_of(row)
@@ -95,6 +99,8 @@ def pattern_members(row: Row) -> Iterator[str]:
 
 def call_struct(row: Row) -> str:
     arrays = [argument for argument in row.arguments if argument.shape]
+    placed = [a for a in arrays if a.name != row.scalar_output]
+    workspace = [a for a in arrays if a.use is Use.WITH_WORKSPACE]
     checks = [f"{{{row.position(a)}, {test}}}" for a in row.arguments if (test := check_of(row, a))]
     yields = "value" if row.result else "info" if row.has_info else "nothing"
     lines = [
@@ -118,10 +124,14 @@ def call_struct(row: Row) -> str:
         f"  return {row.operation};",
         "}",
         "template <class Visit> constexpr void for_each_array(Visit visit) const {",
-        *(f'  if ({is_touched(row, a)}) visit("{a.name}", {a.name});' for a in arrays),
+        *(visit_of(row, a) for a in placed if a not in workspace),
         "}",
+        *(["template <class Visit> constexpr void for_each_workspace_array(Visit visit) const {",
+           *(visit_of(row, a) for a in workspace), "}"] if workspace else []),
+        *([f"constexpr auto *&scalar_output() {{ return {row.scalar_output}; }}"]
+          if row.scalar_output else []),
         "template <class Visit> constexpr void for_each_output([[maybe_unused]] Visit f) const {",
-        *(f"  f({a.name}, shape_of_{a.name}().length());" for a in arrays if not a.is_input),
+        *(f"  f({a.name}, shape_of_{a.name}().length());" for a in placed if not a.is_input),
         "}",
         *(batch_members(row) if row.batches else []),
     ]

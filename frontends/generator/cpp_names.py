@@ -13,7 +13,8 @@ from table import PRECISIONS, Precision, Routine
 SCOPE_TAGS = {Scope.STANDARD: "automatic_scope", Scope.WAVE: "wave_scope", Scope.TEAM: "team_scope",
               Scope.STREAM: "stream<>"}
 SAME_FOR_REALS = {"dotc": "dot", "gerc": "ger", "hemm": "symm", "herk": "syrk", "her2k": "syr2k",
-                  "heevd": "syevd", "hegvd": "sygvd"}
+                  "heevd": "syevd", "hegvd": "sygvd", "heevr": "syevr", "hetrf": "sytrf",
+                  "hetrs": "sytrs", "hesv": "sysv"}
 
 
 def c_names_struct(precision: Precision, tag: str, functions: dict[str, Function],

@@ -45,12 +45,13 @@ class Function:
     @property
     def arguments(self) -> list[Argument]:
         bare = self.workspace_form is Form.C_WITHOUT_WORKSPACE
+        lacking = self.routine.row.only_real if self.routine.precision.is_complex else "rwork"
         return [
             argument
             for argument in self.routine.row.arguments
             if argument.use is not (Use.WITH_WORKSPACE if bare else Use.WITHOUT_WORKSPACE)
             and not (self.fortran and argument.name == "layout")
-            and (argument.name != "rwork" or self.routine.precision.is_complex)
+            and argument.name != lacking
         ]
 
     def is_complex(self, cpp_type: str | None) -> bool:

@@ -25,6 +25,9 @@ class Use(Enum):
     WITHOUT_WORKSPACE = "without_workspace"
 
 
+ARGUMENT_LISTS = (*((use.value, use) for use in Use), ("after_workspace", Use.ALWAYS))
+
+
 class Site(Enum):
     """Where a routine can be called. Each site adds to the build's time and the archive's size."""
 
@@ -38,10 +41,11 @@ OPTIONS = {
     "layout": "Layout", "trans": "Transpose", "transa": "Transpose", "transb": "Transpose",
     "uplo": "Triangle", "part": "Part", "diag": "Diagonal", "side": "Side", "norm": "Norm",
     "jobz": "Job", "jobu": "Job", "jobvt": "Job", "op": "MatrixOp", "compz": "Basis",
+    "jobvl": "Job", "jobvr": "Job", "range": "Range",
 }
 SIZES = ("m", "n", "k", "nrhs", "kl", "ku", "kd", "nnz", "batch_size")
 WORK_SIZES = ("lwork", "lrwork", "liwork")
-INTS = re.compile(r"ld.*|inc.|k[12]|itype|base|l[ri]?work|stride_.*|block_size|plan_length")
+INTS = re.compile(r"ld.*|inc.|k[12]|i[lu]|itype|base|l[ri]?work|stride_.*|block_size|plan_length")
 TYPES = {
     "real": "Real<T>", "rwork": "Real<T>", "int": "Int", "ipiv": "Int", "iwork": "Int",
     "float": "float",
@@ -117,6 +121,8 @@ class Row:
     forwards_if: str  # the calls that a CPU library gets, if not all
     factors: dict[str, str]  # by input: the scalar whose zero leaves it unread
     sites: frozenset[Site]
+    scalar_output: str  # an array of one element that need not lie with the others
+    only_real: str  # an argument that the complex routines lack
 
     @property
     def struct(self) -> str:
@@ -216,8 +222,8 @@ def read_file(path: Path) -> list[Row]:
             family=row.get("family"),
             arguments=tuple(
                 parse_argument(text, use, row)
-                for use in Use
-                for text in row.get(use.value, "").split()
+                for words, use in ARGUMENT_LISTS
+                for text in row.get(words, "").split()
             ),
             is_checked=row.get("checked", True),
             checks=row.get("checks", {}),
@@ -239,6 +245,8 @@ def read_file(path: Path) -> list[Row]:
             forwards_if=row.get("forwards_if", ""),
             factors=row.get("factors", {}),
             sites=parse_sites(key, row),
+            scalar_output=row.get("scalar_output", ""),
+            only_real=row.get("only_real", ""),
             result=RESULTS[row["returns"]] if "returns" in row else None,
         )
         for key, row in rows.items()

@@ -84,14 +84,13 @@ protected:
     const Settings &settings = *choice_->settings;
     const int64_t start = settings.verbose ? nanoseconds_now() : 0;
     Placement placement(runtimes_, failure_);
-    call.for_each_array([&](const char *name, const void *array) { add(placement, name, array); });
-
-    if (const Location *at =
-            placement.choose(choice_->host_calls, call.multiply_adds(), asynchronous_)) {
+    if (const Location *at = choose_place(placement, call)) {
+      Call own = call;
       const auto work = [&](Stream &stream, void *word) {
-        on_gpu(call, stream, static_cast<ResultOfCall<Call> *>(word));
+        on_gpu(own, stream, static_cast<ResultOfCall<Call> *>(word));
       };
-      run_on_gpu(*at, work, delegated<Binding, Call>(), slot_for<Call>(result));
+      run_on_gpu(*at, work, delegated<Binding, Call>(), slot_for<Call>(result),
+                 scalar_slot_of(own));
     } else {
       placement.await_earlier_work(stream_);
       const auto value = failure_ ? ResultOfCall<Call>(0) : on_host_arrays<Binding>(call);
@@ -109,6 +108,26 @@ protected:
       log(sizes, double(nanoseconds_now() - start) * 1e-6);
     }
     return 0;
+  }
+
+  // A GPU has workspace of its own, and can hand a scalar over. The CPU must reach the caller's.
+  template <class Call> const Location *choose_place(Placement &placement, Call call) const {
+    const auto add_array = [&](const char *name, const void *array) {
+      add(placement, name, array);
+    };
+    const auto choose = [&] {
+      return placement.choose(choice_->host_calls, call.multiply_adds(), asynchronous_);
+    };
+    call.for_each_array(add_array);
+    const Location *const at = choose();
+    if constexpr (HasScalarOutput<Call> || requires { call.for_each_workspace_array(add_array); })
+      if (!at && !failure_) {
+        for_each_workspace_array(call, add_array);
+        if constexpr (HasScalarOutput<Call>)
+          add_array("the scalar result", call.scalar_output());
+        return choose();
+      }
+    return at;
   }
 
   // For arrays that the CPU reaches.

@@ -65,8 +65,7 @@ private:
     // Size comes first: for a small fixed size, the team's branch goes whatever the kernel's mode.
     if (call.order() > largest_order_for_one_thread && target::leads_idle_team() &&
         !any_array(call, [](const void *array) { return target::is_private(array); }))
-      return target::fork_team<ResultOfCall<Call>>(
-          [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
+      return with_team(call, operation);
     const bool is_repeated = target::may_repeat_calls() && joins_repeated_call(call);
     ResultOfCall<Call> result = 0;
     if (!is_repeated || target::is_first_of_block())
@@ -75,11 +74,38 @@ private:
       call.for_each_output([](auto *array, Offset length) {
         target::copy_from_first_thread(array, length * Offset(sizeof *array));
       });
+      if constexpr (HasScalarOutput<Call>)
+        target::copy_from_first_thread(Call(call).scalar_output(),
+                                       sizeof *Call(call).scalar_output());
       auto copy = result; // so that only this branch takes an address
       target::copy_from_first_thread(&copy, sizeof copy);
       return copy;
     }
     return result;
+  }
+
+  template <class Call, class Operation>
+  MGPU_EARLY_INLINE __device__ static ResultOfCall<Call> with_team(const Call & /*call*/,
+                                                                   const Operation &operation) {
+    return target::fork_team<ResultOfCall<Call>>(
+        [operation](int rank, int size) { return run_selected(Team(rank, size), operation); });
+  }
+
+  // The scalar is often the leader's local variable, so the workers use their own. It comes back
+  // as the imaginary part.
+  template <HasScalarOutput Call, class Operation>
+  MGPU_EARLY_INLINE __device__ static Int with_team(const Call &call,
+                                                    const Operation & /*operation*/) {
+    using Scalar = __remove_pointer(__remove_reference_t(decltype(Call(call).scalar_output())));
+    const auto both = target::fork_team<Complex<double>>([call](int rank, int size) {
+      Scalar value = 0;
+      Call own = call;
+      own.scalar_output() = &value;
+      const Int info = run_selected(Team(rank, size), own.operation());
+      return Complex<double>(double(info), double(value));
+    });
+    *Call(call).scalar_output() = Scalar(both.im);
+    return Int(both.re);
   }
 
   template <class Call> __device__ static bool joins_repeated_call(const Call &call) {
@@ -144,7 +170,9 @@ private:
 
   template <class Call, class Test> __device__ static bool any_array(const Call &call, Test test) {
     bool found = false;
-    call.for_each_array([&](const char *, const void *array) { found |= test(array); });
+    const auto visit = [&](const char *, const void *array) { found |= test(array); };
+    call.for_each_array(visit);
+    for_each_workspace_array(call, visit);
     return found;
   }
 

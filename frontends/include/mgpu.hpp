@@ -11,6 +11,7 @@
 
 #include "mgpu/blas.hpp"
 #include "mgpu/extensions.hpp"
+#include "mgpu/indefinite.hpp"
 #include "mgpu/lapack.hpp"
 #include "mgpu/sparse.hpp"
 #include "mgpu/spectral.hpp"

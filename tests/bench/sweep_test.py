@@ -10,8 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 sys.path[:0] = [str(ROOT / "bench/sweep"), str(ROOT / "frontends/generator")]
-drawing, peers, programs, results, sweep, table = map(
-    import_module, ("drawing", "peers", "programs", "results", "sweep", "table")
+drawing, peers, programs, results, spectral_peers, sweep, table = map(
+    import_module, ("drawing", "peers", "programs", "results", "spectral_peers", "sweep", "table")
 )
 COMPILER, GENERATED = sys.argv[1:]
 
@@ -29,6 +29,11 @@ class Cases(unittest.TestCase):
             if not peers.peer_of(row, batch)
         ]
         self.assertEqual(lacking, [], "add them in bench/sweep/peers.py")
+
+    def test_every_spectral_case_has_a_peer_and_arrays(self):
+        for case in sweep.chosen_cases([], 1, 3, are_spectral=True):
+            self.assertTrue(spectral_peers.peer_of(case.routine.row, case.batch), case.name)
+            self.assertGreater(case.bytes_touched(), 0, case.name)
 
     def test_the_manual_names_exactly_what_the_record_lacks(self):
         timings = results.read_timings(ROOT / "bench/results/h100-sweep.csv")

@@ -297,6 +297,40 @@ TEST(Cpp, OrthogonalSpectralAndHelpers) {
        LAPACKE_zgesvd(columns, 'S', 'A', 5, 3, a, ld, r, b, ld, c, ld, s));
   SAME(gesvd(scope, of(a, 5, 3), vector(r, 3), of(b, 5, 5), matrix<Z>(), vector(s, 3)),
        LAPACKE_zgesvd(columns, 'A', 'N', 5, 3, a, ld, r, b, ld, c, ld, s));
+  SAME(gesdd(scope, of(a, 5, 3), vector(r, 3), of(b, 5, 3), of(c, 3, 3)),
+       LAPACKE_zgesdd(columns, 'S', 5, 3, a, ld, r, b, ld, c, ld));
+  SAME(gelsd(scope, of(a, 5, 3), of(b, 5, 2), vector(r, 3), 0.1, p),
+       LAPACKE_zgelsd(columns, 5, 3, 2, a, ld, b, ld, r, 0.1, p));
+  SAME(geqp3(scope, of(a, 5, 7), p, vector(b, 5)), LAPACKE_zgeqp3(columns, 5, 7, a, ld, p, b));
+  SAME(geev(scope, of(a, 4, 4), vector(b, 4), matrix<Z>(), of(c, 4, 4)),
+       LAPACKE_zgeev(columns, 'N', 'V', 4, a, ld, b, nullptr, 1, c, ld));
+  SAME(geev(scope, of(s, 4, 4), vector(r, 4), vector(r + 4, 4), of(r + 8, 4, 4), matrix<double>()),
+       LAPACKE_dgeev(columns, 'V', 'N', 4, s, ld, r, r + 4, r + 8, ld, nullptr, 1));
+  SAME(heevx(scope, selection::indices(2, 3), upper(of(a, 4, 4)), p, vector(r, 4), of(b, 4, 2),
+             p + 1),
+       LAPACKE_zheevx(columns, 'V', 'I', 'U', 4, a, ld, 0, 0, 2, 3, 0, p, r, b, ld, p + 1));
+  SAME(heevr(scope, selection::values(0, 21), lower(of(a, 4, 4)), p, vector(r, 4), matrix<Z>(),
+             p + 1),
+       LAPACKE_zheevr(columns, 'N', 'V', 'L', 4, a, ld, 0, 21, 0, 0, 0, p, r, nullptr, 1, p + 1));
+  SAME(hegvx(scope, 3, selection(), lower(of(a, 4, 4)), lower(of(b, 4, 4)), p, vector(r, 4),
+             of(c, 4, 4), p + 1),
+       LAPACKE_zhegvx(columns, 3, 'V', 'A', 'L', 4, a, ld, b, ld, 0, 0, 0, 0, 0, p, r, c, ld,
+                      p + 1));
+  SAME(sytrf(scope, lower(of(a, 4, 4)), p), LAPACKE_zsytrf(columns, 'L', 4, a, ld, p));
+  SAME(hetrf(scope, upper(of(a, 4, 4)), p), LAPACKE_zhetrf(columns, 'U', 4, a, ld, p));
+  SAME(sytrs(scope, lower(of(a, 4, 4)), p, vector(b, 4)),
+       LAPACKE_zsytrs(columns, 'L', 4, 1, a, ld, p, b, 4));
+  SAME(hetrs(scope, lower(of(a, 4, 4)), p, of(b, 4, 2)),
+       LAPACKE_zhetrs(columns, 'L', 4, 2, a, ld, p, b, ld));
+  SAME(sysv(scope, upper(of(a, 4, 4)), p, of(b, 4, 2)),
+       LAPACKE_zsysv(columns, 'U', 4, 2, a, ld, p, b, ld));
+  SAME(hesv(scope, lower(of(a, 4, 4)), p, of(b, 4, 2)),
+       LAPACKE_zhesv(columns, 'L', 4, 2, a, ld, p, b, ld));
+  SAME(gecon(scope, norm::infinity, of(a, 4, 4), 30, r),
+       LAPACKE_zgecon(columns, 'I', 4, a, ld, 30, r));
+  SAME(pocon(scope, upper(of(a, 4, 4)), 500, r), LAPACKE_zpocon(columns, 'U', 4, a, ld, 500, r));
+  SAME(trcon(scope, norm::one, lower(of(a, 4, 4)), r),
+       LAPACKE_ztrcon(columns, 'O', 'L', 'N', 4, a, ld, r));
   SAME(laswp(scope, of(a, 5, 3), 0, 3, p, -1), LAPACKE_zlaswp(columns, 3, a, ld, 1, 3, p, -1));
   SAME(lacpy(scope, upper(of(a, 5, 3)), of(b, 5, 3)),
        LAPACKE_zlacpy(columns, 'U', 5, 3, a, ld, b, ld));

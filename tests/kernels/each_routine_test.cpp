@@ -104,7 +104,10 @@ TEST_P(EachRoutineTest, EndsInBoundsOnSingularAndNonFiniteInput) {
     if (p.has("ipiv") && !routine.find("ipiv")->is_input)
       after["ipiv"].for_each([&](Int i, Int) {
         const long double pivot = after["ipiv"](i).real();
-        EXPECT_TRUE(pivot > i && pivot <= p.get(p.has("m") ? "m" : "n")) << p.describe();
+        const bool is_in_range = routine.is({LDL_ROUTINES})
+                                     ? pivot != 0 && std::abs(pivot) <= p.get("n")
+                                     : pivot > i && pivot <= p.get(p.has("m") ? "m" : "n");
+        EXPECT_TRUE(is_in_range) << p.describe();
       });
   });
 }
@@ -160,7 +163,7 @@ TEST_P(EachRoutineTest, ReportsTheFirstBadArgumentAndTouchesNothing) {
                                  : routine.yields != Yields::info)
       return;
     round = 1;
-    const Problem good = problem(routine);
+    const Problem good = problem(routine, {{"range", int(Range::indices)}});
     Problem bad = good;
     for (const Argument &argument : routine.arguments | std::views::reverse) {
       const bool is_passed = argument.name == "layout"         ? !site.is_fortran()

@@ -121,6 +121,14 @@ TEST_P(PastOneBlockTest, PanelsThatFitTheRegistersOnlyLater) {
   });
 }
 
+// Past what three simulated processors keep in shared memory, so that a panel comes first.
+TEST_P(PastOneBlockTest, ReductionsThatFitSharedMemoryOnlyLater) {
+  for_routines({"syev", "gesdd"}, 1, [&](const Routine &routine) {
+    const int n = scaled(routine.is({"syev"}) ? 155 : 110, 500);
+    expect_netlibs_result(problem(routine, {{"m", n}, {"n", n}, {"jobz", int(Job::none)}}));
+  });
+}
+
 TEST_P(PastOneBlockTest, CholeskyOfAWideBandInEachLayout) {
   for_routines({"pbtrf"}, site.is_fortran() ? 2 : 4, [&](const Routine &routine) {
     const Layout layout = round < 2 ? Layout::col_major : Layout::row_major;

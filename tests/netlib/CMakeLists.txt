@@ -6,13 +6,16 @@ add_library(netlib_forwarder SHARED forwarder.cpp ${test_generated}/standard_nam
 target_compile_options(netlib_forwarder PRIVATE -O1 -Wno-return-type-c-linkage)
 target_link_libraries(netlib_forwarder PRIVATE catalogue)
 
-set(fortran_suites blas1 blas2 blas3 GE GB GT PO PB PT TR QR LQ LS SEP SG SVD)
+set(fortran_suites blas1 blas2 blas3 GE GB GT PO PB PT TR SY HE QR LQ QP LS SEP SG SVD EV)
 set(c_suites cblas1 cblas2 cblas3)
 
 function(add_testers library site precisions sizes)
   cmake_parse_arguments(PARSE_ARGV 4 arg "" "PREFIX" "SUITES;OPTIONS")
   foreach(precision IN LISTS precisions)
     foreach(suite IN LISTS arg_SUITES)
+      if(suite STREQUAL "HE" AND precision MATCHES "[sd]")
+        continue()
+      endif()
       set(name netlib.${arg_PREFIX}${library}.${site}.${precision}.${suite})
       add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
                ${netlib} $<TARGET_FILE:netlib_forwarder> $<TARGET_FILE:host_sites>
@@ -29,6 +32,9 @@ add_testers(host c_work d quick SUITES blas1 blas3 cblas2 GE SEP PREFIX proof. O
 # As they are, with MGPU_HOST_CALLS=copy-all. They need a GPU.
 foreach(precision IN ITEMS s d c z)
   foreach(suite IN LISTS fortran_suites)
+    if(suite STREQUAL "HE" AND precision MATCHES "[sd]")
+      continue()
+    endif()
     add_test(NAME netlib.copied.${precision}.${suite}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run_copied.py ${netlib}
                      $<TARGET_FILE:mgpu_host> ${precision} ${suite} quick --all)

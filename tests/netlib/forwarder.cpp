@@ -65,8 +65,8 @@ private:
 size_t extent_of(const Routine &routine, const Argument &array, const AnyCall &call) {
   if (const Argument *size = routine.find("l" + array.name); size && array.name.ends_with("work"))
     return size->get<Int>(call);
-  if (!array.footprint)
-    return 0;
+  if (!array.footprint) // gelsd returns the sizes of these too
+    return routine.is({"gelsd"}) ? 1 : 0;
   Footprint footprint = array.footprint(call);
   if (routine.is({"laswp"}) && array.name == "a") { // it has the rows that the pivots name
     const Argument &pivots = *routine.find("ipiv");

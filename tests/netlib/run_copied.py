@@ -12,6 +12,9 @@ from pathlib import Path
 from run import SKIPPED, faults_of
 from suites import SIZES, suite_of
 
+# Their scalar outputs, and sizes that depend on the data, keep them on the CPU.
+NEVER_COPIED = ("con", "gelsd", "evx", "evr", "gvx")
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
@@ -22,6 +25,7 @@ def main():
                         help="also copy the calls with which the tester makes and checks its data")
     options = parser.parse_args()
     suite = suite_of(options.suite, options.precision, SIZES[options.sizes])
+    suite.routines[:] = [name for name in suite.routines if not name.endswith(NEVER_COPIED)]
     libraries = [f"{options.netlib}/blas", f"{options.netlib}/lapack", options.netlib]
     tested = ",".join(f"{name}=copy-all" for name in suite.routines)
     environment = os.environ | {

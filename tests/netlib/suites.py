@@ -69,21 +69,25 @@ def level2_or_3(level, precision, is_c, sizes):
 
 # Each path with its number of matrix types, and its routines.
 LINEAR_PATHS = {
-    "GE": (11, "getrf getrs gesv getri"),
+    "GE": (11, "getrf getrs gesv getri gecon"),
     "GB": (8, "gbtrf gbtrs gbsv"),
     "GT": (12, "gttrf gttrs gtsv"),
-    "PO": (9, "potrf potrs posv potri"),
+    "PO": (9, "potrf potrs posv potri pocon"),
     "PB": (8, "pbtrf pbtrs pbsv"),
     "PT": (12, "pttrf pttrs ptsv"),
-    "TR": (18, "trtri trtrs"),
+    "TR": (18, "trtri trtrs trcon"),
+    "SY": (10, "sytrf sytrs sysv"),
+    "HE": (10, "hetrf hetrs hesv"),
+    "QP": (6, "geqp3"),
     "QR": (8, "geqrf"),
     "LQ": (8, "gelqf"),
-    "LS": (6, "gels"),
+    "LS": (6, "gels gelsd"),
 }
 
 
 def linear(path, precision, sizes):
     types, common = LINEAR_PATHS[path]
+    types += path == "SY" and precision in "cz"
     routines = names(precision, common, "", "")
     if path in ("QR", "LQ"):
         kind = path.lower()
@@ -92,7 +96,7 @@ def linear(path, precision, sizes):
     orders = [n for n in sizes.linear if n <= 70 or path not in ("GB", "LS")]
     text = "mgpu\n" + listed(orders) * 2 + listed((1, 2, 15) if sizes.is_thorough else (1, 5))
     text += "1\n20\n1\n" + listed((50,)) + f"30.0\nT\nT\nT\n{precision.upper()}{path} {types}\n"
-    return Suite(f"lapack/xlintst{precision}", routines, text, 2)
+    return Suite(f"lapack/xlintst{precision}", routines, text, 1 if path == "QP" else 2)
 
 
 def spectral(path, precision, sizes):
@@ -104,16 +108,20 @@ def spectral(path, precision, sizes):
         shapes = [*zip(orders, orders), *zip(orders, orders[1:]), *zip(orders[1:], orders)]
         text = f"SVD\n{listed([m for m, _ in shapes])}{' '.join(str(n) for _, n in shapes)}\n"
         text += f"{blocks}2\n50.0\nF\nT\nT\n1\nSVD 16\n"
-        routines = [precision + "gesvd"]
+        routines = names(precision, "gesvd gesdd", "", "")
+    elif path == "EV":
+        name = precision.upper() + path
+        text = f"{name}\n{listed(orders)}3 3 1 11 4 8 2 0\n20.0\nT\n2\n2518 3899 995 397\n{name} 21\n"
+        routines = [precision + "geev"]
     elif path == "SEP":
         text = f"SEP\n{listed(orders)}{blocks}50.0\nT\nT\nT\n1\nSEP "
         text += listed([kind for kind in range(1, 22) if kind != 9])
-        routines = names(precision, "steqr stedc", "syev syevd stev sytrd orgtr ormtr",
-                         "heev heevd hetrd ungtr unmtr")
+        routines = names(precision, "steqr stedc", "syev syevd syevx syevr stev sytrd orgtr",
+                         "heev heevd heevx heevr hetrd ungtr")
     else:
         name = precision.upper() + path
         text = f"{name}\n{listed(orders)}{blocks}20.0\nT\nT\nT\n1\n{name} 21\n"
-        routines = names(precision, "", "sygv sygvd sygst", "hegv hegvd hegst")
+        routines = names(precision, "", "sygv sygvd sygvx sygst", "hegv hegvd hegvx hegst")
     return Suite(f"lapack/xeigtst{precision}", routines, text, 1)
 
 

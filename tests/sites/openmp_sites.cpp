@@ -145,7 +145,7 @@ template <int N> Site fixed_size_site() {
       device_site("thread_order_" + std::to_string(N), N, standard_name, [](const AnyCall &any) {
         return with_call_type(any.routine, [&]<class Call>() {
           if constexpr (precision_of<Call> == PRECISION[0] &&
-                        is_one_of<Call, GemmCall, GetrfCall, GesvCall, PosvCall>)
+                        is_one_of<Call, GemmCall, GetrfCall, GesvCall, PosvCall, SyevCall>)
             if (any.as<Call>().layout == Layout::col_major &&
                 any.as<Call>().checks().first_bad() == 0)
               return by_thread_with_fixed_size<N, Call>(any);

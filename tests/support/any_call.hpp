@@ -11,7 +11,7 @@ namespace mgpu::test {
 
 struct AnyCall {
   int routine = 0; // in the catalogue
-  alignas(16) unsigned char bytes[144] = {};
+  alignas(16) unsigned char bytes[176] = {};
 
   AnyCall() = default;
   template <class Call>

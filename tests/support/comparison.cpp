@@ -5,9 +5,17 @@
 namespace mgpu::test {
 namespace {
 
-// What the routine defines only up to signs, or destroys. spectral_test.cpp checks the vectors.
+// What the routine defines only up to signs or order, or destroys. spectral_test.cpp checks the
+// vectors.
 bool is_comparable(const Problem &p, const std::string &name, Int i) {
-  if (p.routine->is({EIGEN_ROUTINES, PENCIL_ROUTINES, "gesvd"}))
+  if (p.routine->is({SELECTING_ROUTINES}))
+    return name == "found" || name == "b" ||
+           ((name == "w" || name == "ifail") && i < p["found"](0).real());
+  if (p.routine->is({GEEV_ROUTINES}))
+    return false;
+  if (p.routine->is({"gelsd"}))
+    return name == "b" ? i < p.get("n") : name != "a";
+  if (p.routine->is({EIGEN_ROUTINES, PENCIL_ROUTINES, SVD_ROUTINES}))
     return name == "w" || name == "s" || name == "b";
   if (p.routine->is({TRIDIAGONAL_EIGEN_ROUTINES}))
     return name == "d";

@@ -42,10 +42,17 @@ bool is_spacing(const Argument &argument) { return argument.name.starts_with("ld
 
 // Where column j has its large element. For LU, neighbouring rows trade theirs.
 Int heavy_row(const Problem &problem, const Band<char> &a, Int j) {
-  const bool trades = problem.routine->is({"getrf", "gesv", "gbtrf", "gbsv"}) &&
+  const bool trades = problem.routine->is({"getrf", "gesv", "gbtrf", "gbsv", LDL_ROUTINES}) &&
                       (j | 1) < min(a.rows(), a.cols()) &&
                       (!problem.has("kl") || min(problem.get("kl"), problem.get("ku")) > 0);
   return trades ? j ^ 1 : j;
+}
+
+// Enough of an array that has no argument for its size.
+Int unsized_workspace(const Problem &p) {
+  if (p.routine->is({"gelsd"}))
+    return (p.order() + 80) * (p.get("nrhs") + 100);
+  return (p.routine->is({"gesdd"}) ? 5 * p.order() + 8 : 8) * p.order() + 1;
 }
 
 Problem by_columns(const Problem &given) {
@@ -126,15 +133,22 @@ void EachRoutineAtSite::for_routines(std::initializer_list<const char *> keys, i
 }
 
 void EachRoutineAtSite::choose_arguments(Problem &p, const std::map<std::string, double> &given) {
-  const bool is_spectral =
-      p.routine->is({EIGEN_ROUTINES, PENCIL_ROUTINES, TRIDIAGONAL_EIGEN_ROUTINES, "gesvd", "sytrd",
-                     "orgtr", "ormtr"});
+  const bool is_spectral = p.routine->is(
+      {EIGEN_ROUTINES, PENCIL_ROUTINES, TRIDIAGONAL_EIGEN_ROUTINES, SELECTING_ROUTINES,
+       SVD_ROUTINES, GEEV_ROUTINES, "gelsd", "sytrd", "orgtr", "ormtr"});
   for (const Argument &argument : p.routine->arguments) {
     const std::string &name = argument.name;
     const auto found = given.find(name);
     const bool is_given = found != given.end();
     if (argument.kind == Kind::scalar) {
-      const Wide chosen = is_given ? Wide(found->second) : wide(scalar<Complex<double>>());
+      const std::map<std::string, double> usual = {{"vl", -1.3},
+                                                   {"vu", 2.1},
+                                                   {"abstol", 0},
+                                                   {"anorm", 2.5},
+                                                   {"rcond", round % 2 == 0 ? -1 : 0.01}};
+      const Wide chosen = is_given               ? Wide(found->second)
+                          : usual.contains(name) ? Wide(usual.at(name))
+                                                 : wide(scalar<Complex<double>>());
       store(argument.type, p.call.bytes + argument.offset, chosen);
     } else if (is_given) {
       argument.set(p.call, Int(found->second));
@@ -144,6 +158,10 @@ void EachRoutineAtSite::choose_arguments(Problem &p, const std::map<std::string,
       argument.set(p.call, argument.letters.first + between(0, argument.letters.count - 1));
     } else if (name == "kl" || name == "ku" || name == "kd") {
       argument.set(p.call, one_of({0, 1, 2, size(), size()}));
+    } else if (name == "il") {
+      argument.set(p.call, between(1, max(1, p.get("n"))));
+    } else if (name == "iu") {
+      argument.set(p.call, between(min(p.get("il"), p.get("n")), p.get("n")));
     } else if (argument.kind == Kind::size) {
       argument.set(p.call, min(size(), is_spectral ? 70 : 200));
     } else if (is_spacing(argument) || (argument.kind == Kind::integer && name.ends_with("work"))) {
@@ -170,6 +188,11 @@ void EachRoutineAtSite::fill(Problem &p, const std::string &name) {
   Array &array = p[name];
   const Band<char> &band = array.footprint.band;
   const auto any = [&] { return wide(value<Complex<double>>()); };
+  if (name == "jpvt")
+    return array.fill(
+        [&](Int, Int) { return round % 3 == 2 && p.get("m") > 0 && between(0, 3) == 0 ? 7 : 0; });
+  if (name == "ipiv" && p.has("uplo") && p.get<Triangle>("uplo") == Triangle::upper)
+    return array.fill([&](Int i, Int) { return between(1, i + 1); });
   if (name == "ipiv") {
     const Int rows = routine.is({"laswp"}) ? p.get("k2") : band.rows();
     const Int reach = p.has("kl") ? p.get("kl") : p.has("du2") ? 1 : rows;
@@ -190,7 +213,8 @@ void EachRoutineAtSite::fill(Problem &p, const std::string &name) {
       routine.find("itype")
           ? name == "b"
           : (name == "a" || name == "ab") &&
-                !routine.is({EIGEN_ROUTINES, "gesvd", "geqrf", "gelqf"}) &&
+                !routine.is({EIGEN_ROUTINES, SELECTING_ROUTINES, SVD_ROUTINES, GEEV_ROUTINES,
+                             "geqrf", "gelqf", "geqp3"}) &&
                 (routine.domain == "lapack" || routine.is({"trsv", "tbsv", "tpsv", "trsm"}));
   if (!is_factored)
     return array.fill([&](Int, Int) { return name == "d1" ? std::abs(any()) : any(); });
@@ -235,7 +259,7 @@ Problem EachRoutineAtSite::problem(const Routine &routine,
       continue;
     if (is_workspace) {
       const std::string size = "l" + argument.name;
-      const List all{p.has(size) ? p.get(size) : 5 * p.order() + 1};
+      const List all{p.has(size) ? p.get(size) : unsized_workspace(p)};
       p.arrays.try_emplace(argument.name, argument.type, footprint_of(all), all.size);
     } else {
       const Footprint footprint = argument.footprint(p.call);
@@ -296,14 +320,20 @@ Problem EachRoutineAtSite::by_netlib(Problem p) {
   // Netlib's wrappers for these hang or go astray on some empty matrices, and that of unmlq
   // transposes `a` with the width that it has from the left. They want a full `ldz` for no vectors
   // too.
-  if (is_by_rows() && (p.routine->yields != Yields::info || p.routine->is({"ormlq"}) || p.has("z")))
+  if (is_by_rows() && (p.routine->yields != Yields::info ||
+                       p.routine->is({"ormlq", "gesdd", "gelsd"}) || p.has("z")))
     p = by_columns(p);
+  if (p.routine->is({"gelsd"}) && p.get("nrhs") == 0) { // on which Netlib's fails
+    p.set("nrhs", 1);
+    for (const char *name : {"work", "rwork", "iwork"})
+      p.arrays.erase(name);
+  }
   // LAPACKE transposes whole lines, also past a triangle's or a band's last element.
   for (auto &[name, array] : p.arrays) {
     array.bytes.resize(3 * array.bytes.size() + (1U << 16U), 0xff);
     p.set(name, array.bytes.data());
   }
-  const Int room = (p.has("iwork") ? 4 * p.order() + 70 : 8) * p.order() +
+  const Int room = (p.has("iwork") ? 5 * p.order() + 70 : 8) * p.order() + unsized_workspace(p) +
                    2 * (p.has("nrhs") ? p.get("nrhs") : 0) + 6;
   std::list<std::vector<Complex<double>>> workspaces;
   for (const std::string name : {"work", "rwork", "iwork"})

@@ -16,6 +16,10 @@ inline bool is_workspace(const std::string &name) {
 #define EIGEN_ROUTINES "syev", "syevd", "heevd"
 #define TRIDIAGONAL_EIGEN_ROUTINES "steqr", "stedc", "stedc_complex", "stev"
 #define PENCIL_ROUTINES "sygv", "sygvd", "hegvd"
+#define SELECTING_ROUTINES "syevx", "syevr", "heevr", "sygvx"
+#define SVD_ROUTINES "gesvd", "gesdd"
+#define GEEV_ROUTINES "geev", "geev_complex"
+#define LDL_ROUTINES "sytrf", "hetrf", "sysv", "hesv"
 
 class Array {
 public:

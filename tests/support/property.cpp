@@ -61,8 +61,8 @@ Int PropertyAtSite::order() {
 }
 
 Problem PropertyAtSite::solved(const Problem &p) {
-  const bool has_batches = p.routine->is(
-      {"getrf", "getrs", "gesv", "getri", "potrf", "potrs", "gtsv", "geqrf", "syev", "gesvd"});
+  const bool has_batches = p.routine->is({"getrf", "getrs", "gesv", "getri", "potrf", "potrs",
+                                          "gtsv", "geqrf", "syev", SVD_ROUTINES, GEEV_ROUTINES});
   if (!site.compute_batch || !has_batches || between(0, 1) == 0)
     return by_mgpu(p);
   return by_batch({{alike(p, 1)[0], p}}, false)[1];

@@ -89,7 +89,7 @@ class Calls(unittest.TestCase):
 
     def test_every_spelling_is_found_and_no_other_name(self):
         present = {"dgemm_", "dgemm", "cblas_zdotc_sub", "LAPACKE_sgesv_work", "lsame_", "dcsrmv_"}
-        missing = {"dsbevd_", "dgeev", "DGGEV", "dgemm_64_", "dsygv__", "LAPACKE_dgeev"}
+        missing = {"dsbevd_", "dgees", "DGGEV", "dgemm_64_", "dsygv__", "LAPACKE_dgees"}
         others = {"stress_", "second", "dgemm_driver_", "zeros_", "Dgemm"}
         path = self.object_calling(present | missing | others)
         self.assertEqual(self.calls(path, 4), (present, missing))

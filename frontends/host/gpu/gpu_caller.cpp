@@ -41,32 +41,45 @@ void GpuCaller::launch(Stream &stream, const HostRoutine *delegated, Callback<vo
   vendor_library_ = stream.vendor_libraries().used;
 }
 
+void GpuCaller::hand_over(Stream &stream, void *place, const void *value, size_t bytes) {
+  if (locate_scalar(place, failure_).memory == Memory::device)
+    stream.copy(place, value, bytes);
+  else
+    memcpy(place, value, bytes);
+}
+
 void GpuCaller::run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
-                           const HostRoutine *delegated, ResultSlot result) {
+                           const HostRoutine *delegated, ResultSlot result, ScalarSlot scalar) {
   with_stream(at, [&](Stream &stream) {
     const bool stays_on_gpu = result.place && asynchronous_ && reaches(stream, result.place);
     if (stays_on_gpu && result.is_only_written)
       return launch(stream, delegated, [&] { work(stream, result.place); });
-    if (result.place && !stays_on_gpu)
+    const bool fetches_scalar = scalar.place && !reaches(stream, scalar.place);
+    if ((result.place && !stays_on_gpu) || fetches_scalar)
       stream.may_wait_to("write info or the result to memory that its GPU does not reach");
     const ResultWord word(stream, result.bytes, result.is_only_written);
+    const Workspace<char> scalar_word(stream, fetches_scalar ? scalar.bytes : 0);
     if (failure_)
       return;
+    if (fetches_scalar)
+      scalar.redirect(scalar.call, scalar_word.data());
     launch(stream, delegated, [&] {
       work(stream, word.data());
       if (stays_on_gpu)
         enqueue_copy(stream, result.place, static_cast<float *>(word.data()),
                      Int(result.bytes / sizeof(float)));
     });
+    Complex<double> value = 0; // the largest result
+    if (fetches_scalar) {
+      stream.fetch(&value, scalar_word.data(), scalar.bytes);
+      if (!failure_)
+        hand_over(stream, scalar.place, &value, scalar.bytes);
+    }
     if (!result.place || stays_on_gpu)
       return;
-    Complex<double> value = 0; // the largest result
     word.read(&value);
     has_waited_ = true;
-    if (locate_scalar(result.place, failure_).memory == Memory::device)
-      stream.copy(result.place, &value, result.bytes);
-    else
-      memcpy(result.place, &value, result.bytes);
+    hand_over(stream, result.place, &value, result.bytes);
   });
 }
 

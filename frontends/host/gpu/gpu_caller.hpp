@@ -26,6 +26,16 @@ protected:
     return {result, result ? sizeof(*result) : 0, HasResult<decltype(Call{}.operation())>};
   }
 
+  template <class Call> static ScalarSlot scalar_slot_of(Call &call) {
+    if constexpr (HasScalarOutput<Call>)
+      return {call.scalar_output(), sizeof *call.scalar_output(), &call,
+              [](void *own, void *place) {
+                auto *&output = static_cast<Call *>(own)->scalar_output();
+                output = static_cast<__remove_reference_t(decltype(output))>(place);
+              }};
+    return {};
+  }
+
   template <class Call>
   void on_gpu(const Call &call, Stream &stream, ResultOfCall<Call> *word) const {
     if constexpr (is_delegated<Call>)
@@ -36,7 +46,8 @@ protected:
 
   void with_stream(Location at, Callback<void(Stream &)> use);
   void run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
-                  const HostRoutine *delegated, ResultSlot result);
+                  const HostRoutine *delegated, ResultSlot result, ScalarSlot scalar = {});
+  void hand_over(Stream &stream, void *place, const void *value, size_t bytes);
   void launch(Stream &stream, const HostRoutine *delegated, Callback<void()> plan);
 
   bool delegates_ = false; // to the vendor's library

@@ -11,4 +11,12 @@ struct ResultSlot {
   bool is_only_written = false; // see ResultWord
 };
 
+// A call's scalar output, if it has one. `redirect` makes the call write it to another place.
+struct ScalarSlot {
+  void *place = nullptr;
+  size_t bytes = 0;
+  void *call = nullptr;
+  void (*redirect)(void *call, void *place) = nullptr;
+};
+
 } // namespace mgpu

@@ -1,4 +1,4 @@
-// Lets syev compute eigenvectors when the caller gives it no workspace.
+// Lets syev and gesdd compute vectors when the caller gives them no workspace.
 #pragma once
 
 #include "kernels/groups/argmax.hpp"
@@ -14,8 +14,9 @@ template <class T> struct BorrowedRow {
   Int row = 0;
   T element = T(0);
 
+  // `left` is that row of the left vectors.
   template <ThreadGroup Group>
-  __device__ void restore(const Group &group, Matrix<T> z, Vector<R> values) const {
+  __device__ void restore(const Group &group, Matrix<T> z, Vector<R> values, Vector<T> left) const {
     const Vector<T> first = z.row(0);
     const auto dot = [&](auto weight, Vector<T> other) {
       const auto add = [&](T sum, Offset j) {
@@ -40,7 +41,7 @@ template <class T> struct BorrowedRow {
                      [&](Offset j) { first[j] = multiply_add(-overlap, other[j], first[j]); });
       group.sync();
     }
-    const T rebuilt = dot([&](Offset j) { return values[j]; }, z.row(row));
+    const T rebuilt = dot([&](Offset j) { return values[j]; }, left);
     const R sign = real_part(rebuilt * direction(element)) < 0 ? -1 : 1;
     const R scale = sign / square_root(real_part(dot(unweighted, first)));
     for_each_index(group, 0, z.cols, [&](Offset j) { first[j] = T(real_part(first[j]) * scale); });

@@ -2,10 +2,11 @@
 // that, and transforms the vectors back by gemm. Groups, and tiny orders, take the QR iteration.
 #pragma once
 
-#include "backends/launch/queue.hpp"
 #include "kernels/lapack/cholesky/cholesky.hpp"
 #include "kernels/lapack/eigen/syev.hpp"
+#include "kernels/lapack/matrix_workspace.hpp"
 #include "kernels/lapack/qr/qr.hpp"
+#include "kernels/lapack/reduction/reduction.hpp"
 #include "kernels/lapack/tridiagonal_eigen/tridiagonal_eigen.hpp"
 
 namespace mgpu {
@@ -21,8 +22,8 @@ template <class T> struct HermitianCopy {
   }
 };
 
-// A full copy, scaled into the safe range. *factor undoes that. If the matrix is not finite,
-// `values` become NaN and the info is above 0.
+// A copy of the lower half, scaled into the safe range. *factor undoes that. If the matrix is not
+// finite, `values` become NaN and the info is above 0.
 template <class T> struct ScaledHermitianCopy {
   Band<T> half;
   Matrix<T> copy;
@@ -32,14 +33,6 @@ template <class T> struct ScaledHermitianCopy {
   constexpr Offset breadth() const { return Offset(copy.rows) * copy.cols / 4; }
 };
 
-// sytrd for a matrix by columns, with both halves stored. The lower one becomes LAPACK's, and the
-// upper one is destroyed.
-template <class T> struct Tridiagonalise {
-  Matrix<T> a;
-  Vector<Real<T>> diagonal, off_diagonal;
-  Vector<T> taus;
-};
-
 namespace eigen_impl {
 
 constexpr Int largest_unblocked_order = 8;
@@ -47,25 +40,37 @@ constexpr Int largest_unblocked_order = 8;
 template <class Then> constexpr bool takes_blocks(Then &then, Int order) {
   return order > largest_unblocked_order && then.block_order(order) != unbounded;
 }
-template <class T> Matrix<Real<T>> real_parts_of(Matrix<T> a) {
-  return {real_parts(a.column(0)).data, a.rows, a.cols, real_parts(a.column(0)).stride,
-          real_parts(a.row(0)).stride};
-}
-constexpr Offset aligned_pitch(Int rows) { return divide_up<Offset>(rows, 32) * 32; }
-
-// Zeroed, and by columns that suit gemm's wide loads.
-template <class T> struct MatrixWorkspace {
-  Workspace<T> memory;
-  Matrix<T> matrix;
-
-  MatrixWorkspace(GivesWorkspace auto &then, Int rows, Int cols)
-      : memory(then.template workspace<T>(aligned_pitch(rows) * cols)),
-        matrix{memory.data(), rows, cols, 1, aligned_pitch(rows)} {}
-};
 
 // LAPACK treats an upper half as the lower half of the matrix with its rows and columns reversed.
 template <class T> constexpr Matrix<T> from_first_column(Band<T> half) {
   return half.is_lower() ? half.matrix : half.matrix.reversed();
+}
+
+// All values, and as many vectors as z has columns, from that of value `first`. z may hold the
+// half.
+template <class T, class Then>
+void solve_by_blocks(Then &then, Band<T> half, Vector<Real<T>> values, Matrix<T> z, Int first) {
+  using R = Real<T>;
+  const Int n = half.rows();
+  const MatrixWorkspace<T> room(then, n, n + 1);
+  const auto reals = then.template workspace<R>(2 * Offset(n));
+  const Matrix<T> copy = room.matrix.block(0, 0, n, n);
+  R *const diagonal = reals.data(), *const off_diagonal = diagonal + n;
+  R *const factor = off_diagonal + n - 1;
+  const Vector<T> taus = room.matrix.column(n).from(1);
+
+  then(ScaledHermitianCopy<T>{lower_triangle(from_first_column(half)), copy, factor, values});
+  then(Tridiagonalise<T>{copy, {diagonal, n, 1}, {off_diagonal, n - 1, 1}, taus});
+  if (is_complex<T>)
+    then(Laset<T>{whole(z), T(0), T(0)});
+  then(TridiagonalEigen<R>{diagonal, off_diagonal, factor, values, real_parts_of(z), first});
+  if (z.empty())
+    return;
+  then(Ormqr<T>{copy.block(1, 0, n - 1, n - 1), taus, true, false, z.block(1, 0, n - 1, z.cols)});
+  if (!half.is_lower()) {
+    then(Lacpy<T>{whole(z.upside_down()), copy.block(0, 0, n, z.cols)});
+    then(Lacpy<T>{whole(copy.block(0, 0, n, z.cols)), z});
+  }
 }
 
 } // namespace eigen_impl
@@ -73,38 +78,17 @@ template <class T> constexpr Matrix<T> from_first_column(Band<T> half) {
 template <class T> struct HermitianEigen {
   Syev<T> problem;
 
+  constexpr void arrays(auto visit) { problem.arrays(visit); }
+
   template <class Then> constexpr void steps(Then &then) const {
-    if constexpr (GivesWorkspace<Then>)
-      if (eigen_impl::takes_blocks(then, problem.order()))
-        return by_blocks(then);
-    then(problem);
-  }
-
-private:
-  template <class Then> void by_blocks(Then &then) const {
-    using R = Real<T>;
-    const Int n = problem.order();
-    const eigen_impl::MatrixWorkspace<T> room(then, n, n + 1);
-    const auto reals = then.template workspace<R>(2 * Offset(n));
-    const Matrix<T> copy = room.matrix.block(0, 0, n, n), a = problem.a.matrix;
-    R *const diagonal = reals.data(), *const off_diagonal = diagonal + n;
-    R *const factor = off_diagonal + n - 1;
-    const Vector<T> taus = room.matrix.column(n).from(1);
-    const Band<T> half = lower_triangle(eigen_impl::from_first_column(problem.a));
-
-    then(ScaledHermitianCopy<T>{half, copy, factor, problem.values});
-    then(Tridiagonalise<T>{copy, {diagonal, n, 1}, {off_diagonal, n - 1, 1}, taus});
-    if (!problem.wants_vectors)
-      return then(TridiagonalEigen<R>{diagonal, off_diagonal, factor, problem.values, {}});
-    if (is_complex<T>)
-      then(Laset<T>{whole(a), T(0), T(0)});
-    then(TridiagonalEigen<R>{diagonal, off_diagonal, factor, problem.values,
-                             eigen_impl::real_parts_of(a)});
-    then(Ormqr<T>{copy.block(1, 0, n - 1, n - 1), taus, true, false, a.block(1, 0, n - 1, n)});
-    if (!problem.a.is_lower()) {
-      then(Lacpy<T>{whole(a.upside_down()), copy});
-      then(Lacpy<T>{whole(copy), a});
-    }
+    const auto [a, wants_vectors, values, workspace] = problem;
+    if constexpr (!GivesWorkspace<Then>)
+      then(problem);
+    else if (eigen_impl::takes_blocks(then, a.rows()))
+      eigen_impl::solve_by_blocks(then, a, values,
+                                  a.matrix.block(0, 0, a.rows(), wants_vectors ? a.rows() : 0), 0);
+    else // the caller's workspace may be the host's
+      then(Syev<T>{a, wants_vectors, values, {}});
   }
 };
 
@@ -121,7 +105,7 @@ template <class T> struct StandardForm {
 
 private:
   template <class Then> void by_blocks(Then &then) const {
-    const eigen_impl::MatrixWorkspace<T> room(then, problem.a.rows(), problem.a.rows());
+    const MatrixWorkspace<T> room(then, problem.a.rows(), problem.a.rows());
     const Matrix<T> copy = room.matrix;
     const Band<const T> l = lower_factor(problem.factor);
     then(HermitianCopy<T>{whole(copy), problem.a});
@@ -136,25 +120,33 @@ private:
   }
 };
 
+// A whole GPU does it by gemm, whose code a group is spared.
+template <class T, class Then>
+constexpr void transform_back(Then &then, const PencilVectors<T> &op) {
+  if constexpr (!GivesWorkspace<Then>)
+    then(op);
+  else if (op.multiplies())
+    then(Trmm<T>{T(1), lower_factor(op.factor), op.vectors});
+  else
+    then(Trsm<T>{T(1), lower_factor(op.factor).adjoint(), op.vectors});
+}
+
 // For a b that is not positive definite, the info is the order plus Potrf's.
 template <class T> struct Sygv {
   Pencil pencil;
   Syev<T> standard;
   Band<T> b;
 
+  constexpr void arrays(auto visit) {
+    visit(standard.a.matrix.data, standard.values.data, b.matrix.data);
+  }
+
   template <class Then> constexpr void steps(Then &then) const {
     then(Potrf<T>{b, b.rows()});
     then(StandardForm<T>{{pencil, standard.a, b}});
     then(HermitianEigen<T>{standard});
-    if (!standard.wants_vectors)
-      return;
-    const Band<const T> l = lower_factor(b);
-    const Matrix<T> vectors = standard.a.matrix;
-    const bool multiplies = pencil == Pencil::b_a_x_is_lambda_x;
-    if constexpr (GivesWorkspace<Then>) // a group is spared gemm's code
-      multiplies ? then(Trmm<T>{T(1), l, vectors}) : then(Trsm<T>{T(1), l.adjoint(), vectors});
-    else
-      multiplies ? then(Trmv<T>{l, vectors}) : then(Trsv<T>{l.adjoint(), vectors});
+    if (standard.wants_vectors)
+      transform_back(then, PencilVectors<T>{pencil, b, standard.a.matrix});
   }
 };
 

@@ -40,15 +40,14 @@ private:
     const Matrix<T> z = problem.z;
     const auto factor = then.template workspace<Real<T>>(1);
     const auto solve_into = [&](Matrix<T> vectors) {
-      then(TridiagonalEigen<Real<T>>{d.data, e.data, factor.data(), d,
-                                     eigen_impl::real_parts_of(vectors)});
+      then(TridiagonalEigen<Real<T>>{d.data, e.data, factor.data(), d, real_parts_of(vectors)});
     };
     then(ScaleTridiagonal<T>{d, e, factor.data()});
     if (!problem.multiplies) {
       then(Laset<T>{whole(z), T(0), T(0)});
       return solve_into(z);
     }
-    const eigen_impl::MatrixWorkspace<T> vectors(then, z.rows, z.cols), copy(then, z.rows, z.cols);
+    const MatrixWorkspace<T> vectors(then, z.rows, z.cols), copy(then, z.rows, z.cols);
     solve_into(vectors.matrix);
     then(Lacpy<T>{whole(z), copy.matrix});
     then(Gemm<T>{T(1), copy.matrix, vectors.matrix, T(0), z});

@@ -29,8 +29,22 @@ template <class T> struct Sygst {
   Band<const T> factor;
 
   constexpr Offset breadth() const { return Offset(a.rows()) * a.cols() / 16; }
+  constexpr void arrays(auto visit) { visit(a.matrix.data, factor.matrix.data); }
+  constexpr Int order() const { return a.rows(); }
 };
 
-static_assert(HasOrder<Syev<float>>);
+// Turns the standard problem's eigenvectors into the pencil's.
+template <class T> struct PencilVectors {
+  Pencil pencil;
+  Band<const T> factor;
+  Matrix<T> vectors;
+
+  constexpr bool multiplies() const { return pencil == Pencil::b_a_x_is_lambda_x; }
+  constexpr Offset breadth() const { return Offset(vectors.rows) * vectors.cols; }
+  constexpr void arrays(auto visit) { visit(factor.matrix.data, vectors.data); }
+  constexpr Int order() const { return vectors.rows; }
+};
+
+static_assert(HasOrder<Syev<float>> && HasOrder<Sygst<float>> && HasOrder<PencilVectors<float>>);
 
 } // namespace mgpu

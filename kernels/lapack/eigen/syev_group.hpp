@@ -5,6 +5,7 @@
 #include "kernels/lapack/eigen/sygst_group.hpp"
 #include "kernels/lapack/eigen/tridiagonal_qr.hpp"
 #include "kernels/lapack/eigen/tridiagonalise.hpp"
+#include "kernels/lapack/jacobi/eigen_registers.hpp"
 
 namespace mgpu {
 namespace eigen_impl {
@@ -49,6 +50,9 @@ __device__ Int compute(const Group &group, const Syev<T> &op) {
   const Int n = op.a.rows();
   if (n == 0)
     return 0;
+  if constexpr (is_thread<Group> && target::register_order > 0)
+    if (target::is_known_size(n) && n == 3 && !group.reference)
+      return jacobi_impl::solve_order_three(op);
   const bool is_flipped = !op.a.is_lower();
   if (is_flipped)
     eigen_impl::flip_upper_half(group, op.a.matrix);
@@ -85,7 +89,7 @@ __device__ Int compute(const Group &group, const Syev<T> &op) {
   const Int info = eigen_impl::qr_iterate(group, t, eigen_impl::TridiagonalQr());
   eigen_impl::sort(group, t, [](R x, R y) { return x < y; });
   if (borrows)
-    borrowed.restore(group, a, op.values);
+    borrowed.restore(group, a, op.values, a.row(borrowed.row));
   if (op.wants_vectors && is_flipped)
     eigen_impl::reverse_rows(group, a);
   rescale(group, whole(as_matrix(op.values)), scale.out);

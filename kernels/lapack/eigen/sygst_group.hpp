@@ -5,6 +5,7 @@
 #include "kernels/blas/level2/ger_group.hpp"
 #include "kernels/blas/level2/trmv_group.hpp"
 #include "kernels/blas/level2/trsv_group.hpp"
+#include "kernels/lapack/cholesky/cholesky.hpp"
 #include "kernels/lapack/eigen/syev.hpp"
 
 namespace mgpu {
@@ -47,6 +48,13 @@ __device__ Int compute(const Group &group, const Sygst<T> &op) {
       level2_impl::substitute(group, Trsv<T>{l.square(first, count), as_matrix(x)});
   }
   return 0;
+}
+
+template <ThreadGroup Group, class T>
+__device__ Int compute(const Group &group, const PencilVectors<T> &op) {
+  const Band<const T> l = lower_factor(op.factor);
+  return op.multiplies() ? compute(group, Trmv<T>{l, op.vectors})
+                         : compute(group, Trsv<T>{l.adjoint(), op.vectors});
 }
 
 } // namespace mgpu

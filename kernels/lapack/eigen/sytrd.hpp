@@ -54,8 +54,8 @@ template <class T> struct Sytrd {
 
 private:
   template <class Then> static void by_blocks(Then &then, const Sytd2<T> &op) {
-    const eigen_impl::MatrixWorkspace<T> copy(then, op.a.rows, op.a.cols);
-    then(HermitianCopy<T>{whole(copy.matrix), lower_triangle(op.a)});
+    const MatrixWorkspace<T> copy(then, op.a.rows, op.a.cols);
+    then(HermitianCopy<T>{lower_triangle(copy.matrix), lower_triangle(op.a)});
     then(Tridiagonalise<T>{copy.matrix, op.diagonal, op.off_diagonal, op.taus});
     then(Lacpy<T>{lower_triangle(copy.matrix), op.a});
   }
@@ -84,7 +84,7 @@ private:
   }
 
   template <class Then> void by_blocks(Then &then, Matrix<T> a) const {
-    const eigen_impl::MatrixWorkspace<T> q(then, a.rows, a.cols);
+    const MatrixWorkspace<T> q(then, a.rows, a.cols);
     then(Laset<T>{whole(q.matrix.block(0, 0, 1, 1)), T(1), T(1)});
     then(Lacpy<T>{lower_triangle(eigen_impl::under_diagonal(a)), form(q.matrix).a});
     then(form(q.matrix));
@@ -116,8 +116,8 @@ template <class T> struct Ormtr {
 
 private:
   template <class Then> static void on_copies(Then &then, const Ormqr<T> &op) {
-    const eigen_impl::MatrixWorkspace<T> reflectors(then, op.reflectors.rows, op.reflectors.cols);
-    const eigen_impl::MatrixWorkspace<T> copy(then, op.c.rows, op.c.cols);
+    const MatrixWorkspace<T> reflectors(then, op.reflectors.rows, op.reflectors.cols);
+    const MatrixWorkspace<T> copy(then, op.c.rows, op.c.cols);
     then(Lacpy<T>{lower_triangle(op.reflectors), reflectors.matrix});
     then(Lacpy<T>{whole(op.c), copy.matrix});
     then(Ormqr<T>{reflectors.matrix, op.taus, op.from_left, op.adjoint, copy.matrix});

@@ -50,8 +50,9 @@ bool try_block_inverse(Queue &queue, Batch<Getri<T>> batch, Int *infos) {
 template <class T> void plan(Queue &queue, const Batch<Getri<T>> &batch, Int *infos) {
   const Getri<T> &op = batch.model;
   const Int n = op.lu.rows;
-  if (n <= inverse_impl::ThreadInverseKernel<T>::order)
-    return launch_batch<inverse_impl::ThreadInverseKernel<T>>(queue, batch, infos, 1);
+  if (n <= inverse_impl::SegmentInverseKernel<T>::order)
+    return launch_batch<inverse_impl::SegmentInverseKernel<T>>(queue, batch, infos,
+                                                               n > 0 ? Segment::width_for(n) : 0);
   if (n <= 32) {
     SmallSolve<T> solve =
         in_one_pass(Getrs<T>{Transpose::plain, op.lu, op.pivots, op.lu.transposed()});
@@ -82,7 +83,7 @@ template <class T> void plan(Queue &queue, const Batch<Getri<T>> &batch, Int *in
 }
 
 MGPU_KERNEL(swap_for_identity, inverse_impl::SwapForIdentityKernel<Scalar>)
-MGPU_KERNEL(by_thread, inverse_impl::ThreadInverseKernel<Scalar>)
+MGPU_KERNEL(tiny, inverse_impl::SegmentInverseKernel<Scalar>)
 MGPU_KERNEL(small, inverse_impl::SmallInverseKernel<Scalar>)
 MGPU_KERNEL(medium, inverse_impl::MediumInverseKernel<Scalar>)
 MGPU_KERNEL(large, inverse_impl::LargeInverseKernel<Scalar>)

@@ -16,53 +16,54 @@ template <class Pivot> __device__ int column_after_swaps(int j, int order, Pivot
   return j;
 }
 
-// A thread has the factors of one problem, and forms a row at a time.
-template <class T> struct ThreadInverseKernel : BatchKernel<Getri<T>> {
+// Each lane of a Segment has the factors of its problem, and forms one row.
+template <class T> struct SegmentInverseKernel : BatchKernel<Getri<T>> {
   static constexpr int order = sizeof(T) == 16 ? 4 : 6;
 
   template <Gpu> __device__ void run() const {
-    const unsigned problem = this->thread();
-    if (!this->slice.has(problem))
-      return;
-    const Getri<T> op = this->slice.of(this->model, problem);
-    const auto n = int(op.lu.rows);
+    const Segment segment(int(this->threads_each));
+    const bool has_problem = this->slice.has(this->problem());
+    const Getri<T> op = this->slice.of(this->model, this->problem());
+    const int n = int(op.lu.rows), i = segment.rank();
+    const bool has_row = has_problem && i < n;
     T lu[order][order];
-    int columns[order];
+#pragma unroll
+    for (int j = 0; j < order; ++j)
+#pragma unroll
+      for (int k = 0; k < order; ++k)
+        lu[k][j] = has_row && k != j && k < n && j < n ? by_parts(op.lu(k, j)) : T(0);
+    const T diagonal = has_row ? by_parts(op.lu(i, i)) : T(1);
+    const int column =
+        column_after_swaps(i, has_row ? n : 0, [&](int k) { return int(op.pivots[k]) - 1; });
+    const auto divisor = Divisor<T>::of(diagonal);
+    const int regular =
+        segment.reduce(diagonal == T(0) ? i : n, [](int a, int b) { return min(a, b); });
+    if (has_row && i == regular)
+      this->slice.report(this->problem(), i + 1);
+
+    T x[order] = {};
 #pragma unroll
     for (int j = 0; j < order; ++j) {
+      if (j >= n) // with a break, the loop would not unroll
+        continue;
+      T sum = T(i == j ? 1 : 0);
 #pragma unroll
-      for (int i = 0; i < order; ++i)
-        lu[i][j] = i < n && j < n ? by_parts(op.lu(i, j)) : T(i == j ? 1 : 0);
-      columns[j] =
-          column_after_swaps(j, j < n ? n : 0, [&](int k) { return int(op.pivots[k]) - 1; });
+      for (int k = 0; k < j; ++k)
+        sum = multiply_add(-x[k], lu[k][j], sum);
+      const Divisor<T> theirs{segment.broadcast(divisor.scale, j),
+                              segment.broadcast(by_parts(divisor.reciprocal), j)};
+      x[j] = select(i <= j, theirs(sum), T(0));
     }
-    Divisor<T> divisors[order];
-    int info = 0;
+    segment.sync();
 #pragma unroll
-    for (int k = order - 1; k >= 0; --k) {
-      divisors[k] = Divisor<T>::of(lu[k][k]);
-      info = lu[k][k] == T(0) ? k + 1 : info;
-    }
-    this->slice.report(problem, info);
-#pragma nounroll
-    for (int i = 0; i < n && info == 0; ++i) {
-      T x[order];
+    for (int j = order - 1; j >= 0; --j) {
+      if (j >= n)
+        continue;
 #pragma unroll
-      for (int j = 0; j < order; ++j) {
-        T sum = T(i == j ? 1 : 0);
-#pragma unroll
-        for (int k = 0; k < j; ++k)
-          sum = multiply_add(-x[k], lu[k][j], sum);
-        x[j] = select(i <= j && j < n, divisors[j](sum), T(0));
-      }
-#pragma unroll
-      for (int j = order - 1; j >= 0; --j) {
-#pragma unroll
-        for (int k = j + 1; k < order; ++k)
-          x[j] = multiply_add(-x[k], lu[k][j], x[j]);
-        if (j < n)
-          op.lu(i, columns[j]) = by_parts(x[j]);
-      }
+      for (int k = j + 1; k < order; ++k)
+        x[j] = multiply_add(-x[k], lu[k][j], x[j]);
+      if (const int place = segment.broadcast(column, j); has_row && regular == n)
+        op.lu(i, place) = by_parts(x[j]);
     }
   }
 };

@@ -23,8 +23,8 @@ __device__ void bidiagonalise(const Group &group, Matrix<T> a, Vector<Real<T>> d
   }
 }
 
-// u and v become the products of the left and right reflectors. If one of them overwrites a, it is
-// formed last.
+// u and v become the products of the left and right reflectors, but for v's first row. If one of
+// them overwrites a, it is formed last.
 template <ThreadGroup Group, class T>
 __device__ void form_bases(const Group &group, Matrix<T> a, Matrix<T> u, Matrix<T> v) {
   const Int n = a.cols;
@@ -38,7 +38,6 @@ __device__ void form_bases(const Group &group, Matrix<T> a, Matrix<T> u, Matrix<
       group.sync();
     } else {
       shift_reflectors(group, a.transposed(), v);
-      set_to_e1(group, v.row(0));
     }
     const Matrix<T> q = is_left ? u : v.block(1, 1, n - 1, n - 1);
     accumulate_reflectors<Group, T>(group, q, q.diagonal().part(0, is_left ? n : n - 1));

@@ -29,7 +29,7 @@ template <class R> struct Entry {
   static constexpr Int negligible = -1, rotated = -2;
 
   Int slot, pole;
-  R weight, cosine, sine;
+  R value, weight, cosine, sine;
 };
 
 template <class R> struct Level {
@@ -41,7 +41,7 @@ template <class R> struct Level {
 
   // A merge's part of each starts at its first slot.
   Entry<R> *entries;
-  R *poles, *weights, *exact_weights;
+  R *poles, *weights, *exact_weights, *inverse_norms;
   Root<R> *roots;
   Int *pole_counts, *pole_slots, *poles_of_slots;
 
@@ -75,7 +75,8 @@ template <class R> struct EntriesKernel : LooseGridKernel {
                                     : column[0] * direction(level.coupling(merge));
     const Int place =
         sorted_place(slot, merge.first, merge.end, [&](Int i) { return level.scaled.values[i]; });
-    level.entries[place] = {slot, Entry<R>::negligible, z * R(0.70710678118654752440), 1, 0};
+    level.entries[place] = {
+        slot, Entry<R>::negligible, level.scaled.values[slot], z * R(0.70710678118654752440), 1, 0};
     level.poles_of_slots[slot] = -1;
   }
 };
@@ -100,28 +101,33 @@ template <class R> struct DeflateKernel : LooseGridKernel {
       level.poles[merge.first + count] = held_value;
       level.weights[merge.first + count++] = held_weight;
     };
-    for (Int place = merge.first; place < merge.end; ++place) {
-      const Int slot = level.entries[place].slot;
-      R weight = level.entries[place].weight, value = values[slot];
-      if (rho * abs1(weight) <= level.tolerance)
-        continue;
-      if (held >= 0) {
-        const R joined = square_root(held_weight * held_weight + weight * weight);
-        const R cosine = weight / joined, sine = -held_weight / joined, gap = value - held_value;
-        if (abs1(gap * cosine * sine) <= level.tolerance) {
-          level.entries[held] = {held_slot, Entry<R>::rotated, 0, cosine, sine};
-          values[held_slot] = held_value + gap * sine * sine;
-          value = max(held_value, value - gap * sine * sine);
-          weight = joined;
-        } else {
-          make_pole();
-        }
+    struct Loaded {
+      Int slot;
+      R value, weight;
+    };
+    const auto load = [&](Int place) {
+      const Entry<R> &entry = level.entries[place];
+      return Loaded{entry.slot, entry.value, entry.weight};
+    };
+    read_ahead<8, Int>(merge.first, merge.end, 1, load, [&](Int place, Loaded own) {
+      if (rho * abs1(own.weight) <= level.tolerance)
+        return;
+      const R gap = own.value - held_value,
+              squares = held_weight * held_weight + own.weight * own.weight;
+      if (held >= 0 && abs1(gap * own.weight * held_weight) <= level.tolerance * squares) {
+        const R joined = square_root(squares), cosine = own.weight / joined,
+                sine = -held_weight / joined;
+        level.entries[held] = {held_slot, Entry<R>::rotated, 0, 0, cosine, sine};
+        values[held_slot] = held_value + gap * sine * sine;
+        own = {own.slot, max(held_value, own.value - gap * sine * sine), joined};
+      } else if (held >= 0) {
+        make_pole();
       }
       held = place;
-      held_slot = slot;
-      held_value = value;
-      held_weight = weight;
-    }
+      held_slot = own.slot;
+      held_value = own.value;
+      held_weight = own.weight;
+    });
     if (held >= 0)
       make_pole();
     level.pole_counts[merge.first] = count;
@@ -177,43 +183,68 @@ template <class R> struct ExactWeightsKernel : LooseGridKernel {
   }
 };
 
-// A thread for each column of U. The rotations form chains that each end at a pole, and are undone
-// from that end.
-template <class R> struct MergeVectorsKernel : LooseGridKernel {
+template <class R> struct NormsKernel : LooseGridKernel {
   Level<R> level;
 
   template <Gpu> __device__ void run() const {
-    const Int slot = LooseGrid().rank();
-    if (slot >= level.scaled.order)
-      return;
-    const auto merge = level.merge_of(slot);
-    const Int first = merge.first, own_pole = level.poles_of_slots[slot];
-    const Root<R> root = level.roots[first + max<Int>(own_pole, 0)];
-    const auto element = [&](Int pole) {
-      return own_pole < 0
-                 ? 0
-                 : level.exact_weights[first + pole] / root.below(level.poles[first + pole]);
-    };
+    const SegmentPlace own(level);
+    const R *const weights = level.exact_weights + (own.at - own.number);
+    const Root<R> root = own.exists() ? level.roots[own.at] : Root<R>{};
     R squares = 0;
-#pragma unroll 4
-    for (Int pole = 0; pole < level.pole_counts[first]; ++pole)
-      squares += element(pole) * element(pole);
-    const R scale = own_pole < 0 ? 0 : 1 / square_root(squares);
+#pragma unroll 2
+    for (Int pole = own.segment.rank(); pole < (own.exists() ? own.equation.count : 0);
+         pole += own.segment.size()) {
+      const R element = weights[pole] / root.below(own.equation.poles[pole]);
+      squares += element * element;
+    }
+    squares = own.segment.reduce(squares, plus);
+    if (own.writes())
+      level.inverse_norms[own.at] = 1 / square_root(squares);
+  }
+};
 
+// A thread for each column of U and run of entries. The rotations form chains that each end at a
+// pole, and are undone from that end, by the thread whose run has it.
+template <class R> struct MergeVectorsKernel : LooseGridKernel {
+  static constexpr int run_length = 16;
+  Level<R> level;
+
+  template <Gpu> __device__ void run() const {
+    const LooseGrid grid;
+    const Int n = level.scaled.order, runs = divide_up<Int>(min(2 * level.half, n), run_length);
+    for_each_element(grid, n, runs, [&](Offset slot, Offset run) { form(Int(slot), Int(run)); });
+  }
+
+private:
+  __device__ void form(Int slot, Int run) const {
+    const auto merge = level.merge_of(slot);
+    const Int first = merge.first, own_pole = level.poles_of_slots[slot],
+              low = first + run * run_length;
+    if (low >= merge.end)
+      return;
+    const Root<R> root = level.roots[first + max<Int>(own_pole, 0)];
+    const R scale = level.inverse_norms[first + max<Int>(own_pole, 0)];
+    const auto element = [&](Int pole) {
+      return own_pole < 0 ? 0
+                          : level.exact_weights[first + pole] /
+                                root.below(level.poles[first + pole]) * scale;
+    };
     const Vector<R> u = level.transposed_u.block(first, merge.end - first).row(slot - first);
     Int carrier = -1;
     R carried = 0;
-    for (Int place = merge.end - 1; place >= first; --place) {
+    for (Int place = min<Int>(low + run_length, merge.end) - 1;
+         place >= (carrier >= 0 ? first : low); --place) {
       const Entry<R> entry = level.entries[place];
       const R unit = entry.slot == slot ? 1 : 0;
-      if (entry.pole == entry.negligible) {
+      if (entry.pole == entry.negligible && place >= low)
         u[entry.slot - first] = unit;
+      if (entry.pole == entry.negligible || (entry.pole == entry.rotated && carrier < 0))
         continue;
-      }
+      if (entry.pole >= 0 && place < low)
+        break;
       if (carrier >= 0)
         u[carrier - first] = entry.pole >= 0 ? carried : entry.sine * unit + entry.cosine * carried;
-      carried = entry.pole >= 0 ? element(entry.pole) * scale
-                                : entry.cosine * unit - entry.sine * carried;
+      carried = entry.pole >= 0 ? element(entry.pole) : entry.cosine * unit - entry.sine * carried;
       carrier = entry.slot;
     }
     if (carrier >= 0)

@@ -35,6 +35,7 @@ template <class R> struct SecularEquation {
       sums = {-sums.constant, -sums.far, -sums.near, sums.far_slope, sums.near_slope};
     }
     const R weight = has_root ? weights[side.sign > 0 ? q : q + 1] : 1, square = weight * weight;
+    const R behind = has_root && q > 0 ? poles[q] - poles[q - 1] : 1;
     R low = square / (1 / rho + 2 / gap) / 2, earlier = Limits<R>::largest;
     bool is_done = !has_root;
     int stalls = 0;
@@ -49,8 +50,9 @@ template <class R> struct SecularEquation {
         break;
       stalls += abs1(value) > earlier / 4 ? 1 : 0;
       earlier = abs1(value);
-      const R guess = stalls % 3 == 0 ? middle_way(sums, x, gap, is_last)
-                                      : fixed_weight(sums, x, gap, is_last, square);
+      const R guess = is_last           ? last_root(sums, x, behind, square)
+                      : stalls % 3 == 0 ? middle_way(sums, x, gap)
+                                        : fixed_weight(sums, x, gap, square);
       const bool bisects = stalls % 3 == 2 || !(low < guess && guess < high);
       stalls += stalls % 3 == 2 ? 1 : 0;
       x = is_done ? x : bisects ? square_root(low) * square_root(high) : guess;
@@ -101,17 +103,25 @@ private:
     return sum > 0 ? 2 * near * gap / (sum + root) : (sum - root) / (2 * constant);
   }
 
-  __device__ static R middle_way(const Sums &sums, R x, R gap, bool is_last) {
+  __device__ static R middle_way(const Sums &sums, R x, R gap) {
     const R rest = gap - x, near = x * (x * sums.near_slope), far = rest * rest * sums.far_slope;
     const R constant = sums.value() + x * sums.near_slope - rest * sums.far_slope;
-    return is_last ? near / constant : root_of_model(constant, near, far, gap);
+    return root_of_model(constant, near, far, gap);
   }
 
-  __device__ static R fixed_weight(const Sums &sums, R x, R gap, bool is_last, R square) {
+  __device__ static R fixed_weight(const Sums &sums, R x, R gap, R square) {
     const R rest = gap - x, others = sums.value() + square / x;
     const R slope = max<R>(0, sums.near_slope - square / x / x) + sums.far_slope;
-    return is_last ? square / others
-                   : root_of_model(others - rest * slope, square, rest * rest * slope, gap);
+    return root_of_model(others - rest * slope, square, rest * rest * slope, gap);
+  }
+
+  // The last root has no pole beyond it, so the model's second one is that `behind` the origin.
+  __device__ static R last_root(const Sums &sums, R x, R behind, R square) {
+    const R reach = x + behind, slope = max<R>(0, sums.near_slope - square / x / x);
+    const R constant = sums.value() + square / x + reach * slope;
+    const R sum = square + reach * (reach * slope) - constant * behind;
+    const R root = square_root(abs1(sum * sum + 4 * constant * square * behind));
+    return sum > 0 ? (sum + root) / (2 * constant) : 2 * square * behind / (root - sum);
   }
 };
 

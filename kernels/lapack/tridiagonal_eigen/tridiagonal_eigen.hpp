@@ -5,11 +5,15 @@
 namespace mgpu {
 
 // The eigenvalues of a finite real symmetric tridiagonal matrix, in ascending order and times
-// *factor, and unless `vectors` is empty its eigenvectors. Only a whole GPU runs it.
+// *factor, and as many eigenvectors as `vectors` has columns. Only a whole GPU runs it.
 template <class R> struct TridiagonalEigen {
   const R *diagonal, *off_diagonal, *factor;
   Vector<R> values;
   Matrix<R> vectors;
+  Int first_vector = 0;
+  // The diagonal is zero. The upper half of the values then have their own accuracy, even with
+  // vectors, and the lower half are only negative.
+  bool is_golub_kahan = false;
 };
 
 } // namespace mgpu

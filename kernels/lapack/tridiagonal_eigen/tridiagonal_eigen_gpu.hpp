@@ -4,6 +4,7 @@
 
 #include "kernels/auxiliary/lacpy.hpp"
 #include "kernels/blas/gemm/gemm.hpp"
+#include "kernels/lapack/matrix_workspace.hpp"
 #include "kernels/lapack/tridiagonal_eigen/merge.hpp"
 #include "kernels/lapack/tridiagonal_eigen/multisection.hpp"
 #include "kernels/operation/elementwise_gpu.hpp"
@@ -42,7 +43,7 @@ Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *mem
   const Int n = scaled.order;
   const Workspace<Entry<R>> entries(queue, n, Contents::any);
   const Workspace<Root<R>> roots(queue, n, Contents::any);
-  const Workspace<R> reals(queue, 3 * size_t(n), Contents::any);
+  const Workspace<R> reals(queue, 4 * size_t(n), Contents::any);
   const Workspace<Int> integers(queue, 3 * size_t(n), Contents::any);
   Level<R> level{.scaled = scaled,
                  .half = 1,
@@ -52,6 +53,7 @@ Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *mem
                  .poles = reals.data(),
                  .weights = reals.data() + n,
                  .exact_weights = reals.data() + 2 * Offset(n),
+                 .inverse_norms = reals.data() + 3 * Offset(n),
                  .roots = roots.data(),
                  .pole_counts = integers.data(),
                  .pole_slots = integers.data() + n,
@@ -67,7 +69,10 @@ Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *mem
     queue.launch(DeflateKernel<R>{{}, level}, LooseGrid::blocks_for(divide_up(n, 2 * level.half)));
     queue.launch(RootsKernel<R>{{}, level}, by_segments);
     queue.launch(ExactWeightsKernel<R>{{}, level}, by_segments);
-    queue.launch(MergeVectorsKernel<R>{{}, level}, by_slots);
+    queue.launch(NormsKernel<R>{{}, level}, by_segments);
+    queue.launch(MergeVectorsKernel<R>{{}, level},
+                 LooseGrid::blocks_for(n * divide_up<Offset>(min(2 * level.half, n),
+                                                             MergeVectorsKernel<R>::run_length)));
     multiply_vectors(queue, level, merged);
     level.vectors = merged;
   }
@@ -79,27 +84,38 @@ Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *mem
 template <class R> void plan(Queue &queue, const TridiagonalEigen<R> &op, Int * /*info*/) {
   using namespace tridiagonal_eigen_impl;
   const Int n = op.values.size;
-  const Offset pitch = divide_up<Offset>(n, 32) * 32, by_slots = LooseGrid::blocks_for(n);
+  const Offset pitch = aligned_pitch(n), by_slots = LooseGrid::blocks_for(n);
   const Workspace<Unreduced<R>> blocks(queue, n, Contents::any);
   const Workspace<R> reals(queue, 3 * size_t(n), Contents::any);
   const Workspace<Int> slots(queue, n, Contents::any);
   const ScaledMatrix<R> scaled{n, blocks.data(), reals.data(), reals.data() + n,
                                reals.data() + 2 * Offset(n)};
   const SortKernel<R> sort{{}, op, scaled, slots.data()};
-  queue.launch(SplitKernel<R>{{}, op, scaled}, by_slots);
+  queue.launch(SplitKernel<R>{{}, op, scaled},
+               LooseGrid::blocks_for(Offset(n) * traits_of(queue.gpu).wave_size));
+  const auto multisect = [&](int width, const R *estimates) {
+    queue.launch(MultisectionKernel<R>{{}, scaled, width, op.is_golub_kahan, estimates},
+                 LooseGrid::blocks_for(Offset(n) * width));
+  };
   if (op.vectors.empty()) {
     // More lanes need fewer rounds and more divisions, so they only fill the GPU.
-    const int width = Segment::width_for(Offset(queue.processors) * 256 / max(n, 1));
-    queue.launch(MultisectionKernel<R>{{}, scaled, width},
-                 LooseGrid::blocks_for(Offset(n) * width));
+    multisect(
+        Segment::width_for(Offset(queue.processors) * (op.is_golub_kahan ? 512 : 256) / max(n, 1)),
+        nullptr);
     return queue.launch(sort, by_slots);
   }
   const Workspace<R> matrices(queue, 3 * pitch * n, Contents::any);
   const Matrix<R> unsorted = divide_and_conquer(queue, scaled, matrices.data(), pitch);
+  if (op.is_golub_kahan) {
+    const Matrix<R> estimates{matrices.data() + 2 * pitch * n, n, 1, 1, n};
+    enqueue(queue, Lacpy<R>{whole(Matrix<R>{scaled.values, n, 1, 1, n}), estimates});
+    multisect(Segment::widest, estimates.data);
+  }
   queue.launch(sort, by_slots);
   const bool by_rows = op.vectors.row_stride > op.vectors.col_stride;
-  launch_elementwise(queue, GatherColumns<R>{whole(op.vectors), unsorted, slots.data()}, by_rows,
-                     by_rows);
+  launch_elementwise(queue,
+                     GatherColumns<R>{whole(op.vectors), unsorted, slots.data() + op.first_vector},
+                     by_rows, by_rows);
 }
 
 MGPU_KERNEL(split, tridiagonal_eigen_impl::SplitKernel<Scalar>)
@@ -108,6 +124,7 @@ MGPU_KERNEL(entries, tridiagonal_eigen_impl::EntriesKernel<Scalar>)
 MGPU_KERNEL(deflate, tridiagonal_eigen_impl::DeflateKernel<Scalar>)
 MGPU_KERNEL(roots, tridiagonal_eigen_impl::RootsKernel<Scalar>)
 MGPU_KERNEL(exact_weights, tridiagonal_eigen_impl::ExactWeightsKernel<Scalar>)
+MGPU_KERNEL(norms, tridiagonal_eigen_impl::NormsKernel<Scalar>)
 MGPU_KERNEL(merge_vectors, tridiagonal_eigen_impl::MergeVectorsKernel<Scalar>)
 MGPU_KERNEL(small_products, tridiagonal_eigen_impl::SmallProductsKernel<Scalar>)
 MGPU_KERNEL(sort, tridiagonal_eigen_impl::SortKernel<Scalar>)

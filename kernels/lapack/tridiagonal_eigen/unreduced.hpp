@@ -34,22 +34,33 @@ template <class Value> __device__ Int sorted_place(Int own, Int first, Int end, 
   return place;
 }
 
-// The values start as those of divide and conquer's leaves, of order 1.
+// A wave for each slot. The values start as those of divide and conquer's leaves, of order 1.
 template <class R> struct SplitKernel : LooseGridKernel {
   TridiagonalEigen<R> op;
   ScaledMatrix<R> scaled;
 
   template <Gpu> __device__ void run() const {
-    const Int slot = LooseGrid().rank();
+    const Wave wave = LooseGrid().wave();
+    const Int slot = LooseGrid().rank() / target::wave_size();
     if (slot >= scaled.order)
       return;
     const R *const d = op.diagonal, *const e = op.off_diagonal;
-    Int first = slot, last = slot;
-    R size = max(abs1(d[slot]), Limits<R>::smallest_normal);
-    for (; first > 0 && is_coupled(first - 1); --first)
-      size = max(size, max(abs1(d[first - 1]), abs1(e[first - 1])));
-    for (; last + 1 < scaled.order && is_coupled(last); ++last)
-      size = max(size, max(abs1(d[last + 1]), abs1(e[last])));
+    Int first = 0, last = scaled.order - 1;
+#pragma unroll 4
+    for (Int i = wave.rank(); i + 1 < scaled.order; i += wave.size())
+      if (!is_coupled(i)) {
+        first = i < slot ? i + 1 : first;
+        last = i < slot ? last : min(last, i);
+      }
+    first = wave.reduce(first, larger);
+    last = -wave.reduce(-last, larger);
+    R size = max(abs1(d[last]), Limits<R>::smallest_normal);
+#pragma unroll 4
+    for (Int i = first + wave.rank(); i < last; i += wave.size())
+      size = max(size, max(abs1(d[i]), abs1(e[i])));
+    size = wave.reduce(size, larger);
+    if (wave.rank() != 0)
+      return;
     const R scale = next_power_of_two(size);
     const R before = slot > first ? e[slot - 1] / scale : 0,
             after = slot < last ? e[slot] / scale : 0;
@@ -61,8 +72,11 @@ template <class R> struct SplitKernel : LooseGridKernel {
 
 private:
   __device__ bool is_coupled(Int i) const {
-    return abs1(op.off_diagonal[i]) > Limits<R>::epsilon / 2 * square_root(abs1(op.diagonal[i])) *
-                                          square_root(abs1(op.diagonal[i + 1]));
+    constexpr R tolerance = Limits<R>::epsilon / 2;
+    const R size = abs1(op.off_diagonal[i]), before = abs1(op.diagonal[i]),
+            after = abs1(op.diagonal[i + 1]);
+    return size > tolerance * max(before, after) ||
+           size > tolerance * square_root(before) * square_root(after);
   }
 };
 

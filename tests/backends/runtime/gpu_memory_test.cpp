@@ -125,6 +125,22 @@ TEST_P(OnGpu, HostPivotsBesideADeviceMatrixAreRefused) {
   EXPECT_EQ(fetch(a, 4), matrix);
 }
 
+TEST_P(OnGpu, WorkspaceAndAScalarOutputMayLieOnTheHost) {
+  const int two = 2, lwork = 16;
+  const double unused = 0, norm = 3;
+  double work[lwork], *w = on_device<double>({0, 0}), *z = allocate<double>(4), rcond = 0;
+  int iwork[10], found = 0, info = -1;
+  dsyev_("V", "L", &two, on_device<double>({2, 1, 1, 2}), &two, w, work, &lwork, &info);
+  EXPECT_EQ(info, 0);
+  EXPECT_THAT(fetch(w, 2), testing::Pointwise(testing::DoubleNear(1e-14), {1.0, 3.0}));
+  dsyevx_("V", "I", "L", &two, on_device<double>({4, 1, 1, 4}), &two, &unused, &unused, &two, &two,
+          &unused, &found, w, z, &two, work, &lwork, iwork, allocate<int>(2), &info);
+  EXPECT_EQ(found, 1);
+  EXPECT_NEAR(fetch(w, 1)[0], 5, 1e-14);
+  dgecon_("1", &two, on_device<double>({3, 0, 0, 1}), &two, &norm, &rcond, work, iwork, &info);
+  EXPECT_NEAR(rcond, 1.0 / 3, 1e-15);
+}
+
 TEST_P(OnGpu, OneArrayOfALongListOnTheOtherSideIsRefused) {
   if (const char *xnack = getenv("HSA_XNACK"); xnack && *xnack == '1')
     GTEST_SKIP() << "the GPU reaches host memory";

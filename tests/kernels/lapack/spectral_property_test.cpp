@@ -7,7 +7,7 @@ namespace {
 
 Full values_of(const Problem &p) { return Full(p[p.has("w") ? "w" : "s"]); }
 Structure structure_for(const Routine &routine) {
-  return routine.is({"gesvd"}) ? Structure::general : Structure::hermitian;
+  return routine.is({SVD_ROUTINES}) ? Structure::general : Structure::hermitian;
 }
 Full times_two_to(int exponent, const Full &a) {
   return {a.rows, a.cols, [&](Int i, Int j) { return a(i, j) * two_to(exponent); }};
@@ -53,11 +53,12 @@ protected:
   Problem on(const Routine &routine, const Full &a, std::map<std::string, double> given = {}) {
     const bool wants_vectors = between(0, 1) == 0;
     const int job = int(wants_vectors ? one_of({Job::all, Job::some}) : Job::none);
-    given.insert({{"m", a.rows},
-                  {"n", a.cols},
-                  {"jobu", job},
-                  {"jobvt", job},
-                  {"jobz", int(wants_vectors ? Job::vectors : Job::none)}});
+    given.insert(
+        {{"m", a.rows},
+         {"n", a.cols},
+         {"jobu", job},
+         {"jobvt", job},
+         {"jobz", routine.is({"gesdd"}) ? job : int(wants_vectors ? Job::vectors : Job::none)}});
     Problem p = problem(routine, given);
     p["a"].fill(a);
     return p;
@@ -86,7 +87,7 @@ protected:
     const Full all(own.rows, 1, [&](Int, Int) { return norm + hard.tiny; });
     EXPECT_TRUE(
         is_within(p, values_of(after), expected, accuracy == Accuracy::normwise ? all : own));
-    if (p.get<Job>(p.has("w") ? "jobz" : "jobu") != Job::none)
+    if (p.get<Job>(p.has("jobz") ? "jobz" : "jobu") != Job::none)
       expect_vectors(p, after, accuracy == Accuracy::each_value_and_vector ? own : all);
     return true;
   }
@@ -106,9 +107,9 @@ private:
 };
 
 TEST_P(SpectralPropertyTest, HardMatricesConvergeAtAnyScale) {
-  for_cases({"syev", "gesvd"}, 16, [&](const Routine &routine, HardMatrices &hard) {
+  for_cases({"syev", SVD_ROUTINES}, 16, [&](const Routine &routine, HardMatrices &hard) {
     const Structure structure = structure_for(routine);
-    const Int n = order(), m = routine.is({"gesvd"}) && between(0, 1) == 0 ? order() : n;
+    const Int n = order(), m = routine.is({SVD_ROUTINES}) && between(0, 1) == 0 ? order() : n;
     const Full a = hard.any(m, n, structure);
     const Full scaled =
         between(0, 1) == 0 ? hard.scaled(a, structure) : times_two_to(hard.position(0), a);
@@ -158,6 +159,48 @@ TEST_P(SpectralPropertyTest, GluedAndMultipleValuesHaveOrthogonalVectors) {
     const bool has_vectors = matches_netlib(p, hard, Accuracy::normwise);
     return has_vectors &&
            matches_netlib(on(routine, a, {{"jobz", int(Job::none)}}), hard, Accuracy::normwise);
+  });
+}
+
+// A few clusters, each some hundred roundings wide, in which Jacobi's angles stay large.
+TEST_P(SpectralPropertyTest, ClustersInAFullMatrixHaveAccurateVectors) {
+  for_cases({"syev"}, 6, [&](const Routine &routine, HardMatrices &hard) {
+    const Int n = min(between(9, 25), site.largest_size);
+    const Full v = hard.uniform(n, 1), spread = hard.uniform(n, 1);
+    const Wide squares = (v.adjoint() * v)(0);
+    const Full h(
+        n, n, [&](Int i, Int j) { return Wide(i == j) - 2.0L * v(i) * std::conj(v(j)) / squares; });
+    const Full a =
+        h * diagonal(n, [&](Int k) { return 1 + k % 4 + 500 * hard.epsilon * spread(k).real(); }) *
+        h;
+    return matches_netlib(on(routine, a, {{"jobz", int(Job::vectors)}}), hard, Accuracy::normwise);
+  });
+}
+
+TEST_P(SpectralPropertyTest, APartOfAHardSpectrumHasOrthogonalVectors) {
+  for_cases({"syevx"}, 12, [&](const Routine &routine, HardMatrices &hard) {
+    const Int n = order();
+    const Full model = round % 3 == 0 ? hard.tight_cluster(n, n, Structure::hermitian)
+                                      : hard.any(n, n, Structure::hermitian);
+    const Problem p = on(routine, times_two_to(hard.position(0), model),
+                         {{"jobz", int(Job::vectors)}, {"range", int(Range::indices)}});
+    const Full a = hermitian(p["a"]);
+    const long double norm = a.largest() * n + hard.tiny;
+    if (!(norm < hard.huge / 2))
+      return false;
+    const Problem after = by_mgpu(p);
+    Problem all = p; // since Netlib's bisection gives up near underflow
+    all.set("range", Range::all);
+    all.set("jobz", Job::none);
+    const Int count = p.get("iu") - p.get("il") + 1;
+    const Full z(n, count, after["z"]), w(count, 1, after["w"]);
+    const auto by_norm = [&](Int, Int) { return norm; };
+    EXPECT_EQ(after.outcome.re, 0) << p.describe();
+    EXPECT_TRUE(
+        is_within(p, w, Full(by_netlib(all)["w"]).block(p.get("il") - 1, 0, count, 1), by_norm));
+    EXPECT_TRUE(is_within(p, a * z, z * diagonal(count, w), by_norm));
+    EXPECT_TRUE(is_within(p, z.adjoint() * z, identity(count), [](Int, Int) { return 1; }));
+    return true;
   });
 }
 

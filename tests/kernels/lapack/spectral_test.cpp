@@ -30,7 +30,7 @@ protected:
 
   // Half of them as the last of a batch.
   Problem solved(const Problem &p) {
-    if (!site.compute_batch || p.routine->is({PENCIL_ROUTINES}) || between(0, 1) == 0)
+    if (!site.compute_batch || p.routine->is({"sygv"}) || between(0, 1) == 0)
       return by_mgpu(p);
     return by_batch({{alike(p, 1)[0], p}}, false)[1];
   }
@@ -49,6 +49,35 @@ TEST_P(SpectralTest, EigenvectorsSolveTheirProblem) {
                           : equal(p, (type == 2 ? a * b : b * a) * z, scaled));
     EXPECT_TRUE(type == 3 ? equal(p, z * z.adjoint(), b)
                           : equal(p, z.adjoint() * b * z, identity(n)));
+  });
+}
+
+// Where the link knows that order, a thread has a method of its own.
+TEST_P(SpectralTest, EigenvectorsOfOrderThreeSolveTheirProblem) {
+  for_routines({"syev"}, 6, [&](const Routine &routine) {
+    Problem p = problem(routine, {{"n", 3}, {"jobz", int(Job::vectors)}});
+    vary(p["a"]);
+    const Problem after = solved(p);
+    const Full z(3, 3, after["a"]);
+    EXPECT_EQ(after.outcome.re, 0);
+    EXPECT_TRUE(equal(p, hermitian(p["a"]) * z, z * diagonal(3, after["w"])));
+    EXPECT_TRUE(equal(p, z.adjoint() * z, identity(3)));
+    EXPECT_TRUE(after["w"](0).real() <= after["w"](1).real() &&
+                after["w"](1).real() <= after["w"](2).real());
+  });
+}
+
+TEST_P(SpectralTest, SelectedEigenvectorsSolveTheirProblem) {
+  for_routines({SELECTING_ROUTINES}, 6, [&](const Routine &routine) {
+    Problem p = problem(routine, {{"jobz", int(Job::vectors)}, {"itype", 1}});
+    vary(p["a"]);
+    const Problem after = by_mgpu(p);
+    const auto n = p.get("n"), found = Int(after["found"](0).real());
+    const Full a = hermitian(p["a"]), b = p.has("b") ? hermitian(p["b"]) : identity(n);
+    const Full z(n, found, after["z"]);
+    EXPECT_EQ(after.outcome.re, 0);
+    EXPECT_TRUE(equal(p, a * z, b * z * diagonal(found, after["w"])));
+    EXPECT_TRUE(equal(p, z.adjoint() * b * z, identity(found)));
   });
 }
 
@@ -94,12 +123,13 @@ TEST_P(SpectralTest, TridiagonalEigenvectorsSolveTheirProblem) {
 }
 
 TEST_P(SpectralTest, SingularVectorsGiveTheMatrixBack) {
-  for_routines({"gesvd"}, 16, [&](const Routine &routine) {
+  for_routines({SVD_ROUTINES}, 12, [&](const Routine &routine) {
     Problem p = problem(routine);
     vary(p["a"]);
     const Problem after = solved(p);
     const Int m = p.get("m"), n = p.get("n"), count = min(m, n);
-    const Job left = p.get<Job>("jobu"), right = p.get<Job>("jobvt");
+    const Job left = p.has("jobu") ? p.get<Job>("jobu") : side_job(p.get<Job>("jobz"), m >= n);
+    const Job right = p.has("jobu") ? p.get<Job>("jobvt") : side_job(p.get<Job>("jobz"), m < n);
     EXPECT_EQ(after.outcome.re, 0);
     if (count == 0)
       return;

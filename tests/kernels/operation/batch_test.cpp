@@ -7,7 +7,9 @@ namespace {
 #define GROUPED_ROUTINES                                                                           \
   "axpy", "scal", "scal_by_real", "copy", "dot", "dotc", "gemv", "ger", "gerc", "gemm", "syrk",    \
       "herk", "trsm", "dgmm", "getrf", "getrs", "getri", "potrf", "potrs", "gels"
-#define STRIDED_ROUTINES GROUPED_ROUTINES, "gesv", "gtsv", "geqrf", EIGEN_ROUTINES, "gesvd"
+#define STRIDED_ROUTINES                                                                           \
+  GROUPED_ROUTINES, "gesv", "gtsv", "geqrf", EIGEN_ROUTINES, "sygvd", "hegvd", SVD_ROUTINES,       \
+      GEEV_ROUTINES
 
 class BatchTest : public EachRoutineAtSite {
 protected:
