@@ -6,13 +6,10 @@
 
 namespace mgpu::reduction_impl {
 
-constexpr int block_threads = 512, most_waves = block_threads / 32;
-
 // Unlike Block::reduce it takes a single barrier, so `partials` must not be used again before the
-// next one.
-template <class Sum> __device__ Sum sum_of_block(Sum own, Sum (&partials)[most_waves]) {
-  const int lanes = target::wave_size(), waves = block_threads / lanes,
-            thread = target::block_rank();
+// next one. It has a place for every 32 threads.
+template <class Sum, int Places> __device__ Sum sum_of_block(Sum own, Sum (&partials)[Places]) {
+  const int lanes = target::wave_size(), waves = 32 * Places / lanes, thread = target::block_rank();
   const auto add = [](Sum a, Sum b, int /*distance*/) { return a + b; };
   own = butterfly_reduce<Butterfly::near_first>(own, lanes, lanes, add);
   if (thread % lanes == 0)

@@ -9,7 +9,7 @@
 
 namespace mgpu::reduction_impl {
 
-constexpr int panel_columns = 64;
+constexpr int panel_columns = 64, block_threads = 512, most_waves = block_threads / 32;
 
 template <class T> struct RealAndElement {
   Real<T> real;

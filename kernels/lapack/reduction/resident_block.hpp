@@ -9,7 +9,9 @@
 namespace mgpu::reduction_impl {
 
 template <class T> struct ResidentKernel {
-  static constexpr int threads = block_threads, lines_at_once = sizeof(T) == 16 ? 4 : 8;
+  // Every wave repeats a step's scalar work, so more threads would make a step slower.
+  static constexpr int threads = 256, most_waves = threads / 32,
+                       lines_at_once = sizeof(T) == 16 ? 4 : 8;
   static constexpr int words = sizeof(T) / 4;
   // By step, kind of number, word and line, so that polling coalesces. A block is at most one step
   // ahead of another.
@@ -110,7 +112,7 @@ public:
       return;
     T parts[4] = {};
 #pragma unroll
-    for (int wave = 0; wave < most_waves; ++wave)
+    for (int wave = 0; wave < Kernel::most_waves; ++wave)
       if (wave < threads / lanes)
         parts[wave % 4] = parts[wave % 4] + partials[wave][block.rank()];
     use((parts[0] + parts[1]) + (parts[2] + parts[3]));
@@ -150,34 +152,38 @@ public:
   // Waits for the step's exchange, and puts it in `products` and `previous`. All threads must be
   // past their last reads of those.
   __device__ void gather(int step, int first) const {
-    constexpr int rows = Kernel::words == 4 ? 1 : 2;
 #pragma nounroll
-    for (int start = first_own(first); start < order; start += rows * threads) {
-      T numbers[rows][2];
-      for (bool has_all = false; !has_all;) {
-        has_all = true;
-#pragma unroll
-        for (int each = 0; each < 2 * rows; ++each) {
-          const int own = start + each / 2 * threads,
-                    i = own < order ? own : start; // spares a branch
-          int word = 0;
-          numbers[each / 2][each % 2] = map_words(T(0), [&](uint32_t bits) {
-            has_all &= box(step, Kind(each % 2), word++, i).peek(step + 1, bits);
-            return bits;
-          });
-        }
+    for (int start = first_own(first); start < order; start += rows_at_once * threads)
+      while (!try_to_receive(step, start)) {
       }
-#pragma unroll
-      for (int row = 0; row < rows; ++row)
-        if (const int i = start + row * threads; i < order) {
-          products[i] = by_parts(numbers[row][product]);
-          previous[i] = by_parts(numbers[row][next]);
-        }
-    }
   }
   __device__ void advance() { swap(reflector, previous); }
 
 private:
+  static constexpr int rows_at_once = Kernel::words == 4 ? 2 : 4;
+
+  // All loads are in flight together. A row past the end repeats the first.
+  __device__ bool try_to_receive(int step, int start) const {
+    bool has_all = true;
+    T numbers[rows_at_once][2];
+#pragma unroll
+    for (int each = 0; each < 2 * rows_at_once; ++each) {
+      const int own = start + each / 2 * threads, i = own < order ? own : start;
+      int word = 0;
+      numbers[each / 2][each % 2] = map_words(T(0), [&](uint32_t bits) {
+        has_all &= box(step, Kind(each % 2), word++, i).peek(step + 1, bits);
+        return bits;
+      });
+    }
+#pragma unroll
+    for (int row = 0; row < rows_at_once; ++row)
+      if (const int i = start + row * threads; i < order) {
+        products[i] = by_parts(numbers[row][product]);
+        previous[i] = by_parts(numbers[row][next]);
+      }
+    return has_all;
+  }
+
   __device__ int first_own(int first) const {
     return first + ((block.rank() - first) & (threads - 1));
   }
