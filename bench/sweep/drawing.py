@@ -35,7 +35,9 @@ class Case:
 
     @property
     def arrays(self) -> list[Argument]:
-        return [a for a in self.routine.row.arguments if a.shape and a.use is not Use.WITH_WORKSPACE]
+        return [
+            a for a in self.routine.row.arguments if a.shape and a.use is not Use.WITH_WORKSPACE
+        ]
 
     @property
     def element_bytes(self) -> int:

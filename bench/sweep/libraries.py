@@ -149,7 +149,8 @@ class Toolkit:
         return library("libcusolver.so")
 
     def of_problem(self, problem: int) -> "Toolkit":
-        one = {name: array[problem : problem + 1] for name, array in self.arrays.items()}
+        chosen = slice(problem, problem + 1)
+        one = {name: array[chosen] for name, array in self.arrays.items()}
         return Toolkit(replace(self.case, batch="", count=1), one)
 
     def word(self, text: str) -> Any:

@@ -25,7 +25,7 @@ class Race:
     case: Case
     ways: Callable[[Arrays], list[Way]]  # mgpu's, and then those of its peer
     make_arrays: Callable[[Case], Arrays] = arrays_for
-    error_of: Callable[[Case, Arrays, Arrays], tuple[float, str]] = error_of
+    largest_error: Callable[[Case, Arrays, Arrays], tuple[float, str]] = error_of
 
 
 def host_race(library: str, case: Case) -> Race:
@@ -78,7 +78,7 @@ def run(race: Race) -> tuple[float, str, float]:
         runner.way.finish()
         solved = slice(runner.way.problems or None)
         theirs = {name: array[solved] for name, array in arrays.items()}
-        if (error := race.error_of(case, ours, theirs))[0] > 1:
+        if (error := race.largest_error(case, ours, theirs))[0] > 1:
             raise WrongResult(
                 f"beside {runner.way.name}, {error[1]} is off by {error[0]:.3g} times the tolerance"
             )

@@ -73,7 +73,8 @@ def tridiagonal(kit: Toolkit) -> list[Way]:
 
     def fill() -> None:
         a.fill(0)
-        a[:: n + 1], a[1 :: n + 1] = d[0], kit.arrays["e"][0]
+        step = n + 1
+        a[::step], a[1::step] = d[0], kit.arrays["e"][0]
 
     return [Way("cusolver syevd", [fill, syevd(kit, a, d, "Triangle.L")])]
 
@@ -139,14 +140,18 @@ def condition(kit: Toolkit) -> list[Way]:
 def sygst(kit: Toolkit) -> list[Way]:
     name, last = ("trsm", "") if kit.values["itype"] == 1 else ("trmm", " a lda")
     steps = [
-        kit.call(f"cublas?{name}_v2", f"Side.{side} uplo {trans} Diagonal.N n n 1 b ldb a lda{last}")
+        kit.call(
+            f"cublas?{name}_v2", f"Side.{side} uplo {trans} Diagonal.N n n 1 b ldb a lda{last}"
+        )
         for side, trans in (("L", "Transpose.N"), ("R", "Transpose.H"))
     ]
     return [Way(f"cublas {name}", steps)]
 
 
 def one_solver(real: str, of_complex: str, arguments: str) -> Peer:
-    return lambda kit: [Way(f"cusolver {real}", [solver(kit, twin(kit, real, of_complex), arguments)])]
+    return lambda kit: [
+        Way(f"cusolver {real}", [solver(kit, twin(kit, real, of_complex), arguments)])
+    ]
 
 
 def looped(single: Peer) -> Peer:
@@ -155,7 +160,11 @@ def looped(single: Peer) -> Peer:
     def peer(kit: Toolkit) -> list[Way]:
         each = [single(kit.of_problem(problem)) for problem in range(LOOPED)]
         return [
-            Way(f"a loop of {ways[0].name}", [step for way in ways for step in way.steps], problems=LOOPED)
+            Way(
+                f"a loop of {ways[0].name}",
+                [step for way in ways for step in way.steps],
+                problems=LOOPED,
+            )
             for ways in zip(*each)
         ]
 
@@ -173,10 +182,12 @@ def hermitian_batch(kit: Toolkit) -> list[Way]:
         rest = "Diagonal.N n n 1 list_b ldb list_a lda count"
         return kit.call("cublas?trsmBatched", f"Side.{side} uplo Transpose.{trans}", rest)
 
-    first, second = "NH" if kit.values["uplo"] == "L" else "HN"
+    first, second = ("N", "H") if kit.values["uplo"] == "L" else ("H", "N")
     factor = kit.call("cusolverDn?potrfBatched", "uplo n list_b ldb info count")
     steps = [factor, solve("L", first), solve("R", second), step]
-    return [Way("cusolver potrf and syev batches", steps + [solve("L", second)] * wants_vectors(kit))]
+    return [
+        Way("cusolver potrf and syev batches", steps + [solve("L", second)] * wants_vectors(kit))
+    ]
 
 
 def svd_batch(kit: Toolkit) -> list[Way]:
@@ -204,7 +215,12 @@ SINGLE: dict[str, Peer] = {
     **dict.fromkeys(("sysv", "hesv"), sysv),
     **dict.fromkeys(("gecon", "pocon", "trcon"), condition),
     "gelsd": lambda kit: svd_ways(kit, 1),
-    "geqp3": lambda kit: [Way("cusolver geqrf, without pivoting", [solver(kit, "geqrf", "m n a lda tau", query="m n a lda")])],
+    "geqp3": lambda kit: [
+        Way(
+            "cusolver geqrf, without pivoting",
+            [solver(kit, "geqrf", "m n a lda tau", query="m n a lda")],
+        )
+    ],
     "sygst": sygst,
     "sytrd": one_solver("sytrd", "hetrd", "uplo n a lda d e tau"),
     "orgtr": one_solver("orgtr", "ungtr", "uplo n a lda tau"),

@@ -150,9 +150,16 @@ def race_of(library: str, case: Case) -> Race:
         epsilon = 2.0**-23 if case.routine.precision.real == "float" else 2.0**-52
         allowed = epsilon * 16 * (4 + math.sqrt(case.values["n"]))
         errors = [(float(abs(ours["info"]).max()) * 2, "info")]
-        errors += [(float(abs(r).max()) / allowed, "a residual") for r in residuals(case, given, ours)]
+        errors += [
+            (float(abs(r).max()) / allowed, "a residual") for r in residuals(case, given, ours)
+        ]
         for mine, other in zip(compared(case, ours), compared(case, theirs)):
-            errors.append((float(abs(mine[: len(other)] - other).max() / abs(other).max()) / (8 * allowed), "a value"))
+            errors.append(
+                (
+                    float(abs(mine[: len(other)] - other).max() / abs(other).max()) / (8 * allowed),
+                    "a value",
+                )
+            )
         return max((error if math.isfinite(error) else math.inf, name) for error, name in errors)
 
     return Race(family_of(case), case.name, case, ways, make_arrays, error_of)

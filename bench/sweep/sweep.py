@@ -25,7 +25,9 @@ def matching(names: list[str], patterns: list[str]) -> set[str]:
     return {name for name in names if any(fnmatch(name, each) for each in patterns or ["*"])}
 
 
-def chosen_cases(patterns: list[str], seed: int, draws: int, are_spectral: bool = False) -> list[Case]:
+def chosen_cases(
+    patterns: list[str], seed: int, draws: int, are_spectral: bool = False
+) -> list[Case]:
     draw = spectra.cases_of if are_spectral else cases_of
     cases = [case for each in swept_routines(are_spectral) for case in draw(each, seed, draws)]
     names = matching([case.name for case in cases], patterns)

@@ -111,7 +111,8 @@ def spectral(path, precision, sizes):
         routines = names(precision, "gesvd gesdd", "", "")
     elif path == "EV":
         name = precision.upper() + path
-        text = f"{name}\n{listed(orders)}3 3 1 11 4 8 2 0\n20.0\nT\n2\n2518 3899 995 397\n{name} 21\n"
+        text = f"{name}\n{listed(orders)}3 3 1 11 4 8 2 0\n20.0\nT\n2\n"
+        text += f"2518 3899 995 397\n{name} 21\n"
         routines = [precision + "geev"]
     elif path == "SEP":
         text = f"SEP\n{listed(orders)}{blocks}50.0\nT\nT\nT\n1\nSEP "

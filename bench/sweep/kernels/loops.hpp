@@ -15,6 +15,8 @@
 namespace mgpu::sweep {
 
 // By one thread, or by the main thread of a team with `parallel for`. They look for no zero pivot.
+// The main thread overwrites what it has read only after a parallel loop. Once the optimiser makes
+// a kernel SPMD, all threads repeat that read, and no barrier comes before the one thread's store.
 template <bool ByTeam> struct Loops {
   template <class Visit> static void each(Int first, Int end, Visit visit) {
     if constexpr (ByTeam) {
@@ -184,8 +186,9 @@ template <bool ByTeam> struct Loops {
       for (Int step = 0; step < a.rows(); ++step) {
         const Int k = a.is_lower() ? step : a.rows() - 1 - step;
         const Vector<T> x = op.b.column(j);
-        const T solved = x[k] = a.unit ? x[k] : divide(x[k], a.value(k, k));
+        const T solved = a.unit ? x[k] : divide(x[k], a.value(k, k));
         off_diagonal(a, k, [=](Int i) { x[i] = x[i] - a.value(i, k) * solved; });
+        x[k] = solved;
       }
     return 0;
   }
@@ -199,8 +202,8 @@ template <bool ByTeam> struct Loops {
         const Int k = a.is_lower() ? a.rows() - 1 - step : step;
         const Vector<T> x = op.b.column(j);
         const T old = x[k];
-        x[k] = a.unit ? old : a.value(k, k) * old;
         off_diagonal(a, k, [=](Int i) { x[i] = x[i] + a.value(i, k) * old; });
+        x[k] = a.unit ? old : a.value(k, k) * old;
       }
     return 0;
   }
@@ -230,9 +233,9 @@ template <bool ByTeam> struct Loops {
     const Band<T> a = op.a;
     for (Int k = 0; k < a.rows(); ++k) {
       const Real<T> root = square_root(real_part(a(k, k)));
-      a(k, k) = T(root);
       const Vector<T> below = a.matrix.column(k).part(k + 1, a.end_row(k) - k - 1);
       run(Scal<T>{T(1 / root), true, below});
+      a(k, k) = T(root);
       run(Ger<T>{T(-1), below, below.conjugates(), a.square(k + 1, below.size),
                  Symmetry::hermitian});
     }
