@@ -17,11 +17,9 @@ __device__ void reduce_to_hessenberg(const Group &group, const Geev<T> &op) {
     const Reflection<T> step = generate_reflector(group, x);
 #pragma nounroll
     for (int turn = 0; turn < 4; ++turn) {
-      const Matrix<T> c = turn == 0 ? op.a.block(0, next, n, n - next)
-                                    : (turn == 1   ? op.a
-                                       : turn == 2 ? op.left
-                                                   : op.right)
-                                          .transposed();
+      const Matrix<T> c =
+          turn == 0 ? op.a.block(0, next, n, n - next)
+                    : either(turn == 1, op.a, either(turn == 2, op.left, op.right)).transposed();
       const Reflector<T> h =
           turn == 0 ? step.h.adjoint() : Reflector<T>{x.conjugates(), step.h.tau};
       h.apply(group, c.block(next, 0, n - next, c.cols));
@@ -45,11 +43,11 @@ __device__ Int compute(const Group &group, const Geev<T> &op) {
   schur.read_values(group, op.real, op.imaginary);
   group.sync();
   const Matrix<T> none = op.a.block(0, 0, 0, 0);
-  const Geev<T> found{op.a, op.real, op.imaginary, info == 0 ? op.left : none,
-                      info == 0 ? op.right : none};
+  const Geev<T> found{op.a, op.real, op.imaginary, either(info == 0, op.left, none),
+                      either(info == 0, op.right, none)};
 #pragma nounroll
   for (int side = 0; side < 2; ++side)
-    if (const Matrix<T> basis = side == 0 ? found.left : found.right; !basis.empty()) {
+    if (const Matrix<T> basis = either(side == 0, found.left, found.right); !basis.empty()) {
       const auto vectors =
           TriangularVectors<T>::of(op, side == 0, side == 0 ? op.a.reversed() : op.a.transposed());
       vectors.solve_all(group);

@@ -158,13 +158,14 @@ private:
     const Int first = updates_all() ? 0 : begin, of_h = end - first;
     for_each_index(group, 0, Offset(of_h) + left.rows + right.rows, [&](Offset i) {
       const bool is_of_h = i < of_h, is_of_left = i - of_h < left.rows;
-      visit({is_of_h      ? h.address(first + i, 0)
-             : is_of_left ? left.address(i - of_h, 0)
-                          : right.address(i - of_h - left.rows, 0),
-             h.cols,
-             is_of_h      ? h.col_stride
-             : is_of_left ? left.col_stride
-                          : right.col_stride});
+      // By value, since a choice among the members would put the whole problem into scratch.
+      const auto choose = [=](auto in_h, auto in_left, auto in_right) {
+        return select(is_of_h, in_h, select(is_of_left, in_left, in_right));
+      };
+      const Offset row = choose(first + i, i - of_h, i - of_h - left.rows);
+      visit({choose(h.data, left.data, right.data) +
+                 row * choose(h.row_stride, left.row_stride, right.row_stride),
+             h.cols, choose(h.col_stride, left.col_stride, right.col_stride)});
     });
   }
 

@@ -8,6 +8,16 @@
 
 namespace mgpu::geev_impl {
 
+// Member by member, since a choice of whole views would keep the operation in AMD's scratch memory.
+template <class T> constexpr Matrix<T> either(bool condition, Matrix<T> a, Matrix<T> b) {
+  return {select(condition, a.data, b.data),
+          select(condition, a.rows, b.rows),
+          select(condition, a.cols, b.cols),
+          select(condition, a.row_stride, b.row_stride),
+          select(condition, a.col_stride, b.col_stride),
+          select(condition, a.conjugated, b.conjugated)};
+}
+
 // The vectors of t form the upper triangle x, which may be the transpose of t's lower one: t's
 // diagonal is read from the values, and x(k, k + 1) of a conjugate pair is 0 and is not touched.
 template <class T> struct TriangularVectors {
@@ -168,7 +178,7 @@ template <ThreadGroup Group, class T>
 __device__ void finish(const Group &group, const Geev<T> &op, Real<T> factor) {
 #pragma nounroll
   for (int side = 0; side < 2; ++side)
-    normalise<Group, T>(group, side == 0 ? op.left : op.right, op.imaginary);
+    normalise<Group, T>(group, either(side == 0, op.left, op.right), op.imaginary);
   constexpr Real<T> least = Limits<Real<T>>::smallest_normal * Limits<Real<T>>::epsilon;
   for_each_index(group, 0, op.real.size, [&](Offset k) {
     op.real[k] *= factor;
