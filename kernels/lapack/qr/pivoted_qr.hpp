@@ -11,7 +11,9 @@ template <class T> struct Geqp3 {
   Int *columns;
   Vector<T> taus;
 
-  constexpr Offset breadth() const { return breadth_of_columns(a.rows, a.cols); }
+  constexpr Offset breadth() const {
+    return max(breadth_of_columns(a.rows, a.cols), Offset(a.rows) * a.cols / 16);
+  }
 };
 
 } // namespace mgpu

@@ -1,4 +1,4 @@
-// The routines for matrices that may be singular: indefinite solves, gelsd, and condition
+// The routines for matrices that may be singular: indefinite solves, gelsd, geqp3, and condition
 // estimates.
 #include "tests/support/comparison.hpp"
 #include "tests/support/property.hpp"
@@ -63,6 +63,18 @@ TEST_P(RankPropertyTest, LeastSquaresFindsTheRankAtAnyScale) {
     EXPECT_TRUE(is_within(p, Full(after["s"]), values, [&](Int, Int) { return values(0); }));
     EXPECT_TRUE(is_within(p, Full(n, 2, after["b"]), x,
                           [&](Int, Int) { return condition * condition * two_to(of_b) / least; }));
+    return true;
+  });
+}
+
+// A whole GPU gives the first shape's columns a block each, and the second's all its threads.
+TEST_P(RankPropertyTest, TallColumnsArePivotedAsByNetlib) {
+  for_cases({"geqp3"}, 2, [&](const Routine &routine, HardMatrices &) {
+    const Int rows = !site.launches_kernels ? 70 : round % 2 == 0 ? 1100 : 12500;
+    Problem p = problem(routine, {{"m", rows}, {"n", rows > 1100 ? 2 : 5}});
+    p["a"].fill([&](Int i, Int j) { return p["a"](i, j) * Wide(1 + j); });
+    p["jpvt"].fill([](Int, Int) { return Wide(0); });
+    EXPECT_TRUE(agrees(by_mgpu(p), by_netlib(p))) << p.describe();
     return true;
   });
 }
