@@ -71,4 +71,4 @@ def cases_of(routine: Routine, seed: int, draws: int) -> Iterator[Case]:
             if not batch and row.key in (*GEEV, "geqp3", "gelsd"):  # whose peers take seconds
                 n = max(64, n // 3)
             case = Case(routine, batch, 1, values_of(row, n, draw, bool(batch)))
-            yield replace(case, count=min(50000, (1 << 22) // (n * n))) if batch else case
+            yield replace(case, count=min(20000, (1 << 22) // (n * n))) if batch else case

@@ -120,6 +120,13 @@ def residuals(case: Case, given: Arrays, ours: Arrays) -> list[Array]:
     return eigen_residuals(case, given, ours) if is_eigen and wants_vectors else []
 
 
+def change_of_norm(case: Case, given: Arrays, found: Arrays) -> float:
+    """Singular values have their matrix's Frobenius norm."""
+    of_values = cupy.linalg.norm(found["s"], axis=1)
+    norms = cupy.linalg.norm(matrices(case, given, "a")[: len(of_values)], axis=(1, 2))
+    return float(abs(of_values / norms - 1).max())
+
+
 def compared(case: Case, arrays: Arrays) -> list[Array]:
     """What a peer must agree on."""
     key, values = case.routine.row.key, case.values
@@ -153,13 +160,14 @@ def race_of(library: str, case: Case) -> Race:
         errors += [
             (float(abs(r).max()) / allowed, "a residual") for r in residuals(case, given, ours)
         ]
-        for mine, other in zip(compared(case, ours), compared(case, theirs)):
-            errors.append(
-                (
-                    float(abs(mine[: len(other)] - other).max() / abs(other).max()) / (8 * allowed),
-                    "a value",
-                )
-            )
+        pairs = list(zip(compared(case, ours), compared(case, theirs)))
+        if case.routine.row.key in SVD:
+            errors.append((change_of_norm(case, given, ours) / allowed, "the norm of the values"))
+            # gesvdp can shift the values of a nearly singular matrix by many times its norm.
+            pairs = [] if change_of_norm(case, given, theirs) > 0.5 else pairs
+        for mine, other in pairs:
+            difference = abs(mine[: len(other)] - other).max() / abs(other).max()
+            errors.append((float(difference) / (8 * allowed), "a value"))
         return max((error if math.isfinite(error) else math.inf, name) for error, name in errors)
 
     return Race(family_of(case), case.name, case, ways, make_arrays, error_of)

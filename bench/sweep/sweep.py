@@ -74,7 +74,8 @@ def write_programs(folder: Path, programs: list[Program]) -> None:
 
 
 def measure(options: argparse.Namespace, cases: list[Case], programs: list[Program]) -> int:
-    from in_kernels import races_of  # these need CuPy, which --list does not
+    import cupy  # which --list does not need
+    from in_kernels import races_of
     from libraries import Unsupported
     from racing import WrongResult, host_race, run
     from spectral_races import race_of
@@ -86,6 +87,7 @@ def measure(options: argparse.Namespace, cases: list[Case], programs: list[Progr
     count = len(races)
     while races:
         race = races.pop(0)  # which frees the last one's arrays
+        cupy.get_default_memory_pool().free_all_blocks()  # or a peer's workspace starves mgpu
         try:
             timings.append(Timing(race.family, race.name, race.case.description, *run(race)))
         except (WrongResult, Unsupported, MemoryError) as error:
