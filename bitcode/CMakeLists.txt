@@ -29,8 +29,8 @@ include(archive/Members.cmake)
 add_library(mgpu_headers INTERFACE)
 add_library(mgpu::mgpu_headers ALIAS mgpu_headers)
 set(headers mgpu_types.h mgpu.hpp mgpu/batch.hpp mgpu/blas.hpp mgpu/call.hpp mgpu/extensions.hpp
-    mgpu/lapack.hpp mgpu/rules.hpp mgpu/scopes.hpp mgpu/sparse.hpp mgpu/standard_types.h
-    mgpu/spectral.hpp mgpu/views.hpp)
+    mgpu/indefinite.hpp mgpu/lapack.hpp mgpu/rules.hpp mgpu/scopes.hpp mgpu/sparse.hpp
+    mgpu/standard_types.h mgpu/spectral.hpp mgpu/views.hpp)
 list(TRANSFORM headers PREPEND ${root}/frontends/include/)
 target_sources(mgpu_headers INTERFACE
   FILE_SET HEADERS BASE_DIRS ${root}/frontends/include FILES ${headers}
