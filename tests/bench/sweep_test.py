@@ -1,6 +1,5 @@
 """The sweep's cases, programs and record: COMPILER GENERATED. Running it needs a GPU."""
 
-import re
 import subprocess
 import sys
 import tempfile
@@ -35,18 +34,11 @@ class Cases(unittest.TestCase):
             self.assertTrue(spectral_peers.peer_of(case.routine.row, case.batch), case.name)
             self.assertGreater(case.bytes_touched(), 0, case.name)
 
-    def test_the_manual_names_exactly_what_the_record_lacks(self):
-        timings = results.read_timings(ROOT / "bench/results/h100-sweep.csv")
-        recorded = {timing.routine for timing in timings}
-        self.assertLessEqual(recorded, {case.name for case in self.cases})
-        lacking = {
-            (case.batch or "single", case.routine.family)
-            for case in self.cases
-            if case.name not in recorded
-        }
-        manual = (ROOT / "docs/performance.md").read_text()
-        rows = re.findall(r"^\| Not timed, (\w+) \| (.*) \|$", manual, re.MULTILINE)
-        self.assertEqual({(kind, name) for kind, row in rows for name in row.split(", ")}, lacking)
+    def test_the_records_have_each_routine_and_batch(self):
+        for name, are_spectral in (("sweep", False), ("spectra", True)):
+            timings = results.read_timings(ROOT / f"bench/results/h100-{name}.csv")
+            cases = sweep.chosen_cases([], 1, 3, are_spectral)
+            self.assertEqual({each.routine for each in timings}, {case.name for case in cases})
 
     def test_a_seed_decides_the_shapes(self):
         def shapes(seed):
