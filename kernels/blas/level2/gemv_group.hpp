@@ -13,7 +13,20 @@ __device__ T row_times_vector(const Group &part, const Gemv<T> &op, Int i) {
   if (op.symmetry == Symmetry::none) {
     const Vector<const T> row = a.matrix.row(i);
     const auto add = [&](T sum, Offset j) { return multiply_add(row.value(j), op.x[j], sum); };
-    return fold<64 / sizeof(T)>(part, a.first_col(i), a.end_col(i), T(0), add, plus);
+    if (is_thread<Group> || part.size() == 1)
+      return fold<64 / sizeof(T)>(part, a.first_col(i), a.end_col(i), T(0), add, plus);
+    // A lane often has fewer terms than one round of fold's unrolled loop.
+    struct Factors {
+      T a, x;
+    };
+    T sum = T(0);
+    read_ahead<64 / sizeof(T), Unsigned>(
+        Unsigned(a.first_col(i)) + part.rank(), a.end_col(i), part.size(),
+        [&](Unsigned j) { return Factors{by_parts(row[j]), by_parts(op.x[j])}; },
+        [&](Unsigned /*j*/, const Factors &read) {
+          sum = multiply_add(a.matrix.as_read(read.a), read.x, sum);
+        });
+    return part.reduce(sum, plus);
   }
   const auto add = [&](T sum, Offset j) {
     return multiply_add(mirrored_value(a, op.symmetry, i, j), op.x[j], sum);

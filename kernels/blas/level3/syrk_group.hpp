@@ -17,7 +17,9 @@ __device__ Int compute(const Group &group, const SyrkDiagonal<T> &blocks) {
     const bool is_real = op.symmetry == Symmetry::hermitian && i == j;
     T value = op.beta == T(0) ? T(0) : by_parts(op.c(i, j));
     value = select(is_real, T(real_part(value)), value);
-#pragma nounroll
+    // Unrolled, a thread's constant sizes and strides fold in each term.
+    constexpr int unrolled = is_thread<Group> ? 2 : 1;
+#pragma unroll unrolled
     for (int which = 0; which < op.terms(); ++which) {
       const Gemm<T> term = op.term(which, {Int(i), 1}, {Int(j), 1});
       T sum = T(0);
