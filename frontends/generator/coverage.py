@@ -28,7 +28,6 @@ A description leads to the routine's entry in the reference. Every routine below
 The last column tells how a call on the whole GPU runs. *Kernels* are written for it. *Steps* are
 a sequence of other operations, in blocks where gemm can do the bulk. *Grid* is the team's code on
 all of the GPU's threads, which is not tuned. *Thread* is work for one.
-gesvd gets a team for every 256 rows at most.
 *Vendor* marks what the [vendor backend](backends.md#the-vendor-backend) hands over.
 *Strided* and *grouped* are the [batches](batches.md) that a host call has.
 """
