@@ -74,6 +74,12 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachGpu);
 
 class EachVendor : public EachGpu {};
 
+TEST_P(EachVendor, AThreadFindsThreeAxesInRegisters) {
+  link(GetParam(), "programs/fixed_axes.c" + pkg_config);
+  EXPECT_EQ(calls(), 0);
+  EXPECT_EQ(scratch_bytes_of_kernels(GetParam()), std::vector{0});
+}
+
 TEST_P(EachVendor, NamesStayUndefinedUntilTheLink) {
   succeed(compiler(GetParam()) + "-c programs/any_size.c");
   EXPECT_THAT(succeed("nm any_size.o"),
