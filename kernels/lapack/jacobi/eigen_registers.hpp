@@ -20,7 +20,7 @@ template <class T> MGPU_EARLY_INLINE __device__ Int solve_order_three(const Syev
     size = larger(larger(size, abs1(d[k])),
                   larger(abs1(real_part(above[k])), abs1(imaginary_part(above[k]))));
   }
-  const Scale<R> scale = scale_into_range(size, SafeRange<R>::spectral_low);
+  const Scale<R> scale = scale_for_rotations(size);
 #pragma unroll
   for (int k = 0; k < 3; ++k) {
     d[k] *= is_finite(size) ? scale.in : R(__builtin_nanf(""));

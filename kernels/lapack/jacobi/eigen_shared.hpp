@@ -30,7 +30,7 @@ template <class T, int Threads> struct JacobiEigenKernel : JacobiKernel<Syev<T>,
                       reinterpret_cast<Rotation *>(&a(0, 2 * players))};
 
     const R size = group.reduce(has_problem ? load(group, op, own) : 0, larger);
-    const Scale<R> scale = scale_into_range(size, SafeRange<R>::spectral_low);
+    const Scale<R> scale = scale_for_rotations(size);
     bool is_done = !has_problem || !is_finite(size);
     for (int j = 0; j < n && !is_done && scale.in != 1; ++j)
       for_each_index(group, j, n, [&](int i) { a(i, j) = a(i, j) * scale.in; });

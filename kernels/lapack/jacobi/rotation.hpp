@@ -2,10 +2,18 @@
 #pragma once
 
 #include "kernels/numerics/lengths.hpp"
+#include "kernels/numerics/scaling.hpp"
 
 namespace mgpu::jacobi_impl {
 
 constexpr int most_sweeps = 40;
+
+// Subnormal elements get no rotation. So a matrix is lifted by 1 / epsilon where it has the room,
+// and a block near underflow keeps its digits.
+template <class R> __device__ Scale<R> scale_for_rotations(R size) {
+  const R lifted = min(size / Limits<R>::epsilon, SafeRange<R>::high / 4);
+  return scale_into_range(size, max(lifted, SafeRange<R>::spectral_low));
+}
 
 // The columns of J = [c, s; -conjugate(s), c] are the eigenvectors of the Hermitian matrix [first,
 // above; conjugate(above), second]. Its eigenvalues are first - moved and second + moved.
