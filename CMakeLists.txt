@@ -1,18 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
 project(mgpu VERSION 0.1.0 DESCRIPTION "Vendor-neutral GPU math library" LANGUAGES C CXX)
 
-set(MGPU_TARGETS "host;gfx90a;gfx942;gfx1100;sm_80;sm_90" CACHE STRING
-    "The targets to build. A GPU target brings its vendor's generic image along.")
+set(MGPU_TARGETS default CACHE STRING
+    "The targets to build: host, rows of backends/runtime/gpu_targets.hpp, or default")
 set(MGPU_ROUTINES "" CACHE STRING "The routines to build, such as dgemm or getrf, if not all")
 set(MGPU_FLANG "" CACHE STRING "flang 22, if Fortran is to call mgpu inside kernels")
 set(MGPU_OPENMP_19 "" CACHE PATH
     "LLVM 19's OpenMP libraries for links by a later LLVM, if they are not in llvm-19 beside it")
 set(MGPU_CUDA_PATH "" CACHE PATH "A CUDA 12 toolkit, needed for the NVIDIA targets")
-set(MGPU_ROCM_PATH /usr CACHE PATH "The prefix of HIP's and rocPRIM's headers, for the AMD targets")
-set(MGPU_OCML /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode/ocml.bc CACHE FILEPATH
-    "AMD's math library, which goes into the archive for the AMD targets")
-set(MGPU_OCML_LICENSE /usr/share/doc/rocm-device-libs/copyright CACHE FILEPATH
-    "Its licence, which is installed beside mgpu's")
+set(MGPU_ROCM_PATH /usr CACHE PATH "The prefix of ocml and of HIP's and rocPRIM's headers, for the AMD targets")
+set(MGPU_OCML "" CACHE FILEPATH "AMD's math library for the AMD targets, if not MGPU_ROCM_PATH's")
+set(MGPU_OCML_LICENSE "" CACHE FILEPATH "Its licence, which is installed beside mgpu's")
 set(MGPU_PROGRAM_TARGET host CACHE STRING
     "Where the demo, the benchmark and the GPU tests run: host, or any architecture such as sm_86")
 set(MGPU_GPU_TEST_PRECISIONS "s;d;c;z" CACHE STRING
@@ -27,6 +25,7 @@ option(BUILD_TESTING "Build the tests" OFF)
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Images.cmake)
+include(cmake/CodeObjects.cmake)
 include(cmake/OffloadProgram.cmake)
 include(cmake/UseBackend.cmake)
 

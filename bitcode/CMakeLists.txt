@@ -19,7 +19,8 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 set(images ${PROJECT_BINARY_DIR}/images)
 file(GLOB generator ${root}/frontends/generator/*.py ${root}/frontends/routines/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator}
-             ${root}/kernels/operations.toml ${root}/frontends/libm/functions.toml)
+             ${root}/kernels/operations.toml ${root}/frontends/libm/functions.toml
+             ${root}/frontends/host/vendor/functions.toml)
 execute_process(COMMAND ${Python3_EXECUTABLE} -B ${root}/frontends/generator/generate.py
                         ${root} ${generated} ${code_targets} --routines ${mgpu_routines}
                 COMMAND_ERROR_IS_FATAL ANY)
@@ -67,11 +68,11 @@ function(mgpu_add_selector backend name)
 endfunction()
 
 mgpu_add_selector(reference reference ${host_device} ${vendors})
-foreach(target IN LISTS mgpu_targets)
+foreach(target IN LISTS host_device mgpu_link_targets)
   mgpu_add_selector(reference reference_${target} ${target})
 endforeach()
 mgpu_add_selector(fast fast ${vendors})
-foreach(target IN LISTS mgpu_gpu_targets)
+foreach(target IN LISTS mgpu_link_targets)
   mgpu_add_selector(fast fast_${target} ${target})
 endforeach()
 

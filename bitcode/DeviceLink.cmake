@@ -25,8 +25,10 @@ target_include_directories(mgpu_headers INTERFACE $<BUILD_INTERFACE:${headers}>
 # With -B for this folder, the device link loads the plugin.
 set(link_folder ${PROJECT_BINARY_DIR}/lib/mgpu)
 set(installed_link_folder ${CMAKE_INSTALL_LIBDIR}/mgpu)
-configure_file(driver/clang-linker-wrapper.in ${link_folder}/clang-linker-wrapper @ONLY)
-install(PROGRAMS ${link_folder}/clang-linker-wrapper DESTINATION ${installed_link_folder})
+foreach(name IN ITEMS clang-linker-wrapper find-plugin)
+  configure_file(driver/${name}.in ${link_folder}/${name} @ONLY)
+  install(PROGRAMS ${link_folder}/${name} DESTINATION ${installed_link_folder})
+endforeach()
 foreach(name IN ITEMS ld.lld clang-nvlink-wrapper)
   configure_file(driver/device-linker ${link_folder}/device/${name} COPYONLY)
   install(PROGRAMS driver/device-linker DESTINATION ${installed_link_folder}/device RENAME ${name})
@@ -73,6 +75,21 @@ endif()
 
 file(GLOB plugin_sources CONFIGURE_DEPENDS plugin/*.cpp plugin/*/*.cpp compat/*.cpp)
 list(FILTER plugin_sources EXCLUDE REGEX "_host\\.cpp$")
+
+# Its source, and the command that builds that for another LLVM.
+file(GLOB shipped CONFIGURE_DEPENDS plugin/*.hpp plugin/*/*.hpp compat/repairs.hpp
+     ${root}/backends/core/*.hpp ${root}/backends/device/*.hpp ${root}/backends/openmp/kernel_kind.hpp
+     ${root}/backends/host/device/*.hpp ${root}/backends/openmp/runtime.hpp)
+foreach(file IN LISTS plugin_sources shipped)
+  cmake_path(GET file PARENT_PATH folder)
+  file(RELATIVE_PATH folder ${root} ${folder})
+  install(FILES ${file} DESTINATION ${installed_link_folder}/plugin-source/${folder})
+endforeach()
+set(plugin_flags "-std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden \
+'-DMGPU_VERSION=\"${PROJECT_VERSION}\"' '-DMGPU_TARGET_HEADER=<backends/host/device/target.hpp>'")
+file(RELATIVE_PATH link_folder_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/mgpu)
+configure_file(driver/mgpu-build-plugin.in mgpu-build-plugin @ONLY)
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/mgpu-build-plugin TYPE BIN)
 
 # A plugin for each LLVM. It takes that LLVM's symbols from the program that loads it.
 foreach(llvm IN LISTS mgpu_plugin_llvms)

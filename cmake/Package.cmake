@@ -50,7 +50,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_DESCRIPTION "BLAS, LAPACK and libm inside OpenMP, HIP and CUDA kernels, bound at \
 link time,\nand on the whole GPU from host calls.")
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.34), libstdc++6 (>= 12), zlib1g, binutils")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.34), libstdc++6 (>= 12), liblzma5, binutils")
   # Debian allows one OpenMP runtime at a time, and apt must not remove the user's for these.
   set(or_another "| libomp5-13 | libomp5-14 | libomp5-15 | libomp5-16")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS

@@ -14,8 +14,37 @@ if(given_options)
   message(FATAL_ERROR "Unknown option ${given_options}. The options are ${choices}.")
 endif()
 
-set(known_targets host gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200 sm_80 sm_90)
-string(REGEX MATCHALL "[^;, ]+" mgpu_targets "${MGPU_TARGETS}")
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^(19|2[0-2])\\.")
+  message(FATAL_ERROR "mgpu builds with clang 19 to 22, not ${CMAKE_CXX_COMPILER_ID} "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Run scripts/setup, then cmake --preset default.")
+endif()
+string(REGEX MATCH "^[0-9]+" mgpu_llvm_major ${CMAKE_CXX_COMPILER_VERSION})
+set(newest_llvm ${mgpu_llvm_major})
+if(MGPU_FLANG)
+  set(newest_llvm 22)
+endif()
+
+# Sets mgpu_family_TARGET and mgpu_least_llvm_TARGET for each row of the table of GPUs.
+set(table ${PROJECT_SOURCE_DIR}/backends/runtime/gpu_targets.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+file(READ ${table} text)
+set(row "\"([^\"]+)\", Gpu::([a-z0-9_]+), ([0-9]+), Built::([a-z_]+)")
+string(REGEX MATCHALL ${row} rows "${text}")
+set(known_targets host)
+set(default_targets host)
+foreach(text IN LISTS rows)
+  string(REGEX MATCH ${row} text ${text})
+  list(APPEND known_targets ${CMAKE_MATCH_1})
+  set(mgpu_family_${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
+  set(mgpu_least_llvm_${CMAKE_MATCH_1} ${CMAKE_MATCH_3})
+  if(CMAKE_MATCH_4 STREQUAL "by_default" AND CMAKE_MATCH_3 LESS_EQUAL newest_llvm)
+    list(APPEND default_targets ${CMAKE_MATCH_1})
+  endif()
+endforeach()
+list(REMOVE_ITEM known_targets nvptx)
+
+string(REPLACE default "${default_targets}" mgpu_targets "${MGPU_TARGETS}")
+string(REGEX MATCHALL "[^;, ]+" mgpu_targets "${mgpu_targets}")
 list(REMOVE_DUPLICATES mgpu_targets)
 set(unknown_targets ${mgpu_targets})
 list(REMOVE_ITEM unknown_targets ${known_targets})
@@ -23,6 +52,16 @@ if(unknown_targets OR NOT mgpu_targets)
   list(JOIN known_targets ", " choices)
   message(FATAL_ERROR "Unknown target '${unknown_targets}' in MGPU_TARGETS. The targets are ${choices}.")
 endif()
+set(mgpu_families "")
+foreach(target IN LISTS mgpu_targets)
+  list(APPEND mgpu_families ${mgpu_family_${target}})
+  if(mgpu_least_llvm_${target} GREATER newest_llvm)
+    message(FATAL_ERROR "${target} needs clang ${mgpu_least_llvm_${target}} or later, since earlier ones "
+                        "lack it or make wrong code for it. Run scripts/setup fortran and give "
+                        "-DMGPU_FLANG=flang-22, which has clang 22 beside it, or take ${target} out of "
+                        "MGPU_TARGETS.")
+  endif()
+endforeach()
 
 string(REGEX MATCHALL "[^;, ]+" mgpu_routines "${MGPU_ROUTINES}")
 if(mgpu_routines AND ((BUILD_TESTING AND PROJECT_IS_TOP_LEVEL) OR MGPU_BUILD_INFO
@@ -36,11 +75,10 @@ list(FILTER mgpu_amd_targets INCLUDE REGEX "^gfx")
 set(mgpu_nvidia_targets ${mgpu_targets})
 list(FILTER mgpu_nvidia_targets INCLUDE REGEX "^sm_")
 set(mgpu_gpu_targets ${mgpu_amd_targets} ${mgpu_nvidia_targets})
+# Those that a user's link can name. AMD's generic code objects serve only host calls.
+set(mgpu_link_targets ${mgpu_gpu_targets})
+list(FILTER mgpu_link_targets EXCLUDE REGEX "-generic$")
 
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^(19|22)\\.")
-  message(FATAL_ERROR "mgpu builds with clang 19 or 22, not ${CMAKE_CXX_COMPILER_ID} "
-                      "${CMAKE_CXX_COMPILER_VERSION}. Run scripts/setup, then cmake --preset default.")
-endif()
 file(REAL_PATH ${CMAKE_CXX_COMPILER} clang)
 cmake_path(GET clang PARENT_PATH mgpu_llvm_bin)
 cmake_path(GET mgpu_llvm_bin PARENT_PATH mgpu_llvm_root)
@@ -53,10 +91,20 @@ if(mgpu_nvidia_targets AND NOT EXISTS "${MGPU_CUDA_PATH}/bin/ptxas")
                       "('${MGPU_CUDA_PATH}') has no bin/ptxas. Run scripts/setup, or take the sm_ "
                       "targets out of MGPU_TARGETS.")
 endif()
+# Where ROCm, conda and Debian keep them.
+find_file(mgpu_ocml ocml.bc PATHS ${MGPU_ROCM_PATH} NO_DEFAULT_PATH NO_CACHE
+          PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
+find_file(mgpu_ocml_license NAMES LICENSE.TXT copyright PATHS ${MGPU_ROCM_PATH} NO_DEFAULT_PATH NO_CACHE
+          PATH_SUFFIXES share/doc/ROCm-Device-Libs share/doc/rocm-device-libs)
 foreach(option IN ITEMS MGPU_OCML MGPU_OCML_LICENSE)
-  if(mgpu_amd_targets AND NOT EXISTS "${${option}}")
-    message(FATAL_ERROR "The AMD targets need ocml from AMD's device libraries, and ${option} "
-                        "('${${option}}') does not exist. Run scripts/setup, or name the file.")
+  string(TOLOWER ${option} file)
+  if(${option})
+    set(${file} ${${option}})
+  endif()
+  if(mgpu_amd_targets AND NOT EXISTS "${${file}}")
+    message(FATAL_ERROR "The AMD targets need ocml from AMD's device libraries, and its licence. Neither "
+                        "${option} ('${${option}}') nor MGPU_ROCM_PATH ('${MGPU_ROCM_PATH}') leads to "
+                        "that file. Run scripts/setup, or set one of them.")
   endif()
 endforeach()
 
@@ -79,14 +127,9 @@ foreach(llvm IN LISTS mgpu_plugin_llvms)
   endif()
 endforeach()
 
-# Clang 19 omits the waits for gfx12's hazards (llvm-project 100067, 118750). Its bitcode is right.
 set(mgpu_clang_22 "")
-if(CMAKE_CXX_COMPILER_VERSION MATCHES "^22\\.")
+if(mgpu_llvm_major EQUAL 22)
   set(mgpu_clang_22 ${CMAKE_CXX_COMPILER})
-elseif(MGPU_FLANG AND EXISTS ${mgpu_flang_root}/bin/clang++)
+elseif(MGPU_FLANG)
   set(mgpu_clang_22 ${mgpu_flang_root}/bin/clang++)
-elseif(mgpu_targets MATCHES "gfx12")
-  message(FATAL_ERROR "gfx1200 needs clang 22, since clang 19 makes wrong code for it. Run "
-                      "scripts/setup fortran and give -DMGPU_FLANG=flang-22, which has clang 22 "
-                      "beside it, or take gfx1200 out of MGPU_TARGETS.")
 endif()

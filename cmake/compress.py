@@ -1,14 +1,20 @@
-"""Compresses each code object, NAME.SUFFIX, into NAME.
+"""usage: compress.py PACK STEM.TARGET.SUFFIX...
 
-The format is what backends/runtime/stream/code_object.cpp reads: both sizes, then zlib's bytes.
+Compresses the code objects of a routine as one, since those of a vendor's targets are much alike.
+backends/runtime/stream/code_object.cpp reads the pack: three sizes, a row for each target, and xz.
 """
 
+import lzma
 import struct
 import sys
-import zlib
+from pathlib import Path
 
-for path in sys.argv[1:]:
-    with open(path, "rb") as source, open(path.rpartition(".")[0], "wb") as output:
-        code = source.read()
-        packed = zlib.compress(code, level=9)
-        output.write(struct.pack("=QQ", len(code), len(packed)) + packed)
+pack, *paths = map(Path, sys.argv[1:])
+rows, codes = b"", b""
+for path in paths:
+    code = path.read_bytes()
+    rows += struct.pack("=24sQQ", path.name.split(".")[1].encode(), len(codes), len(code))
+    codes += code
+filters = [{"id": lzma.FILTER_LZMA2, "preset": 5, "dict_size": max(len(codes), 4096)}]
+packed = lzma.compress(codes, check=lzma.CHECK_NONE, filters=filters)
+pack.write_bytes(struct.pack("=QQQ", len(paths), len(codes), len(packed)) + rows + packed)

@@ -6,11 +6,12 @@ amd_gpu() { amdgpu-arch-19 2>/dev/null | sed -n 1p || true; }
 
 # The entry of MGPU_TARGETS that serves an architecture. Each brings its vendor's generic image.
 target_for() {
-  case $1 in
-    sm_8?) echo sm_80 ;;
-    sm_*) echo sm_90 ;;
-    *) echo "$1" ;;
-  esac
+  local name pattern
+  while read -r name pattern; do
+    # shellcheck disable=SC2053 # a pattern
+    [[ $1 != $pattern ]] || { echo "${name/nvptx/sm_90}" && return; }
+  done < <(sed -nE 's/^ *\{"([^"]+)", Gpu::.* "([^"]+)"\}.*/\1 \2/p' backends/runtime/gpu_targets.hpp)
+  echo "$1"
 }
 
 # build_program NAME ARCHITECTURE OPTION...: builds it in build/NAME-ARCHITECTURE, for that target alone.

@@ -23,9 +23,14 @@ struct GpuTraits {
   TileChoice real_single, real_double, complex;
 };
 
-// The AMD rows fit 64 KiB of LDS, spill nothing, and give each SIMD two waves or more.
+// The AMD rows fit the LDS, spill nothing, and give each SIMD two waves or more.
 constexpr GpuTraits traits_of(Gpu gpu) {
   switch (gpu) {
+  case Gpu::gfx900: // has no MFMA
+    return {64,
+            {{64, 64, 8, 2, 2, 2}, {32, 32, 8, 2, 2, 2}},
+            {{64, 64, 8, 2, 2, 2}, {32, 32, 8, 2, 2, 2}},
+            {{64, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
   case Gpu::gfx908: // has no MFMA for double, so those accumulators need VGPRs
     return {64,
             {{128, 64, 8, 2, 2, 2}, {64, 64, 16, 2, 2, 2}},
@@ -37,9 +42,12 @@ constexpr GpuTraits traits_of(Gpu gpu) {
             {{128, 128, 8, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},
             {{128, 128, 8, 2, 4, 2}, {64, 64, 8, 2, 2, 2}},
             {{64, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
+  case Gpu::gfx950: // its 160 KiB take slabs of twice the depth, which halves the barriers
+    return {64,
+            {{128, 128, 16, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},
+            {{128, 128, 16, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},
+            {{64, 64, 16, 2, 4, 2}, {32, 32, 16, 2, 2, 2}}};
   case Gpu::gfx1030:
-  case Gpu::gfx1100:
-  case Gpu::gfx1200:
     return {32,
             {{128, 128, 8, 2, 2, 4}, {64, 32, 8, 2, 2, 2}},
             {{64, 64, 8, 2, 2, 4}, {32, 32, 8, 2, 2, 2}},
@@ -49,7 +57,7 @@ constexpr GpuTraits traits_of(Gpu gpu) {
             {{128, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}},
             {{128, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}},
             {{64, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
-  case Gpu::sm_80: // also runs on sm_86 and sm_89, which have 99 KiB
+  case Gpu::sm_80: // also runs on sm_86, sm_89 and sm_120, which have 99 KiB
     return {32,
             {{128, 64, 16, 3, 2, 2}, {64, 64, 16, 3, 2, 2}},
             {{128, 64, 16, 3, 2, 2}, {64, 64, 16, 3, 2, 2}},

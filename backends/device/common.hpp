@@ -41,6 +41,18 @@ template <int Bytes> __device__ void *team_memory() {
   return (void *)memory;
 }
 
+template <class N> __device__ N fetch_add(N *counter, N value) {
+  return __scoped_atomic_fetch_add(counter, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+template <class N> __device__ N compare_and_swap(N *word, N expected, N desired) {
+  __scoped_atomic_compare_exchange_n(word, &expected, desired, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  return expected;
+}
+__device__ inline void set_bits(uint32_t *word, uint32_t bits) {
+  __scoped_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
 template <class T> __device__ T *in_global_memory(uintptr_t address) {
   return (T *)(__attribute__((address_space(1))) T *)address;
 }

@@ -82,10 +82,12 @@ __device__ inline int calling_lanes();
 // The number of the wave's lanes that have not left the kernel. All of them must call.
 __device__ inline int lanes_not_exited();
 
-// Whether all lanes of the wave are active at this call. The next three functions need that.
+// Whether all lanes of the wave are active at this call. The next four functions need that.
 __device__ inline bool whole_wave_calls();
 __device__ inline int lane_number();
 __device__ inline bool vote_all(bool fact);
+// A bit for each lane where the fact holds.
+__device__ inline uint64_t ballot(bool fact);
 // Each lane names its own source lane.
 __device__ inline uint32_t shuffle(uint32_t value, int source_lane);
 
@@ -100,6 +102,8 @@ __device__ inline void block_barrier();
 __device__ inline bool try_barrier_of_waves(int threads);
 // A memory fence at block scope.
 __device__ inline void block_fence();
+// Lets other waves run for about 100 ns, in a loop that waits for them.
+__device__ inline void pause();
 // A number that differs from those of earlier launches.
 __device__ inline uint64_t launch_number();
 
@@ -111,6 +115,11 @@ template <int Bytes> __device__ void *team_memory();
 
 // The shared memory that a whole-GPU kernel's BlockShape asks for, aligned to 16 bytes.
 template <int Bytes> __device__ void *block_memory();
+
+// Relaxed atomics on integers in global or shared memory. The first two return the old value.
+template <class N> __device__ N fetch_add(N *counter, N value);
+template <class N> __device__ N compare_and_swap(N *word, N expected, N desired);
+__device__ inline void set_bits(uint32_t *word, uint32_t bits);
 
 // Atomics that synchronise at device scope.
 __device__ inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value);

@@ -7,23 +7,9 @@ namespace mgpu {
 
 constexpr int max_devices = 64;
 
-// Whether MGPU_TARGETS asked for it. The build generates the definition.
-bool is_built(Gpu gpu);
-
-struct Image {
-  Gpu gpu;
-  const void *bytes;
-};
-
 struct RoutineCode {
-  const void *images[gpu_count]; // null for a GPU that is not built
+  const void *amdgpu, *nvptx; // each vendor's code objects, or null if it has no target
   void *loaded[max_devices];
-
-  static constexpr RoutineCode of(auto... built) {
-    RoutineCode code = {};
-    ((code.images[int(built.gpu)] = built.bytes), ...);
-    return code;
-  }
 };
 
 struct KernelCode {
@@ -39,10 +25,9 @@ struct KernelCode {
 #define MGPU_STRING_(a) #a
 #define MGPU_STRING(a) MGPU_STRING_(a)
 
-// Embeds the file that the build made for the routine and GPU, such as mgpu_dgemm.sm_90.
-#define MGPU_EMBED(gpu)                                                                            \
+// Embeds the pack that the build made for the routine and vendor, such as mgpu_dgemm.nvptx.
+#define MGPU_EMBED(vendor)                                                                         \
   asm(".pushsection .rodata." MGPU_STRING(                                                         \
-      MGPU_ROUTINE) ",\"a\"\n.balign 64\nmgpu_image_" #gpu ":\n"                                   \
-                    ".incbin \"" MGPU_STRING(MGPU_ROUTINE) "." #gpu "\"\n.popsection");            \
-  extern "C" __attribute__((visibility("hidden"))) const char mgpu_image_##gpu[];
-#define MGPU_IMAGE(gpu) (mgpu::Image{mgpu::Gpu::gpu, mgpu_image_##gpu})
+      MGPU_ROUTINE) ",\"a\"\n.balign 64\nmgpu_image_" #vendor ":\n"                                \
+                    ".incbin \"" MGPU_STRING(MGPU_ROUTINE) "." #vendor "\"\n.popsection");         \
+  extern "C" __attribute__((visibility("hidden"))) const char mgpu_image_##vendor[];

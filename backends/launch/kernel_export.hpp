@@ -1,22 +1,25 @@
 // Builds a kernel into its routine's code object, and lets the host name it.
 #pragma once
 
+#include "backends/core/tiles.hpp"
 #include "backends/launch/images.hpp"
 
 namespace mgpu {
 
-// Of a block, on any GPU that runs this image. That of sm_80 also serves sm_86 and sm_89.
+// Of a block, on any GPU of the family. That of sm_80 has sm_86, sm_89 and sm_120.
 constexpr int most_shared_bytes(Gpu gpu) {
-  return (gpu == Gpu::sm_90 ? 227 : gpu == Gpu::sm_80 ? 99 : 64) << 10;
+  return (gpu == Gpu::sm_90 ? 227 : gpu == Gpu::gfx950 ? 160 : gpu == Gpu::sm_80 ? 99 : 64) << 10;
 }
 
-// Launch plans ask for the shape on the GPU at hand, so PTX that serves several must suit them all.
+// Launch plans ask for the shape on the GPU at hand. So code that is compiled once for all of a
+// vendor's families with one wave size must suit them all.
 template <class Kernel> constexpr bool suits_its_gpus() {
-#ifdef MGPU_SHARES_PTX
-  const BlockShape built = Kernel::shape(Gpu::nvptx);
+#ifdef MGPU_SERVES_MANY_FAMILIES
+  const BlockShape built = Kernel::shape(MGPU_GPU);
   for (int each = 0; each < gpu_count; ++each)
     if (const BlockShape asked = Kernel::shape(Gpu(each));
-        !is_amd(Gpu(each)) &&
+        is_amd(Gpu(each)) == is_amd(MGPU_GPU) &&
+        traits_of(Gpu(each)).wave_size == traits_of(MGPU_GPU).wave_size &&
         (asked.threads != built.threads || asked.shared_bytes != built.shared_bytes ||
          asked.least_blocks != built.least_blocks))
       return false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/core/gpus.hpp"
+#include "backends/runtime/gpu_targets.hpp"
 #include "backends/runtime/memory.hpp"
 
 namespace mgpu {
@@ -10,8 +10,7 @@ struct GpuDescription {
   int number;
   char name[64], architecture[64];
   int processors, resident_blocks;
-  bool has_image;
-  Gpu image;
+  const GpuTarget *target; // whose code host calls load, or null
 };
 
 } // namespace mgpu

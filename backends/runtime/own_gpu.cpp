@@ -42,7 +42,7 @@ Location open_nvidia(int rank, Failure &failure) {
   if (!driver->succeeded(driver->start(0), action, failure) ||
       !driver->succeeded(driver->device_count(&gpus), action, failure))
     return {};
-  const auto has_code = [&](int number) { return driver->describe(number, failure).has_image; };
+  const auto has_code = [&](int number) { return driver->describe(number, failure).target; };
   Location gpu{Memory::device, take_turns(rank, gpus, has_code, failure), Vendor::nvidia};
   // The primary context is left to the program, which may set its flags or reset it.
   if (Handle popped = nullptr;
@@ -70,7 +70,7 @@ Location open_amd(int rank, Failure &failure) {
   if (!hip)
     return {};
   const auto is_usable = [&](int number) {
-    return hsa->gpus[number].description.has_image && hip->ordinal_of(hsa->gpus[number]) >= 0;
+    return hsa->gpus[number].description.target && hip->ordinal_of(hsa->gpus[number]) >= 0;
   };
   return {Memory::device, take_turns(rank, hsa->gpu_total, is_usable, failure), Vendor::amd};
 }

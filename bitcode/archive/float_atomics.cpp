@@ -2,7 +2,7 @@
 // compiled.
 #include "backends/core/language.hpp"
 
-#ifdef __gfx942__
+#if defined(__gfx942__) || defined(__gfx950__)
 extern "C" MGPU_WEAK const bool mgpu_float_atomics_reach_all_memory = true;
 #else
 extern "C" MGPU_WEAK const bool mgpu_float_atomics_reach_all_memory = false;

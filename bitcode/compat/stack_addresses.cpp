@@ -7,6 +7,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
@@ -33,8 +34,9 @@ void widen_place(Instruction &instruction) {
   IRBuilder<> builder(&instruction);
   if (auto *local = dyn_cast<AllocaInst>(&instruction)) {
     local->setAllocatedType(widened(local->getAllocatedType()));
-    local->setAlignment(std::max(
-        local->getAlign(), local->getDataLayout().getABITypeAlign(local->getAllocatedType())));
+    local->setAlignment(
+        std::max(local->getAlign(),
+                 local->getModule()->getDataLayout().getABITypeAlign(local->getAllocatedType())));
   } else if (auto *field = dyn_cast<GetElementPtrInst>(&instruction)) {
     field->setSourceElementType(widened(field->getSourceElementType()));
     if (is_stack_address(field->getResultElementType()))

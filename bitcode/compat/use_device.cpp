@@ -95,10 +95,11 @@ private:
 
   std::optional<unsigned> entry_at(const Value &address) const {
     int64_t offset = 0;
-    const Value *array = GetPointerBaseWithConstantOffset(&address, offset, begin_.getDataLayout());
+    const Value *array =
+        GetPointerBaseWithConstantOffset(&address, offset, begin_.getModule()->getDataLayout());
     if (array != begin_.getArgOperand(bases)->stripPointerCasts())
       return std::nullopt;
-    return offset / begin_.getDataLayout().getPointerSize();
+    return offset / begin_.getModule()->getDataLayout().getPointerSize();
   }
 
   const Constant *constant_of(Argument array, unsigned entry) const {

@@ -16,7 +16,7 @@ bool can_be_fitted(const CallInst &call, const Function &callee) {
   if (call.getCalledOperand() != &callee || call.getFunctionType() == callee.getFunctionType() ||
       callee.isVarArg() || call.arg_size() > callee.arg_size())
     return false;
-  const DataLayout &layout = call.getDataLayout();
+  const DataLayout &layout = call.getModule()->getDataLayout();
   const auto fits = [&](Type *given, Type *wanted) {
     return given == wanted ||
            ((given->isAggregateType() || wanted->isAggregateType()) && given->isSized() &&

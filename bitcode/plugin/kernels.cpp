@@ -62,12 +62,21 @@ static GlobalVariable *variable_of(const Function &kernel, StringRef suffix) {
       ->getNamedGlobal((kernel.getName() + suffix).str());
 }
 
+// Sets a member of the kernel's ConfigurationEnvironmentTy.
+static void configure(Function &kernel, unsigned member, Constant *value) {
+  GlobalVariable &environment = *variable_of(kernel, "_kernel_environment");
+  environment.setInitializer(
+      ConstantFoldInsertValueInstruction(environment.getInitializer(), value, {0, member}));
+}
+
+void set_most_threads(Function &kernel, uint64_t threads) {
+  configure(kernel, 4, ConstantInt::get(Type::getInt32Ty(kernel.getContext()), threads));
+}
+
 void set_generic_mode(Function &kernel) {
   Constant *mode =
       ConstantInt::get(Type::getInt8Ty(kernel.getContext()), omp::OMP_TGT_EXEC_MODE_GENERIC);
-  GlobalVariable &environment = *variable_of(kernel, "_kernel_environment");
-  environment.setInitializer(
-      ConstantFoldInsertValueInstruction(environment.getInitializer(), mode, {0, 2}));
+  configure(kernel, 2, mode);
   if (GlobalVariable *copy = variable_of(kernel, "_exec_mode"))
     copy->setInitializer(mode);
 }

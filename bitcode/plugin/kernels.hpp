@@ -26,6 +26,7 @@ Functions kernels_of(llvm::Module &module);
 // The mode of an OpenMP kernel, as omp::OMPTgtExecModeFlags. Other kernels have 0.
 uint64_t mode_of(const llvm::Function &kernel);
 void set_generic_mode(llvm::Function &kernel);
+void set_most_threads(llvm::Function &kernel, uint64_t threads);
 bool is_one_parallel_region(const llvm::Function &kernel);
 bool is_generic(const llvm::Function &kernel);
 

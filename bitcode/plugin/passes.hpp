@@ -11,8 +11,8 @@ inline void replace(llvm::Instruction &instruction, llvm::Value *value) {
   instruction.eraseFromParent();
 }
 
-// ptxas optimises no code that has more debugging information than line numbers, and under LLVM 22
-// the link cannot tell it not to optimise.
+// ptxas optimises no code that has more debugging information than line numbers, and from LLVM 20
+// on the link cannot tell it not to optimise.
 struct DropDebugInfo : llvm::PassInfoMixin<DropDebugInfo> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };

@@ -11,7 +11,8 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
-#if LLVM_VERSION_MAJOR >= 22
+// ROCm's version numbers do not tell, since it is cut between LLVM's releases.
+#if __has_include(<llvm/Plugins/PassPlugin.h>)
 #include <llvm/Plugins/PassPlugin.h>
 #else
 #include <llvm/Passes/PassPlugin.h>
@@ -52,7 +53,7 @@ auto simplify_marked(PassBuilder &builder, OptimizationLevel level) {
 
 OnGpus before_optimising(PassBuilder &builder, OptimizationLevel level) {
   OnGpus early;
-  if constexpr (LLVM_VERSION_MAJOR >= 22)
+  if constexpr (LLVM_VERSION_MAJOR >= 20)
     early.passes.addPass(DropDebugInfo());
   early.passes.addPass(ReadRoles());
   early.passes.addPass(FitCalls());

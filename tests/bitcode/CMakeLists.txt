@@ -14,7 +14,7 @@ add_executable(link_tests toolchain.cpp amd_test.cpp contexts_test.cpp cpp_test.
                team_code_test.cpp user_programs_test.cpp wrapper_test.cpp installed.stamp)
 mgpu_compile_in_one_piece(link_tests)
 target_compile_options(link_tests PRIVATE -O0)
-cmake_path(GET MGPU_OCML PARENT_PATH device_libs)
+cmake_path(GET mgpu_ocml PARENT_PATH device_libs)
 list(JOIN mgpu_targets " " targets)
 list(JOIN known_targets " " known)
 list(JOIN devices "\",\"" quoted_devices)

@@ -8,6 +8,11 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
+// They take the generic image unless they are built.
+std::vector<std::string> if_amd_is_built(const std::vector<std::string> &architectures) {
+  return buildable({"gfx1031"}).empty() ? std::vector<std::string>() : architectures;
+}
+
 class AmdLink : public Toolchain, public testing::WithParamInterface<std::string> {
 protected:
   static inline const std::string own_clang = R"("$LLVM"/bin/clang++ )", clang_22 = CLANG_22 " ",
@@ -29,14 +34,14 @@ protected:
 
 class AtomicSums : public AmdLink {
 protected:
-  // Only gfx942 has float atomics that mgpu trusts with managed and pinned memory.
+  // Only gfx942 and gfx950 have float atomics that mgpu trusts with managed and pinned memory.
   void check(const std::string &clang, const std::string &libraries) const {
     succeed(scatter(clang, "-munsafe-fp-atomics" + libraries));
     const std::string code = disassembly();
     const auto has = [&](const char *pattern) {
       return testing::Value(code, ContainsRegex(pattern));
     };
-    const bool by_hardware = GetParam().starts_with("gfx942");
+    const bool by_hardware = GetParam().starts_with("gfx942") || GetParam() == "gfx950";
     EXPECT_EQ(has("(global|flat)_atomic_add_f32"), by_hardware);
     EXPECT_EQ(has("(global|flat)_atomic_add_f64"), by_hardware);
     EXPECT_EQ(has("atomic_cmpswap"), !by_hardware);
@@ -44,7 +49,7 @@ protected:
 };
 
 TEST_P(AtomicSums, ReachFineGrainedMemoryUnderClang19) {
-  if (!has_clang_19 || GetParam().starts_with("gfx12"))
+  if (!has_clang_19 || GetParam().starts_with("gfx12") || GetParam() == "gfx950")
     GTEST_SKIP() << "clang 19 does not link this";
   check(own_clang, archive_alone);
 }
@@ -57,7 +62,7 @@ TEST_P(AtomicSums, ReachFineGrainedMemoryUnderClang22) {
 
 INSTANTIATE_TEST_SUITE_P(On, AtomicSums,
                          testing::ValuesIn(buildable({"gfx908", "gfx90a", "gfx942", "gfx942:xnack+",
-                                                      "gfx1030", "gfx1100", "gfx1200"})),
+                                                      "gfx950", "gfx1030", "gfx1100", "gfx1201"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(AtomicSums);
 
@@ -91,7 +96,7 @@ TEST_P(Gfx12ByClang19, LinksHostCalls) {
     succeed(scatter(own_clang, "-DHOST_CALL_ALONE" + flags));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Gfx12ByClang19, testing::ValuesIn(buildable({"gfx1200", "gfx1201"})),
+INSTANTIATE_TEST_SUITE_P(On, Gfx12ByClang19, testing::ValuesIn(if_amd_is_built({"gfx1201"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Gfx12ByClang19);
 
@@ -135,7 +140,7 @@ TEST_P(Gfx12ByClang22, Runs) {
   run();
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Gfx12ByClang22, testing::ValuesIn(buildable({"gfx1200"})),
+INSTANTIATE_TEST_SUITE_P(On, Gfx12ByClang22, testing::ValuesIn(if_amd_is_built({"gfx1201"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Gfx12ByClang22);
 
@@ -175,6 +180,25 @@ TEST_P(DeviceHeap, Runs) {
 INSTANTIATE_TEST_SUITE_P(On, DeviceHeap, testing::ValuesIn(buildable({"gfx90a", "gfx942"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DeviceHeap);
+
+class ThreadLimit : public AmdLink {};
+
+TEST_P(ThreadLimit, LeavesATeamItsWorkersBesideTheMainThreadsWave) {
+  for (const auto &[limit, block] : {std::pair{"64", "128"}, {"96", "160"}, {"256", "256"}}) {
+    succeed(std::string("sed 's/omp target teams distribute/& thread_limit(") + limit +
+            ")/' programs/any_size.c > a.c");
+    link(GetParam(), "a.c -DTEAM" + pkg_config);
+    EXPECT_THAT(device_code(), ContainsRegex(std::string("max_flat_workgroup_size: +") + block));
+    // What the runtime reads: generic mode, and the least and the most threads.
+    EXPECT_THAT(
+        succeed(R"("$LLVM"/bin/llvm-dis -o - program.*.postopt.bc | grep 'kernel_environment = ')"),
+        HasSubstr(std::string("i8 1, i32 1, i32 ") + block));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, ThreadLimit, testing::ValuesIn(buildable({"gfx942"})),
+                         architecture_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ThreadLimit);
 
 } // namespace
 } // namespace mgpu::test

@@ -14,7 +14,7 @@ bool is_nvidia(const std::string &architecture) { return architecture.starts_wit
 std::vector<std::string> buildable(std::vector<std::string> architectures) {
   std::erase_if(architectures, [](const std::string &name) {
     const std::string target = name.substr(0, name.find(':'));
-    if (std::string(KNOWN_TARGETS).find(target) != std::string::npos)
+    if (std::string(" " KNOWN_TARGETS " ").find(" " + target + " ") != std::string::npos)
       return !is_built(target);
     return std::string(TARGETS).find(name.substr(0, 3)) == std::string::npos;
   });

@@ -20,7 +20,7 @@ protected:
 // At -O0 and without the runtime's name, the link needs the flags that the script adds.
 TEST_F(WithoutPlugin, ALinkSaysSoOnceAndGetsTheOtherFlags) {
   succeed(compiler("gfx942,gfx90a") + "-O0 programs/solve.c" + flags + " 2> log");
-  EXPECT_EQ(count("grep 'LLVM .* has no plugin' log"), 1);
+  EXPECT_EQ(count("grep 'LLVM .* has no plugin.* Run mgpu-build-plugin' log"), 1);
 }
 
 TEST_F(WithoutPlugin, FlangIsRefused) {
@@ -30,6 +30,30 @@ TEST_F(WithoutPlugin, FlangIsRefused) {
       shell(FLANG " -O2 -fopenmp --offload-arch=gfx942 -nogpulib programs/loops.f90" + flags);
   EXPECT_NE(outcome.status, 0);
   EXPECT_THAT(outcome.output, HasSubstr("flang's kernels need mgpu's plugin"));
+}
+
+class WithAnOldLlvm : public Toolchain {
+protected:
+  // The script finds LLVM's programs beside the one that starts it, which is this shell.
+  WithAnOldLlvm() {
+    succeed(
+        R"(mkdir bin && cp /bin/sh bin && printf '#!/bin/sh\necho AMD clang version 18.0.0git' )"
+        "> bin/clang && chmod +x bin/clang && cp bin/clang bin/clang-linker-wrapper");
+  }
+  void SetUp() override {
+    if (buildable({"gfx1031", "sm_75"}).empty())
+      GTEST_SKIP() << "no GPU target is built";
+  }
+};
+
+TEST_F(WithAnOldLlvm, TheLinkAndThePluginsBuildSaySo) {
+  for (const std::string command :
+       {R"(bin/sh -c "'$PREFIX'/lib/mgpu/clang-linker-wrapper a.o || exit")",
+        R"("$PREFIX"/bin/mgpu-build-plugin bin/clang)"}) {
+    const Outcome outcome = shell(command);
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.output, HasSubstr("LLVM 18.0 is too old"));
+  }
 }
 
 class WithCuda13 : public Toolchain {

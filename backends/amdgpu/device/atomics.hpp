@@ -3,6 +3,19 @@
 
 #include "backends/core/language.hpp"
 
+// The generation of CDNA that the code may rely on. Bitcode for gfx950 is compiled as for gfx942.
+#if defined(MGPU_SERVES_MANY_FAMILIES)
+#define MGPU_CDNA 0
+#elif defined(__gfx942__) || defined(__gfx950__)
+#define MGPU_CDNA 3
+#elif defined(__gfx90a__)
+#define MGPU_CDNA 2
+#elif defined(__gfx908__)
+#define MGPU_CDNA 1
+#else
+#define MGPU_CDNA 0
+#endif
+
 // See bitcode/archive/float_atomics.cpp.
 extern "C" const bool mgpu_float_atomics_reach_all_memory;
 
@@ -20,7 +33,7 @@ __device__ inline void release_fence() {
 
 // Managed and pinned memory are fine-grained. Before gfx942, float atomics silently fail there.
 __device__ inline bool float_atomics_reach_all_memory() {
-#if defined(__gfx942__)
+#if MGPU_CDNA >= 3
   return true;
 #elif defined(__amdgcn_processor__)
   return false;

@@ -1,9 +1,13 @@
 // The block-wide sort and scan of backends/device/block_primitives.hpp, by rocPRIM.
 #pragma once
 
+// From ROCm 7 on rocPRIM asserts, which would need AMD's device libraries.
+#ifndef NDEBUG
+#define NDEBUG
+#endif
 // rocPRIM 5.3's DPP code uses instructions that only gfx9 has.
 #ifndef __GFX9__
-#define ROCPRIM_DISABLE_DPP
+#define ROCPRIM_DISABLE_DPP 1
 #define ROCPRIM_DETAIL_USE_DPP false
 #endif
 // rocPRIM 5.3 and HIP 5 need a macro that later versions of clang lack.

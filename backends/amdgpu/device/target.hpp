@@ -20,7 +20,7 @@ __device__ void accumulate(R (&c)[4], Instruction instruction) {
     c[e] = d[e];
 }
 
-#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__)
+#if MGPU_CDNA >= 1
 using SingleAtom = MfmaAtom<float>;
 __device__ inline void mfma_16x16x4(float a, float b, float (&c)[4]) {
   accumulate(c, [&](auto sum) { return __builtin_amdgcn_mfma_f32_16x16x4f32(a, b, sum, 0, 0, 0); });
@@ -29,7 +29,7 @@ __device__ inline void mfma_16x16x4(float a, float b, float (&c)[4]) {
 using SingleAtom = void;
 #endif
 
-#if defined(__gfx90a__) || defined(__gfx942__)
+#if MGPU_CDNA >= 2
 using DoubleAtom = MfmaAtom<double>;
 __device__ inline void mfma_16x16x4(double a, double b, double (&c)[4]) {
   accumulate(c, [&](auto sum) { return __builtin_amdgcn_mfma_f64_16x16x4f64(a, b, sum, 0, 0, 0); });
@@ -95,6 +95,7 @@ __device__ inline int lanes_not_exited() { return calling_lanes(); }
 __device__ inline bool whole_wave_calls() { return calling_lanes() == wave_size(); }
 __device__ inline int lane_number() { return amdgpu::lane(); }
 __device__ inline bool vote_all(bool fact) { return amdgpu::lanes_where(!fact) == 0; }
+__device__ inline uint64_t ballot(bool fact) { return amdgpu::lanes_where(fact); }
 __device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
   return amdgpu::permute(value, source_lane);
 }
@@ -136,6 +137,7 @@ __device__ inline void block_barrier() {
 }
 __device__ inline bool try_barrier_of_waves(int /*threads*/) { return false; }
 __device__ inline void block_fence() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); }
+__device__ inline void pause() { __builtin_amdgcn_s_sleep(2); }
 __device__ inline uint64_t launch_number() { return mgpu_dispatch_id(); }
 
 // The LDS is static, so that the compiler counts it in the occupancy when it allocates registers,

@@ -48,11 +48,7 @@ void Runtime::add_if_gpu(Agent agent) {
   own.processors = max(1, int(number(compute_units) / units_per_processor));
   const unsigned units = number(has_cooperative_queues) ? number(cooperative_compute_units) : 0;
   own.resident_blocks = max(1, int(units / units_per_processor));
-  for (int each = 0; each < gpu_count; ++each)
-    if (is_built(Gpu(each)) && strcmp(own.architecture, gpu_names[each]) == 0) {
-      own.has_image = true;
-      own.image = Gpu(each);
-    }
+  own.target = gpu_target_for(own.architecture);
 }
 
 PointerInfo Runtime::look_up(const void *address, Failure &failure) const {

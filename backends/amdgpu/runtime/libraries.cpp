@@ -7,7 +7,9 @@
 namespace mgpu::hip {
 namespace {
 
-VendorLibrary blas{"rocBLAS"}, solver{"rocSOLVER"}, sparse{"rocSPARSE"};
+VendorLibrary libraries[domain_count] = {{"rocBLAS"}, {"rocSOLVER"}, {"rocSPARSE"}};
+VendorLibrary &blas = libraries[int(Domain::blas)], &solver = libraries[int(Domain::lapack)],
+              &sparse = libraries[int(Domain::sparse)];
 
 constexpr int atomics_not_allowed = 0;
 
@@ -21,22 +23,27 @@ struct Handles {
 
 } // namespace
 
-void Libraries::open(Domain domain) {
+bool Libraries::open(Domain domain, bool is_required) {
+  Failure ignored;
   const auto load = [&](VendorLibrary &library, const char *file,
                         std::initializer_list<int> versions) {
-    cached(library.file, [&] {
-      return open_library(file, versions, reinterpret_cast<void *>(hip_->launch), *failure_);
-    });
+    return cached(library.file, [&] {
+             return open_library(file, versions, reinterpret_cast<void *>(hip_->launch),
+                                 is_required ? *failure_ : ignored);
+           }) != nullptr;
   };
   if (domain == Domain::sparse)
     return load(sparse, "librocsparse.so", {1, 0});
-  if (domain == Domain::lapack) // first, since it brings the rocBLAS that it was built for
-    load(solver, "librocsolver.so", {0});
-  load(blas, "librocblas.so", {5, 4, 3, 0});
+  // rocSOLVER comes first, since it brings the rocBLAS that it was built for.
+  return (domain != Domain::lapack || load(solver, "librocsolver.so", {0})) &&
+         load(blas, "librocblas.so", {5, 4, 3, 0});
 }
 
-template <class... Arguments>
-void Libraries::compute(Domain domain, const char *symbol, char precision, Arguments... arguments) {
+bool Libraries::has(Domain domain, const char *function) {
+  return dlsym(libraries[int(domain)].file, function) != nullptr;
+}
+
+template <class Use> void Libraries::with_handle(Domain domain, Use use) {
   Failure &failure = *failure_;
   Handles &own = handles_of_gpu[gpu_];
   const Lock lock(own.in_use);
@@ -56,39 +63,28 @@ void Libraries::compute(Domain domain, const char *symbol, char precision, Argum
     }
     blas.call(failure, "rocblas_set_stream", 0, own.dense, stream_);
   }
-  const VendorLibrary &library = domain == Domain::blas     ? blas
-                                 : domain == Domain::lapack ? solver
-                                                            : sparse;
-  library.call(failure, symbol, precision, domain == Domain::sparse ? own.sparse : own.dense,
-               arguments...);
-  used = library.name;
+  use(domain == Domain::sparse ? own.sparse : own.dense);
+  used = libraries[int(domain)].name;
   own.is_marked = own.last_use.set(*hip_, stream_, failure);
 }
 
-// All three number transpositions as CBLAS does.
-void Libraries::gemm(char precision, Int m, Int n, Int k, const void *alpha, VendorMatrix a,
-                     VendorMatrix b, const void *beta, VendorMatrix c) {
-  compute(Domain::blas, "rocblas_%cgemm", precision, a.transpose, b.transpose, m, n, k, alpha,
-          a.data, a.ld, b.data, b.ld, beta, c.data, c.ld);
+void Libraries::call(Domain domain, const char *function, const VendorArguments &arguments) {
+  with_handle(domain, [&](Handle handle) {
+    libraries[int(domain)].call_dense(*failure_, function, handle, arguments);
+  });
 }
 
-void Libraries::getrf(char precision, Int m, Int n, VendorMatrix a, Int *pivots, Int *info) {
-  compute(Domain::lapack, "rocsolver_%cgetrf", precision, m, n, a.data, a.ld, pivots, info);
-}
-
-void Libraries::getrs(char precision, Int n, Int columns, VendorMatrix lu, const Int *pivots,
-                      VendorMatrix b) {
-  compute(Domain::lapack, "rocsolver_%cgetrs", precision, lu.transpose, n, columns, lu.data, lu.ld,
-          pivots, b.data, b.ld);
-}
-
+// rocSPARSE numbers transpositions as CBLAS does.
 void Libraries::csrmv(char precision, const void *alpha, const VendorCsr &a, const void *x,
                       const void *beta, void *y) {
   Handle description = nullptr, no_analysis = nullptr;
   sparse.call(*failure_, "rocsparse_create_mat_descr", 0, &description);
   sparse.call(*failure_, "rocsparse_set_mat_index_base", 0, description, a.base);
-  compute(Domain::sparse, "rocsparse_%ccsrmv", precision, a.transpose, a.rows, a.cols, a.entries,
-          alpha, description, a.values, a.row_starts, a.columns, no_analysis, x, beta, y);
+  with_handle(Domain::sparse, [&](Handle handle) {
+    sparse.call(*failure_, "rocsparse_%ccsrmv", precision, handle, a.transpose, a.rows, a.cols,
+                a.entries, alpha, description, a.values, a.row_starts, a.columns, no_analysis, x,
+                beta, y);
+  });
   if (description)
     sparse.call_anyway(*failure_, "rocsparse_destroy_mat_descr", 0, description);
 }

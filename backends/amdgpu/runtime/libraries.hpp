@@ -16,18 +16,14 @@ public:
     failure_ = &failure;
   }
 
-  void open(Domain domain) override;
-  void gemm(char precision, Int m, Int n, Int k, const void *alpha, VendorMatrix a, VendorMatrix b,
-            const void *beta, VendorMatrix c) override;
-  void getrf(char precision, Int m, Int n, VendorMatrix a, Int *pivots, Int *info) override;
-  void getrs(char precision, Int n, Int columns, VendorMatrix lu, const Int *pivots,
-             VendorMatrix b) override;
+  bool open(Domain domain, bool is_required) override;
+  bool has(Domain domain, const char *function) override;
+  void call(Domain domain, const char *function, const VendorArguments &arguments) override;
   void csrmv(char precision, const void *alpha, const VendorCsr &a, const void *x, const void *beta,
              void *y) override;
 
 private:
-  template <class... Arguments>
-  void compute(Domain domain, const char *symbol, char precision, Arguments... arguments);
+  template <class Use> void with_handle(Domain domain, Use use);
 
   const Runtime *hip_ = nullptr;
   int gpu_ = 0;

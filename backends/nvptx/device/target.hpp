@@ -59,6 +59,7 @@ __device__ inline int lanes_not_exited() {
 __device__ inline bool whole_wave_calls() { return __nvvm_activemask() == ~0U; }
 __device__ inline int lane_number() { return __nvvm_read_ptx_sreg_laneid(); }
 __device__ inline bool vote_all(bool fact) { return __nvvm_vote_all_sync(~0U, fact); }
+__device__ inline uint64_t ballot(bool fact) { return __nvvm_vote_ballot_sync(~0U, fact); }
 __device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
   return broadcast(value, source_lane, wave_size());
 }
@@ -102,6 +103,7 @@ __device__ inline bool try_barrier_of_waves(int threads) {
   return true;
 }
 __device__ inline void block_fence() { __nvvm_membar_cta(); }
+__device__ inline void pause() { asm volatile("nanosleep.u32 100;"); }
 __device__ inline uint64_t launch_number() {
   uint64_t number;
   asm("mov.u64 %0, %%gridid;" : "=l"(number));

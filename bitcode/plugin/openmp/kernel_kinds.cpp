@@ -2,6 +2,7 @@
 #include "bitcode/plugin/kernels.hpp"
 #include "bitcode/plugin/openmp/shared_locals.hpp"
 #include "bitcode/plugin/openmp/team_state.hpp"
+#include "bitcode/plugin/openmp/thread_limits.hpp"
 #include "bitcode/plugin/passes.hpp"
 
 #include <llvm/IR/Assumptions.h>
@@ -121,7 +122,11 @@ KernelKind prepare(Function &kernel, Function &question, KernelKind openmp) {
               [&](CallInst *call) { return sequential.contains(call->getFunction()); }))
     return KernelKind::plain;
   const bool stays_generic = sequential.contains(&question) && !is_one_parallel_region(kernel);
-  return stays_generic && !share_locals_with_workers(kernel) ? KernelKind::unknown : openmp;
+  if (stays_generic && !share_locals_with_workers(kernel))
+    return KernelKind::unknown;
+  if (stays_generic)
+    keep_room_for_workers(kernel);
+  return openmp;
 }
 
 } // namespace

@@ -107,7 +107,7 @@ struct SequentialSpan {
 
 // The size of a local variable, or 0 if it cannot be moved to shared memory.
 uint64_t movable_bytes(const AllocaInst &local) {
-  const auto bytes = local.getAllocationSize(local.getDataLayout());
+  const auto bytes = local.getAllocationSize(local.getModule()->getDataLayout());
   return bytes && can_become_generic(local) ? std::max<uint64_t>(*bytes, 1) : 0;
 }
 

@@ -28,7 +28,7 @@ std::optional<int64_t> arena_offset(const Value *address, const DataLayout &layo
 
 // The constant that a load at `offset` gets from the last store to it before the site, or null.
 Constant *value_from(StoreInst &site, Type *type, int64_t offset) {
-  const DataLayout &layout = site.getDataLayout();
+  const DataLayout &layout = site.getModule()->getDataLayout();
   const auto size_of = [&](Type *each) { return int64_t(layout.getTypeStoreSize(each)); };
   for (Instruction *before = &site; (before = before->getPrevNode());) {
     auto *store = dyn_cast<StoreInst>(before);
@@ -68,7 +68,8 @@ void forward_constants(Function &region) {
   for (Instruction &instruction : make_early_inc_range(instructions(region))) {
     auto *load = dyn_cast<LoadInst>(&instruction);
     const auto offset =
-        load ? arena_offset(load->getPointerOperand(), region.getDataLayout()) : std::nullopt;
+        load ? arena_offset(load->getPointerOperand(), region.getParent()->getDataLayout())
+             : std::nullopt;
     if (sites.empty() || !offset || *offset < target::team_scratch_bytes)
       continue;
     const auto at = [&](StoreInst *site) { return value_from(*site, load->getType(), *offset); };

@@ -1,3 +1,5 @@
+#include "bitcode/plugin/openmp/thread_limits.hpp"
+
 #include "bitcode/plugin/kernels.hpp"
 #include "bitcode/plugin/passes.hpp"
 
@@ -38,6 +40,17 @@ void drop_limit(Function &kernel) {
 }
 
 } // namespace
+
+void keep_room_for_workers(Function &kernel) {
+  const uint64_t limit = kernel.getFnAttributeAsParsedInteger("omp_target_thread_limit");
+  const StringRef features = kernel.getFnAttribute("target-features").getValueAsString();
+  const uint64_t wave = features.contains("+wavefrontsize64") ? 64 : 32;
+  if (kernel.getCallingConv() != CallingConv::AMDGPU_KERNEL || limit == 0 || limit >= 2 * wave)
+    return;
+  set_most_threads(kernel, limit + wave);
+  kernel.addFnAttr("amdgpu-flat-work-group-size", "1," + std::to_string(limit + wave));
+  kernel.removeFnAttr("omp_target_thread_limit"); // which LLVM would take for the block's size
+}
 
 PreservedAnalyses DropThreadLimits::run(Module &module, ModuleAnalysisManager & /*analyses*/) {
   for (Function *kernel : kernels_of(module))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/core/tiles.hpp"
+#include "backends/device/scheduling.hpp"
 #include "kernels/blas/gemm/slab.hpp"
 #include "kernels/blas/gemm/tile.hpp"
 #include "kernels/groups/concept.hpp"
@@ -53,8 +54,9 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   // A wave loads the next step's fragments from shared memory while it multiplies the current ones.
   static_assert(steps % 2 == 0, "the two sets of operands take turns");
   static_assert(target::async_copies || Tiles.stages == 2, "registers hold one slab");
-  using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads>;
-  using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads>;
+  constexpr bool is_mfma = Atom::collective && !target::async_copies;
+  using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads, is_mfma>;
+  using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads, is_mfma>;
   constexpr int stage_size = ReaderA::elements + ReaderB::elements;
 
   const unsigned thread = block.rank();
@@ -109,6 +111,9 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
     fetch(stage);
   await_slab(0);
   gather(0, 0);
+  // Registers are free once they are stored, so their next loads can have a whole slab's time.
+  if constexpr (is_mfma)
+    fetch(1);
 
   // One barrier for each slab suffices: it publishes that slab, and also frees the buffer of the
   // one before, which the next fetch overwrites.
@@ -123,8 +128,14 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
         await_slab(reading);
       }
       gather(reading, next);
+      if (is_mfma && next == 0)
+        fetch_later_slab(vacant);
+      if constexpr (is_mfma)
+        keep_instruction_order();
       tile.accumulate(operands[step % 2]);
-      if (step == 0)
+      if constexpr (is_mfma)
+        keep_instruction_order();
+      else if (step == 0)
         fetch_later_slab(vacant);
     }
   };

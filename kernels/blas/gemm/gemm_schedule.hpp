@@ -21,7 +21,9 @@ template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
     tiles.waves_down *= 2;
     tiles.cols /= 2;
     tiles.waves_across /= 2;
-    if (gpu == Gpu::gfx908 && sizeof(T) == 16) // or a SIMD has registers for only one wave
+    if (gpu == Gpu::gfx900
+            ? is_complex<T>
+            : gpu == Gpu::gfx908 && sizeof(T) == 16) // or a SIMD has registers for only one wave
       tiles.depth /= 2;
   }
   return tiles;

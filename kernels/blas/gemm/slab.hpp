@@ -14,18 +14,22 @@ enum class Adjacent : uint8_t { span, depth };
 struct SlabLayout {
   int length, lines, pitch;
 
-  // The pitch is padded, to avoid bank conflicts among an atom's lanes.
-  template <class T> static constexpr SlabLayout of(Adjacent adjacent, int span, int depth) {
+  // The pitch is padded, to avoid bank conflicts among an atom's lanes. Neighbouring lanes of AMD's
+  // MFMA read 16 different lines, which an odd number of 8-byte words spreads over all banks.
+  template <class T>
+  static constexpr SlabLayout of(Adjacent adjacent, int span, int depth, bool for_mfma = false) {
     if (adjacent == Adjacent::span)
       return {span, depth, span + 32 / int(sizeof(T))};
-    return {depth, span, depth + 4};
+    return {depth, span, depth + (for_mfma ? max(1, 8 / int(sizeof(T))) : 4)};
   }
   constexpr int elements() const { return lines * pitch; }
 };
 
 // One thread's part in copying an operand's slabs, one after another, to shared memory.
-template <class T, Adjacent Along, int Span, int Depth, int Threads> class SlabReader {
-  static constexpr SlabLayout layout = SlabLayout::of<T>(Along, Span, Depth);
+template <class T, Adjacent Along, int Span, int Depth, int Threads, bool ForMfma>
+class SlabReader {
+  static constexpr SlabLayout layout = SlabLayout::of<T>(Along, Span, Depth, ForMfma);
+  static constexpr int alignment = layout.pitch * sizeof(T) % 16 == 0 ? 16 : 8;
   static constexpr int width = 16 / sizeof(T), vectors_per_line = layout.length / width;
   static constexpr int lines_per_pass = Threads / vectors_per_line;
   static constexpr int passes = divide_up(layout.lines, lines_per_pass);
@@ -67,7 +71,7 @@ public:
   // On targets without asynchronous copies, a fetch only loads registers, and this stores them.
   __device__ void store_staged(T *slab) const {
     for_each_pass(slab, [&](int pass, char *to, const char *) {
-      __builtin_memcpy(__builtin_assume_aligned(to, 16), staged_[pass], 16);
+      __builtin_memcpy(__builtin_assume_aligned(to, alignment), staged_[pass], 16);
     });
   }
 

@@ -1,6 +1,7 @@
 // A matrix times a vector on a whole GPU, in any storage.
 #pragma once
 
+#include "kernels/auxiliary/lacpy.hpp"
 #include "kernels/blas/level2/gemv_group.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/row_sums_gpu.hpp"
@@ -135,8 +136,12 @@ template <class T> void launch_symv(Queue &queue, Gemv<T> op) {
 
 // It also takes a triangle with a unit diagonal, for trmv.
 template <class T> void plan(Queue &queue, const Gemv<T> &op, Int *info) {
-  if (queue.reference || op.a.empty() || op.alpha == T(0))
+  if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
+    return;
+  if (queue.reference)
     launch_as_grid(queue, op, info);
+  else if (op.alpha == T(0))
+    enqueue(queue, Rescale<T>{op.beta, whole(as_matrix(op.y))});
   else if (op.symmetry != Symmetry::none)
     level2_impl::launch_symv(queue, op);
   else if (op.a.unit)

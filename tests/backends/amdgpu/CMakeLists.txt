@@ -9,13 +9,13 @@ add_test(NAME rocm.resources COMMAND Python3::Interpreter -B
 add_test(NAME rocm.code COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/code_test.py
          ${PROJECT_BINARY_DIR} ${mgpu_llvm_root} ${mgpu_amd_targets})
 
-if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
-  add_test(NAME rocm.gfx1200_needs_clang_22
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 21)
+  add_test(NAME rocm.gfx1200_needs_a_later_clang
            COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B without_clang_22 -G ${CMAKE_GENERATOR}
                    -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
                    -DMGPU_TARGETS=gfx1200)
-  set_tests_properties(rocm.gfx1200_needs_clang_22 PROPERTIES
-                       PASS_REGULAR_EXPRESSION "CMake Error.*gfx1200 needs clang 22")
+  set_tests_properties(rocm.gfx1200_needs_a_later_clang PROPERTIES
+                       PASS_REGULAR_EXPRESSION "CMake Error.*gfx1200 needs clang 21")
 endif()
 
 if(NOT "gfx90a" IN_LIST mgpu_targets OR NOT "gfx942" IN_LIST mgpu_targets)

@@ -1,6 +1,7 @@
 // MGPU_BACKEND and MGPU_VERBOSE, for calls on an AMD GPU's memory.
 #include "tests/backends/amdgpu/fixture.hpp"
 
+#include <fstream>
 #include <thread>
 
 namespace stand_in {
@@ -57,6 +58,61 @@ TEST_P(Backends, TheVendorSolvesAndLeavesBAloneWhenSingular) {
   EXPECT_EQ(solve({1, 1, 1, 1}), 2);
   EXPECT_THAT(std::vector(&b[0], &b[2]), ElementsAre(7, 10));
 }
+
+TEST_P(Backends, TheVendorTakesBatchesWithStridesOrLists) {
+  setenv("MGPU_BACKEND", "vendor", 1);
+  cblas_daxpy_batch_strided(2, 10, a.data(), 1, 0, c.data(), 1, 3, 2);
+  EXPECT_THAT(std::vector(&c[0], &c[5]), ElementsAre(20, 20, 0, 20, 20));
+  const double *const xs[] = {a.data(), b.data(), a.data()}, alpha = 1;
+  double *const ys[] = {&c[4], &c[0], &c[1]};
+  put({ys[0], ys[2]}, Source::hip_malloc);
+  const int one = 1, three = 3;
+  cblas_daxpy_batch(&one, &alpha, xs, &one, ys, &one, 1, &three);
+  EXPECT_THAT(std::vector(&c[0], &c[5]), ElementsAre(23, 22, 0, 20, 22));
+  EXPECT_THAT(state.library_calls,
+              ElementsAre("rocblas_daxpy_strided_batched", "rocblas_daxpy_batched"));
+}
+
+TEST_P(Backends, AFunctionThatTheLibraryLacksIsLeftToTheNativeKernels) {
+  setenv("MGPU_BACKEND", "vendor", 1);
+  setenv("MGPU_VERBOSE", "1", 1);
+  EXPECT_THAT(log_of([&] { cblas_dscal(2, 3, c.data(), 1); }),
+              HasSubstr("native in place of vendor"));
+  EXPECT_THAT(state.launches, ElementsAre(kernel_is("mgpu_dupdates")));
+}
+
+class TunedBackends : public Backends {
+protected:
+  TunedBackends() {
+    std::ofstream(table_) << "mgpu-tuning 2\ngpu gfx942 with 8 processors\n"
+                             "dgemm vendor 4 8\nsgemm vendor 1 99\ndgemm_batch vendor 1 99\nend\n";
+    setenv("MGPU_TUNING", table_.c_str(), 1);
+  }
+  ~TunedBackends() override { std::remove(table_.c_str()); }
+
+  bool is_by_vendor(int m, int n, int k) {
+    state.library_calls.clear();
+    cblas_dgemm(102, 111, 111, m, n, k, 1, a.data(), m, b.data(), k, 0, c.data(), m);
+    EXPECT_EQ(reported, "");
+    return !state.library_calls.empty();
+  }
+
+private:
+  std::string table_ = testing::TempDir() + "mgpu-table-" + std::to_string(getpid());
+};
+
+TEST_P(TunedBackends, ATableChoosesTheVendorWhereARangeHasAllSizes) {
+  EXPECT_TRUE(is_by_vendor(4, 8, 6));
+  EXPECT_FALSE(is_by_vendor(3, 8, 6));
+  EXPECT_FALSE(is_by_vendor(4, 8, 9));
+}
+
+TEST_P(TunedBackends, TheVariableOverridesTheTable) {
+  setenv("MGPU_BACKEND", "gemm=native", 1);
+  EXPECT_FALSE(is_by_vendor(4, 8, 6));
+}
+
+MGPU_TEST_ON_EACH_ROCM(TunedBackends);
 
 TEST_P(Backends, TheVendorMultipliesASparseMatrix) {
   setenv("MGPU_BACKEND", "vendor", 1);

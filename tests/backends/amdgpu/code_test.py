@@ -18,6 +18,9 @@ WAITS = {
 # These publish, or leave the straight line in which the wait must come.
 TOO_LATE = re.compile(r"(global|flat|buffer)_(atomic|store)|s_(c?branch|barrier|endpgm|setpc)")
 FLOAT_ATOMIC = re.compile(r"_atomic_\w+_b?f(?:16|32|64)")
+# Wide loads right after the barrier, and then matrix instructions with no wait for them.
+PIPELINED = re.compile(r"s_barrier(?:(?!v_mfma|s_cbranch).)*global_load_dwordx4"
+                       r"(?:(?:(?!vmcnt|s_cbranch|v_mfma).)*v_mfma){8}", re.S)
 # In LLVM's IR.
 ORDER = re.compile(r" (?:release|acq_rel|seq_cst)(?:,| \w+,|\n)")
 WITHIN_BLOCK = re.compile(r'syncscope\("(wavefront|workgroup)')
@@ -57,22 +60,24 @@ class CodeObjects(unittest.TestCase):
     def check(self, target):
         releases, sums = 0, 0
         for path, code in disassemblies(target):
+            if path.name.startswith("mgpu_dgemm.") and target in ("gfx90a", "gfx942", "gfx950"):
+                with self.subTest("gemm's loads are in flight beside its matrix instructions"):
+                    self.assertRegex(code, PIPELINED)
             with self.subTest("a release waits for its write-back", file=path.name):
                 answers = list(are_waited_for(code))
                 releases += len(answers)
                 self.assertEqual(answers.count(False), 0)
             with self.subTest("sums reach fine-grained memory", file=path.name):
-                if target == "gfx942":
+                if target in ("gfx942", "gfx950"):
                     sums += "_atomic_add_f" in code
                 else:
                     sums += "_atomic_cmpswap" in code
                     self.assertEqual(set(FLOAT_ATOMIC.findall(code)), set())
-            if target.startswith("gfx12"):
-                with self.subTest("gfx12 code comes from clang 22", file=path.name):
-                    compilers = re.findall(rb"clang version (\d+)", path.read_bytes())
-                    self.assertEqual(set(compilers), {b"22"})
+            if target.startswith("gfx120") or target == "gfx12-generic":
+                with self.subTest("gfx12 code has its hazard waits", file=path.name):
+                    self.assertIn("s_wait_alu", code)
         self.assertGreater(sums, 0)
-        if target == "gfx942":
+        if target in ("gfx942", "gfx950"):
             self.assertGreater(releases, 0)
 
     def test_each_target(self):

@@ -3,6 +3,7 @@
 #include "tests/backends/amdgpu/machine.hpp"
 
 #include <elf.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <atomic>
@@ -62,13 +63,16 @@ Error unless_failing(const char *function, auto work) {
 
 Error load(Module **module, const Elf64_Ehdr *elf) {
   // EF_AMDGPU_MACH, from LLVM's AMDGPU user guide.
-  const std::map<std::string, unsigned> machines = {{"gfx908", 0x30},  {"gfx90a", 0x3f},
-                                                    {"gfx942", 0x4c},  {"gfx1030", 0x36},
-                                                    {"gfx1100", 0x41}, {"gfx1200", 0x48}};
+  const std::map<unsigned, const char *> gpus_of = {
+      {0x30, "gfx908"},  {0x3f, "gfx90a"},  {0x4c, "gfx942"},        {0x4f, "gfx950"},
+      {0x36, "gfx1030"}, {0x41, "gfx1100"}, {0x46, "gfx1101"},       {0x47, "gfx1102"},
+      {0x43, "gfx1150"}, {0x4a, "gfx1151"}, {0x48, "gfx1200"},       {0x4e, "gfx1201"},
+      {0x49, "gfx1250"}, {0x5a, "gfx1251"}, {0x51, "gfx90[02469c]"}, {0x53, "gfx103?"},
+      {0x54, "gfx11??"}, {0x59, "gfx120?"}};
   constexpr int version_4 = 2;
   const int gpu = machine().current_gpu();
   if (elf->e_machine != EM_AMDGPU || (ROCM == 5 && elf->e_ident[EI_ABIVERSION] > version_4) ||
-      (elf->e_flags & 0xffU) != machines.at(machine().gpus[gpu].architecture))
+      fnmatch(gpus_of.at(elf->e_flags & 0xffU), machine().gpus[gpu].architecture.c_str(), 0) != 0)
     return no_binary_for_gpu;
   *module = new Module{{reinterpret_cast<const char *>(elf), elf->e_shoff}, gpu};
   ++machine().loaded_modules;

@@ -56,8 +56,13 @@ TEST_P(HipLaunch, HipsKindsOfMemoryRunOnTheGpu) {
 
 TEST_P(HipLaunch, EveryBuiltTargetGetsItsOwnCode) {
   state.gpus.clear();
-  for (const char *architecture : {AMD_TARGETS})
-    state.gpus.push_back({architecture, int(state.gpus.size())});
+  for (const char *target : {AMD_TARGETS}) {
+    const auto member = generic_members.find(target);
+    if (GetParam() == 5 && (member != generic_members.end() || strstr(target, "gfx125")))
+      continue; // whose code objects have a later version
+    state.gpus.push_back(
+        {member == generic_members.end() ? target : member->second, int(state.gpus.size())});
+  }
   for (int gpu = 0; gpu < int(state.gpus.size()); ++gpu) {
     put_all(Source::hip_malloc, gpu);
     EXPECT_TRUE(multiplies_on_gpu());
@@ -134,10 +139,10 @@ TEST_P(HipLaunch, AListThatMixesTwoGpusOrTheTwoSidesIsNamed) {
 }
 
 TEST_P(HipLaunch, AGpuWithNoImageIsNamedWithTheChoices) {
-  state.gpus[0].architecture = "gfx1031";
+  state.gpus[0].architecture = "gfx803";
   put_all(Source::hip_malloc);
   EXPECT_EQ(factor(1), MGPU_FAILURE);
-  EXPECT_THAT(reported, AllOf(HasSubstr("no image for GPU 0 (gfx1031)"), HasSubstr("gfx942")));
+  EXPECT_THAT(reported, AllOf(HasSubstr("no image for GPU 0 (gfx803)"), HasSubstr("gfx942")));
 }
 
 TEST_P(HipLaunch, AGpuThatHipDoesNotSeeIsNamed) {

@@ -14,6 +14,11 @@ struct LibraryHandle {
 
 mgpu::test::NetlibLibraries netlib;
 
+void by_netlib(const char *function, auto... arguments) {
+  netlib.call(strstr(function, "blas") ? mgpu::Domain::blas : mgpu::Domain::lapack, function,
+              {{uint64_t(arguments)...}, {}});
+}
+
 int compute(const char *function, const LibraryHandle *handle, auto work) {
   constexpr int invalid_handle = 1, internal_error = 6;
   if (handle->gpu != machine().current_gpu() || handle->stream == &handle->gpu)
@@ -50,14 +55,24 @@ ROUTINE(rocblas_dgemm,
         (LibraryHandle * handle, int transa, int transb, int m, int n, int k, const double *alpha,
          const double *a, int lda, const double *b, int ldb, const double *beta, double *c,
          int ldc),
-        netlib.gemm('d', m, n, k, alpha, {a, lda, transa}, {b, ldb, transb}, beta, {c, ldc}))
+        by_netlib("rocblas_dgemm", transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc))
 ROUTINE(rocsolver_dgetrf,
         (LibraryHandle * handle, int m, int n, double *a, int lda, int *ipiv, int *info),
-        netlib.getrf('d', m, n, {a, lda}, ipiv, info))
-ROUTINE(rocsolver_dgetrs,
-        (LibraryHandle * handle, int trans, int n, int nrhs, double *a, int lda, const int *ipiv,
-         double *b, int ldb),
-        netlib.getrs('d', n, nrhs, {a, lda, trans}, ipiv, {b, ldb}))
+        by_netlib("rocsolver_dgetrf", m, n, a, lda, ipiv, info))
+ROUTINE(rocsolver_dgesv,
+        (LibraryHandle * handle, int n, int nrhs, double *a, int lda, int *ipiv, double *b, int ldb,
+         int *info),
+        by_netlib("rocsolver_dgesv", n, nrhs, a, lda, ipiv, b, ldb, info))
+ROUTINE(rocblas_daxpy_strided_batched,
+        (LibraryHandle * handle, int n, const double *alpha, const double *x, int incx,
+         int64_t stride_x, double *y, int incy, int64_t stride_y, int count),
+        for (int i = 0; i < count; ++i)
+            by_netlib("rocblas_daxpy", n, alpha, x + i * stride_x, incx, y + i * stride_y, incy))
+ROUTINE(rocblas_daxpy_batched,
+        (LibraryHandle * handle, int n, const double *alpha, const double *const *x, int incx,
+         double *const *y, int incy, int count),
+        for (int i = 0; i < count; ++i)
+            by_netlib("rocblas_daxpy", n, alpha, x[i], incx, y[i], incy))
 ROUTINE(rocsparse_dcsrmv,
         (LibraryHandle * handle, int trans, int m, int n, int nnz, const double *alpha,
          const int *base, const double *values, const int *row_ptr, const int *col_ind, void *,

@@ -16,6 +16,12 @@ struct Gpu {
   bool cooperative = true;
 };
 
+// For each generic target, one of its GPUs.
+inline const std::map<std::string, std::string> generic_members = {{"gfx9-generic", "gfx90c"},
+                                                                   {"gfx10-3-generic", "gfx1036"},
+                                                                   {"gfx11-generic", "gfx1153"},
+                                                                   {"gfx12-generic", "gfx1201"}};
+
 // Who allocated memory, which decides what each runtime says of it.
 enum class Source : uint8_t { hip_malloc, hip_pool, openmp, managed, pinned, registered };
 

@@ -22,7 +22,7 @@ def all_kernels():
 
 def is_tuned(name):
     """Not a group's body on a grid. Those keep some scalars in lanes of a vector register."""
-    own = "gemm|gemv|getrf|cholesky|csrmv|planned|lacpy|laswp|find_extremes|trsv|updates"
+    own = "gemm|gemv|getrf|cholesky|csrmv|lacpy|laswp|find_extremes|trsv|updates"
     is_own_kernel = re.match(f"[sdcz]({own})_", name)
     return is_own_kernel and not name.endswith(("_reference", "_any", "_tall_panel"))
 
@@ -46,6 +46,7 @@ class Resources(unittest.TestCase):
                     waves = resources["waves_per_simd"](kernel, resources["TARGETS"][target])
                     self.assertGreaterEqual(waves, 2)
 
+    @unittest.skipUnless(set(TARGETS) & set(resources["SHOWN"]), "it shows none of these targets")
     def test_the_manual_has_the_current_table(self):
         manual = (ROOT / "docs/targets.md").read_text()
         for row in subprocess.check_output([SCRIPT, BUILD], text=True).splitlines():

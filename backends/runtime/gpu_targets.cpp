@@ -1,0 +1,16 @@
+#include "backends/runtime/gpu_targets.hpp"
+
+#include <fnmatch.h>
+#include <string.h>
+
+namespace mgpu {
+
+const GpuTarget *gpu_target_for(const char *architecture) {
+  for (const GpuTarget &target : gpu_targets)
+    for (const char *const *built = built_gpu_targets; *built; ++built)
+      if (strcmp(*built, target.name) == 0 && fnmatch(target.serves, architecture, 0) == 0)
+        return &target;
+  return nullptr;
+}
+
+} // namespace mgpu

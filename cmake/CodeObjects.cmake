@@ -1,0 +1,78 @@
+# Compiles a source of whole-GPU kernels into code objects. The optimiser takes two thirds of the time,
+# so it runs once for each family of GPUs or, unless the kernels are TUNED, once for each vendor and
+# wave size. Only the code generator runs for each target.
+
+# Makes PTX, or AMD's bitcode. Further arguments are flags.
+function(mgpu_optimise_kernels output source family)
+  mgpu_describe_target(${family})
+  list(APPEND image_flags --offload-arch=${image_processor} -DMGPU_GPU=Gpu::${family}
+       --offload-device-only -fuse-cuid=none ${ARGN} -S)
+  if(image_triple MATCHES "^amdgcn")
+    mgpu_compile(${output}.ll ${source} -x hip --no-gpu-bundle-output ${image_flags} -emit-llvm)
+    mgpu_drop_processor(${output} ${output}.ll)
+  else()
+    mgpu_compile(${output} ${source} -x cuda --cuda-feature=+ptx78 ${image_flags})
+  endif()
+endfunction()
+
+function(mgpu_generate_code output optimised target)
+  if(target MATCHES "^gfx")
+    set(compiler ${CMAKE_CXX_COMPILER})
+    if(mgpu_least_llvm_${target} GREATER mgpu_llvm_major)
+      set(compiler ${mgpu_clang_22})
+    endif()
+    set(version 4) # which ROCm 5, 6 and 7 all load
+    if(target MATCHES "generic")
+      set(version 6)
+    elseif(target MATCHES "^gfx125")
+      set(version 5)
+    endif()
+    cmake_path(RELATIVE_PATH optimised BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE given)
+    add_custom_command(OUTPUT ${output}
+      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compiler} --target=amdgcn-amd-amdhsa -mcpu=${target} -O2 -w
+              -nogpulib -mcode-object-version=${version} -Xclang -disable-llvm-passes -c -x ir ${given}
+              -o ${output}.o
+      COMMAND ${mgpu_llvm_bin}/ld.lld -shared --no-undefined --discard-all ${output}.o -o ${output}
+      BYPRODUCTS ${output}.o DEPENDS ${optimised} COMMENT "" VERBATIM)
+  else()
+    # Clang would ask ptxas for -O2, at which gemm is some percent slower.
+    add_custom_command(OUTPUT ${output}
+      COMMAND ${MGPU_CUDA_PATH}/bin/ptxas -O3 --gpu-name ${target} ${optimised} -o ${output}
+      DEPENDS ${optimised} COMMENT "" VERBATIM)
+  endif()
+endfunction()
+
+# Makes STEM.TARGET.elf for each of TARGETS, which are all of one VENDOR, and their pack STEM.VENDOR.
+# The target nvptx stays PTX.
+function(mgpu_compile_code_objects stem source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "TUNED" "VENDOR" "TARGETS;FLAGS")
+  set(made "")
+  set(codes "")
+  foreach(target IN LISTS arg_TARGETS)
+    set(family ${mgpu_family_${target}})
+    set(flags ${arg_FLAGS})
+    if(NOT arg_TUNED)
+      string(REGEX REPLACE "^gfx9.*" gfx90a family ${family})
+      string(REGEX REPLACE "^sm_.*" nvptx family ${family})
+      list(APPEND flags -DMGPU_SERVES_MANY_FAMILIES)
+    endif()
+    set(optimised ${stem}.${family}.ptx)
+    if(arg_VENDOR STREQUAL "amdgpu")
+      set(optimised ${stem}.${family}.ir)
+    endif()
+    if(NOT family IN_LIST made)
+      mgpu_optimise_kernels(${optimised} ${source} ${family} ${flags})
+      list(APPEND made ${family})
+    endif()
+    if(target STREQUAL "nvptx")
+      list(APPEND codes ${optimised})
+    else()
+      mgpu_generate_code(${stem}.${target}.elf ${optimised} ${target})
+      list(APPEND codes ${stem}.${target}.elf)
+    endif()
+  endforeach()
+  set(compress ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compress.py)
+  add_custom_command(OUTPUT ${stem}.${arg_VENDOR}
+                     COMMAND ${Python3_EXECUTABLE} -IS ${compress} ${stem}.${arg_VENDOR} ${codes}
+                     DEPENDS ${codes} ${compress} COMMENT "" VERBATIM)
+endfunction()
