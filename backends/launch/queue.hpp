@@ -63,6 +63,21 @@ protected:
   virtual void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) = 0;
 };
 
+// While it lives, the queue's kernels do nothing unless the word is 0.
+class OnlyIfZero {
+public:
+  OnlyIfZero(Queue &queue, const Int *word) : queue_(queue), outer_(queue.skip_if) {
+    queue.skip_if = word;
+  }
+  OnlyIfZero(const OnlyIfZero &) = delete;
+  OnlyIfZero &operator=(const OnlyIfZero &) = delete;
+  ~OnlyIfZero() { queue_.skip_if = outer_; }
+
+private:
+  Queue &queue_;
+  const Int *outer_;
+};
+
 template <class T> class Workspace {
 public:
   Workspace(Queue &queue, size_t count, Contents contents = Contents::zeros)

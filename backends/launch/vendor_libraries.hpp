@@ -1,6 +1,5 @@
-// A vendor's BLAS, solver and sparse libraries, on one stream. Matrices are column-major and not
-// empty, arrays are aligned to the size of their elements, and scalars are on the host, aligned to
-// 16 bytes. `precision` is s, d, c or z. After the stream's first failure they do nothing.
+// A vendor's BLAS, solver and sparse libraries, on one stream. After the stream's first failure
+// they do nothing.
 #pragma once
 
 #include "backends/core/language.hpp"
@@ -10,29 +9,34 @@ namespace mgpu {
 enum class Domain : uint8_t { blas, lapack, sparse };
 constexpr int domain_count = int(Domain::sparse) + 1;
 
-struct VendorMatrix {
-  const void *data;
-  Int ld;
-  int transpose = 111; // as CBLAS numbers it
+// Those of a dense function, after its handle. On x86-64 and AArch64, an integer or a pointer takes
+// one 8-byte register or stack slot whatever its type, and real numbers have registers of their
+// own. So one function type can call them all.
+struct VendorArguments {
+  static constexpr int most_words = 24, most_reals = 3;
+
+  uint64_t words[most_words];
+  double reals[most_reals]; // a float lies in the low half
 };
 
+// Its arrays are aligned to the size of their elements.
 struct VendorCsr {
   Int rows, cols, entries, base;
   const void *values;
   const Int *row_starts, *columns;
-  int transpose;
+  int transpose; // as CBLAS numbers it
 };
 
 class VendorLibraries {
 public:
-  // Comes before the domain's routines, and fails the stream if its library is missing.
-  virtual void open(Domain domain) = 0;
+  // Comes before the domain's functions, and tells whether its library opened. If it is required
+  // and missing, the stream fails.
+  virtual bool open(Domain domain, bool is_required) = 0;
 
-  virtual void gemm(char precision, Int m, Int n, Int k, const void *alpha, VendorMatrix a,
-                    VendorMatrix b, const void *beta, VendorMatrix c) = 0;
-  virtual void getrf(char precision, Int m, Int n, VendorMatrix a, Int *pivots, Int *info) = 0;
-  virtual void getrs(char precision, Int n, Int columns, VendorMatrix lu, const Int *pivots,
-                     VendorMatrix b) = 0;
+  virtual bool has(Domain domain, const char *function) = 0;
+  virtual void call(Domain domain, const char *function, const VendorArguments &arguments) = 0;
+
+  // `precision` is s, d, c or z. The scalars are on the host, aligned to 16 bytes.
   virtual void csrmv(char precision, const void *alpha, const VendorCsr &a, const void *x,
                      const void *beta, void *y) = 0;
 

@@ -69,7 +69,24 @@ long number_in(const char *text) {
   return *end ? 0 : number;
 }
 
-// Returns what is wrong with the line, if anything.
+// These two return what is wrong with the line, if anything.
+const char *read_range(const char *line, VendorRanges &ranges) {
+  VendorRange range = {};
+  char least[16], most[16];
+  int end = 0;
+  if (sscanf(line, "%23[a-z0-9_] vendor %15s %15s%n", range.routine, least, most, &end) != 3 ||
+      line[end])
+    return "is no setting";
+  if (number_in(least) < 1 || number_in(least) > number_in(most) || number_in(most) > INT32_MAX)
+    return "has a value outside its range";
+  if (ranges.count == VendorRanges::capacity)
+    return "is one range too many";
+  range.least = Int(number_in(least));
+  range.most = Int(number_in(most));
+  ranges.each[ranges.count++] = range;
+  return nullptr;
+}
+
 const char *read_setting(const char *line, Tuning &tuning) {
   const char *letter = strchr(precision_letters, line[0]);
   for (int knob = 0; letter && line[1] == ' ' && knob < knob_count; ++knob)
@@ -134,8 +151,8 @@ TuningTable::State TuningTable::parse(FILE *file, const GpuDescription &gpu) {
     return State::foreign;
   }
   if (format && number_in(format) > version) {
-    problem.set("is from a newer mgpu: it has format %s, and this mgpu reads format %d", format,
-                version);
+    problem.set("is from a newer mgpu: it has format %s, and this mgpu reads up to format %d",
+                format, version);
     return State::newer;
   }
   if (!format || number_in(format) < 1)
@@ -149,9 +166,11 @@ TuningTable::State TuningTable::parse(FILE *file, const GpuDescription &gpu) {
     return State::foreign;
   }
 
-  Tuning read = untuned;
+  GpuTuning read = {};
   while (strcmp(line = lines.next(), "end") != 0)
-    if (const char *fault = *line ? read_setting(line, read) : "")
+    if (const char *fault = !*line                     ? ""
+                            : strstr(line, " vendor ") ? read_range(line, read.vendor)
+                                                       : read_setting(line, read.knobs))
       return damaged(fault);
   line = lines.next();
   if (*line)
@@ -160,10 +179,10 @@ TuningTable::State TuningTable::parse(FILE *file, const GpuDescription &gpu) {
   return State::good;
 }
 
-Tuning tuning_for(const GpuDescription &gpu) {
+GpuTuning tuning_for(const GpuDescription &gpu) {
   const Text<4096> path = TuningTable::path_for(gpu);
   if (!path)
-    return untuned;
+    return {};
   const TuningTable table(path.text(), gpu);
   if (table.problem && (table.state != TuningTable::State::absent || variable("MGPU_TUNING")))
     fprintf(stderr, "mgpu: the tuning table %s %s. GPU %d runs untuned; mgpu-tune makes a table.\n",

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/core/tuning.hpp"
-#include "backends/runtime/system/failure.hpp"
+#include "backends/runtime/vendor_ranges.hpp"
 
 namespace mgpu {
 
@@ -18,9 +18,15 @@ constexpr KnobChoices knob_choices[knob_count] = {
     {"gemm_wave_order", {8, 16, 32, 48, 96}},     {"batch_thread_order", {1, 4, 8, 12, 24}},
     {"batch_wave_order", {8, 16, 32, 48, 96}}};
 
+// All that a table says.
+struct GpuTuning {
+  Tuning knobs;
+  VendorRanges vendor;
+};
+
 struct TuningTable {
   static constexpr const char *signature = "mgpu-tuning";
-  static constexpr int version = 1;
+  static constexpr int version = 2;
 
   // `foreign` is for a file that is no table, and for the table of another GPU.
   enum class State : uint8_t { absent, good, damaged, foreign, newer, unreadable };
@@ -32,7 +38,7 @@ struct TuningTable {
   TuningTable(const char *path, const GpuDescription &gpu);
 
   State state = State::absent;
-  Tuning tuning = untuned; // unless the table is good
+  GpuTuning tuning = {}; // empty unless the table is good
   Failure problem;
 
 private:
@@ -40,6 +46,6 @@ private:
 };
 
 // From the table that host calls use, or else with a message that says what is wrong with that.
-Tuning tuning_for(const GpuDescription &gpu);
+GpuTuning tuning_for(const GpuDescription &gpu);
 
 } // namespace mgpu

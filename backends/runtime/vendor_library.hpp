@@ -1,7 +1,10 @@
 // One library behind VendorLibraries.
 #pragma once
 
+#include "backends/launch/vendor_libraries.hpp"
 #include "backends/runtime/system/library.hpp"
+
+#include <utility>
 
 namespace mgpu {
 
@@ -14,6 +17,14 @@ struct VendorLibrary {
   void call(Failure &failure, const char *symbol, char precision, Arguments... arguments) const {
     if (!failure)
       call_anyway(failure, symbol, precision, arguments...);
+  }
+
+  void call_dense(Failure &failure, const char *function, Handle handle,
+                  const VendorArguments &given) const {
+    [&]<size_t... I>(std::index_sequence<I...>) {
+      call(failure, function, 0, handle, given.words[I]..., given.reals[0], given.reals[1],
+           given.reals[2]);
+    }(std::make_index_sequence<VendorArguments::most_words>());
   }
 
   // To release what earlier calls have made.

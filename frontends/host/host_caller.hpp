@@ -89,8 +89,7 @@ protected:
       const auto work = [&](Stream &stream, void *word) {
         on_gpu(own, stream, static_cast<ResultOfCall<Call> *>(word));
       };
-      run_on_gpu(*at, work, delegated<Binding, Call>(), slot_for<Call>(result),
-                 scalar_slot_of(own));
+      run_on_gpu(*at, work, has_vendor<Call>, slot_for<Call>(result), scalar_slot_of(own));
     } else {
       placement.await_earlier_work(stream_);
       const auto value = failure_ ? ResultOfCall<Call>(0) : on_host_arrays<Binding>(call);
@@ -144,7 +143,7 @@ protected:
     Callback<void(Operands &)> describe;
     Callback<void(Stream &, void *word)> on_gpu;
     Callback<void()> on_cpu;
-    const HostRoutine *delegated;
+    bool is_delegable;
     ResultSlot result;
   };
 
@@ -159,7 +158,7 @@ protected:
                   [&](Stream &stream, void *word) {
                     on_gpu<Call<T>>(moved, stream, static_cast<Result *>(word));
                   },
-                  [&] { result = on_cpu<Binding>(call); }, delegated<Binding, Call<T>>(),
+                  [&] { result = on_cpu<Binding>(call); }, has_vendor<Call<T>>,
                   slot_for<Call<T>>(Call<T>::yields == Yields::nothing ? nullptr : &result)});
     return result;
   }

@@ -1,7 +1,7 @@
 // The part of HostCall that reads and writes scalars in a GPU's memory.
 #include "backends/runtime/system/exit.hpp"
 #include "frontends/host/host_call.hpp"
-#include "kernels/auxiliary/vendor.hpp"
+#include "kernels/auxiliary/lacpy.hpp"
 
 namespace mgpu {
 
@@ -27,8 +27,8 @@ bool is_local_or_static(const void *pointer) {
 } // namespace
 
 void HostCall::enqueue_copy(Stream &stream, void *to, const float *from, Int count) {
-  enqueue(stream,
-          Lacpy<float>{whole(as_column(from, count)), as_column(static_cast<float *>(to), count)});
+  enqueue(stream, Lacpy<float>{{{from, count, 1, 1, count}},
+                               {static_cast<float *>(to), count, 1, 1, count}});
 }
 
 Location HostCall::locate_scalar(const void *address, Failure &failure) const {
@@ -90,7 +90,7 @@ bool HostCall::write_through_gpu(void *place, const void *value, size_t bytes) {
 bool HostCall::reaches(const Stream &stream, const void *address) {
   const GpuDescription &gpu = stream.description();
   const Location at = locate_scalar(address, failure_);
-  return at.vendor == gpu.vendor && gpu.has_image &&
+  return at.vendor == gpu.vendor && gpu.target &&
          (at.memory == Memory::device ? at.device == gpu.number : at.memory >= Memory::pinned);
 }
 

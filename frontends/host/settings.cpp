@@ -50,11 +50,11 @@ void check_routine(const char *name, const char *variable, Failure &failure) {
 }
 
 // Of a list such as "vendor,getrf=native". The entry that names the routine most closely wins, and
-// of equals the last.
+// of equals the last. With no entry for the routine, the index is -1.
 template <size_t Count>
 int index_for(RoutineNames routine, const char *list, const char *variable,
               const char *const (&choices)[Count], Failure &failure) {
-  int chosen = 0;
+  int chosen = -1;
   size_t closest = 0;
   for_each_word(list, ",", [&](const Word &entry) {
     const char *equals = strchr(entry.text(), '=');
@@ -112,13 +112,19 @@ const Settings &Settings::get() {
 
 Backend Settings::backend_of(RoutineNames routine) const {
   Failure known_already;
-  return Backend(index_for(routine, backends_, "MGPU_BACKEND", backend_names, known_already));
+  return Backend(
+      max(0, index_for(routine, backends_, "MGPU_BACKEND", backend_names, known_already)));
+}
+
+bool Settings::names_a_backend_for(RoutineNames routine) const {
+  Failure known_already;
+  return index_for(routine, backends_, "MGPU_BACKEND", backend_names, known_already) >= 0;
 }
 
 HostCalls Settings::host_calls_of(RoutineNames routine) const {
   Failure known_already;
   return HostCalls(
-      index_for(routine, host_calls_, "MGPU_HOST_CALLS", host_calls_names, known_already));
+      max(0, index_for(routine, host_calls_, "MGPU_HOST_CALLS", host_calls_names, known_already)));
 }
 
 } // namespace mgpu

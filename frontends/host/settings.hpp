@@ -30,6 +30,7 @@ public:
   static const Settings &get();
 
   Backend backend_of(RoutineNames routine) const;
+  bool names_a_backend_for(RoutineNames routine) const;
   HostCalls host_calls_of(RoutineNames routine) const;
 
   Failure failure; // of every host call, if a variable has a bad value

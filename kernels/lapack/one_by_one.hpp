@@ -16,7 +16,6 @@ inline bool is_faster_one_by_one(const Queue &queue, Int rows, Int cols, Offset 
 
 template <ListsArrays Operation>
 void enqueue_one_by_one(Queue &queue, const Batch<Operation> &batch, Int *infos) {
-  const Int *const outer_condition = queue.skip_if;
   for (Offset problem = 0; problem < batch.problems.count; ++problem) {
     const auto move = [&]<class T>(T *&address) {
       const BatchArray array = batch.array_at(address);
@@ -24,11 +23,10 @@ void enqueue_one_by_one(Queue &queue, const Batch<Operation> &batch, Int *infos)
     };
     Operation op = batch.model;
     op.arrays([&](auto *&...addresses) { (move(addresses), ...); });
-    if (batch.problems.skip_if)
-      queue.skip_if = batch.problems.skip_if + problem;
+    const Int *const conditions = batch.problems.skip_if;
+    const OnlyIfZero unless_failed(queue, conditions ? conditions + problem : queue.skip_if);
     enqueue(queue, op, infos + problem);
   }
-  queue.skip_if = outer_condition;
 }
 
 } // namespace mgpu

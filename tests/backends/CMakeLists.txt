@@ -50,7 +50,7 @@ target_compile_options(gpu_capture PRIVATE -O0)
 target_link_libraries(gpu_capture PRIVATE test_settings mgpu::mgpu)
 mgpu_register_tests(gpu_capture)
 
-# The whole suite, with each call captured in a graph.
+# The whole suite by stream forms, also with each call captured in a graph.
 add_library(graph_sites SHARED runtime/graph_sites.cpp)
 target_compile_options(graph_sites PRIVATE -O0)
 target_link_libraries(graph_sites PRIVATE test_headers mgpu::mgpu)
@@ -62,6 +62,20 @@ target_compile_options(gpu_stress PRIVATE -O1)
 target_link_libraries(gpu_stress PRIVATE test_settings mgpu::mgpu)
 gtest_discover_tests(gpu_stress TEST_PREFIX gpu_stress. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                      PROPERTIES TIMEOUT 900 RUN_SERIAL ON)
+
+if(mgpu_clang_22)
+  add_test(NAME gpu_targets COMMAND Python3::Interpreter -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/runtime/gpu_targets_test.py ${mgpu_clang_22})
+endif()
+
+set(vendor_names amd nvidia)
+set(vendor_headers ${MGPU_ROCM_PATH}/include ${MGPU_CUDA_PATH}/include)
+foreach(vendor folder IN ZIP_LISTS vendor_names vendor_headers)
+  add_test(NAME vendor_prototypes.${vendor} COMMAND Python3::Interpreter -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/vendor_prototypes_test.py ${vendor} ${folder}/)
+  set_tests_properties(vendor_prototypes.${vendor} PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/frontends/generator)
+endforeach()
 
 if(mgpu_nvidia_targets AND MGPU_BUILD_INFO)
   add_test(NAME tune COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/tools/tune_test.py

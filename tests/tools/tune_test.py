@@ -68,6 +68,8 @@ class Tune(unittest.TestCase):
             TABLE.replace("split", "spilt"): "line 3, 'd spilt_depth 256', is no setting",
             TABLE.replace("256", "256x"): "has a value outside its range",
             TABLE.replace("end", "d split_depth 512\nend"): "line 4, 'd split_depth 512', repeats",
+            TABLE.replace("end", "dgemm vendor 9 8\nend"): "'dgemm vendor 9 8', has a value outside",
+            TABLE.replace("end", "dgemm vendor 9\nend"): "'dgemm vendor 9', is no setting",
             TABLE + "more": "comes after the end",
         }.items():
             self.save(content)
@@ -78,7 +80,7 @@ class Tune(unittest.TestCase):
             "case,mgpu_ms\n": "is not a tuning table",
             "\x7fELF\0\1\2": "is not a tuning table",
             TABLE.replace("sm_90", "gfx942"): "is for another GPU: gfx942 with 1 processors",
-            TABLE.replace("tuning 1", "tuning 2"): "is from a newer mgpu: it has format 2",
+            TABLE.replace("tuning 1", "tuning 3"): "is from a newer mgpu: it has format 3",
         }.items():
             self.save(content)
             self.assertIn(fault, self.verdict())
@@ -91,6 +93,17 @@ class Tune(unittest.TestCase):
         for place in ["none", str(self.home), "/dev/null", "/dev/null/table"]:
             result = self.run_tool(TUNE, MGPU_TUNING=place)
             self.assertEqual((result.returncode, result.stdout), (1, ""), place)
+
+    def test_a_report_has_each_step_and_its_failure_and_overwrites_nothing(self):
+        report, tool = self.home / "report", Path(TUNE).with_name("mgpu-report")
+        path = os.environ["PATH"]
+        self.assertEqual(self.run_tool(tool, report, PATH=path).returncode, 1)
+        text = report.read_text()
+        self.assertIn("FAILED: mgpu-info --check", text)  # the stand-in runs no kernels
+        self.assertIn(self.table.read_text(), text)
+        self.assertRegex(text, r"\nzgetrf_batch +16 +9216 +[0-9.]+\n")
+        self.assertEqual(self.run_tool(tool, report, PATH=path).returncode, 2)
+        self.assertEqual(report.read_text(), text)
 
     def test_an_unknown_option_is_refused(self):
         self.assertEqual(self.run_tool(TUNE, "--fast").returncode, 2)

@@ -38,7 +38,7 @@ Json describe(const GpuDescription &gpu) {
           {"architecture", gpu.architecture},
           {"processors", gpu.processors},
           {"kernel_image", image_in_kernels(gpu)},
-          {"host_call_image", gpu.has_image ? Json(gpu_names[int(gpu.image)]) : Json()},
+          {"host_call_image", gpu.target ? Json(gpu.target->name) : Json()},
           {"tuning", tuning_of(gpu)}};
 }
 

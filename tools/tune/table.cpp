@@ -28,15 +28,17 @@ Destination::Destination(const GpuDescription &gpu)
     throw fmt::system_error(errno, "cannot write in {}", path_.parent_path().string());
 }
 
-std::string Destination::write(const Tuning &tuning) const {
+std::string Destination::write(const GpuTuning &tuning) const {
   std::string text =
       fmt::format("{} {}\ngpu {} # {}\n", TuningTable::signature, TuningTable::version,
                   TuningTable::name_of(gpu_).text(), gpu_.name);
   for (int precision = 0; precision < precision_count; ++precision)
     for (int knob = 0; knob < knob_count; ++knob)
-      if (const int value = tuning.values[precision][knob]; value != 0)
+      if (const int value = tuning.knobs.values[precision][knob]; value != 0)
         text +=
             fmt::format("{} {} {}\n", precision_letters[precision], knob_choices[knob].name, value);
+  for (const VendorRange &range : tuning.vendor)
+    text += fmt::format("{} vendor {} {}\n", range.routine, range.least, range.most);
   text += "end\n";
 
   const std::string draft = fmt::format("{}.{}", path_.string(), getpid());

@@ -33,7 +33,7 @@ struct Workload {
 
 template <class T> class Trials {
 public:
-  Trials(Stream &stream, const Failure &failure) : stream_(stream), failure_(failure) {}
+  explicit Trials(Stream &stream) : stream_(stream) {}
 
   // The best value, or 0 for the built-in one. `tuning` is the stream's.
   int best_value(Knob knob, Tuning &tuning, const std::function<void()> &step) {
@@ -102,8 +102,8 @@ private:
     }
     stream_.copy(outcome.last.data(), work_.data() + workload.outputs - outcome.last.size(),
                  outcome.last.size() * sizeof(T));
-    if (failure_)
-      throw std::runtime_error(failure_.text());
+    if (stream_.has_failed())
+      throw std::runtime_error(stream_.failure().text());
     return outcome;
   }
 
@@ -162,7 +162,6 @@ private:
   }
 
   Stream &stream_;
-  const Failure &failure_;
   OnGpu<T> given_{stream_, random_values<T>(size)};
   Workspace<T> work_{stream_, size};
   Workspace<Int> infos_{stream_, size / 16}, pivots_{stream_, largest_order};
@@ -170,32 +169,40 @@ private:
 
 } // namespace
 
-Tuning measure(const GpuDescription &gpu, const Progress &progress) {
-  constexpr int all = precision_count * knob_count * int(std::size(knob_choices[0].values));
-  Tuning tuning = untuned;
+void on_gpu(const GpuDescription &gpu, const std::function<void(Stream &)> &use) {
   Failure failure;
-  int done = 0;
-  const auto tune = [&]<class T>(Stream &stream, T /*element*/) {
-    Trials<T> trials(stream, failure);
-    for (int knob = 0; knob < knob_count; ++knob)
-      tuning.values[precision_index<T>][knob] = trials.best_value(Knob(knob), tuning, [&] {
-        progress(double(++done) / all, precision_letter<T>, Knob(knob));
-      });
-  };
   try {
     Runtimes().on_stream(nullptr, {Memory::device, gpu.number, gpu.vendor}, failure,
                          [&](Stream &stream) {
-                           stream.tuning = &tuning;
-                           tune(stream, float());
-                           tune(stream, double());
-                           tune(stream, Complex<float>(0));
-                           tune(stream, Complex<double>(0));
+                           if (!failure)
+                             use(stream);
                          });
   } catch (const std::runtime_error &error) {
     failure.set("%s", error.what());
   }
   if (failure)
     throw std::runtime_error(failure.text());
+}
+
+Tuning measure(const GpuDescription &gpu, const Progress &progress) {
+  constexpr int all = precision_count * knob_count * int(std::size(knob_choices[0].values));
+  Tuning tuning = untuned;
+  int done = 0;
+  const auto tune = [&]<class T>(Stream &stream, T /*element*/) {
+    Trials<T> trials(stream);
+    for (int knob = 0; knob < knob_count; ++knob)
+      tuning.values[precision_index<T>][knob] = trials.best_value(Knob(knob), tuning, [&] {
+        progress(double(++done) / all,
+                 fmt::format("{} {}", precision_letter<T>, knob_choices[knob].name));
+      });
+  };
+  on_gpu(gpu, [&](Stream &stream) {
+    stream.tuning = &tuning;
+    tune(stream, float());
+    tune(stream, double());
+    tune(stream, Complex<float>(0));
+    tune(stream, Complex<double>(0));
+  });
   return tuning;
 }
 

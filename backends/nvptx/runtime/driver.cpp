@@ -15,17 +15,14 @@ GpuDescription Driver::describe(int ordinal, Failure &failure) const {
   gpu.vendor = Vendor::nvidia;
   gpu.number = ordinal;
   succeeded(device_name(gpu.name, sizeof(gpu.name), ordinal), action, failure);
-  const int major = ask(capability_major);
-  snprintf(gpu.architecture, sizeof(gpu.architecture), "sm_%d%d", major, ask(capability_minor));
+  snprintf(gpu.architecture, sizeof(gpu.architecture), "sm_%d%d", ask(capability_major),
+           ask(capability_minor));
   gpu.processors = gpu.resident_blocks = ask(processor_count);
   // sm_90's code multiplies single precision in double, which these models have little of.
   const char *h20 = strstr(gpu.name, "H20");
   const bool has_slow_double = strstr(gpu.name, "H800") || (h20 && h20[3] != '0');
-  // A cubin runs on its own major version alone. The driver compiles the PTX for any later one.
-  gpu.image = major == 9 && is_built(Gpu::sm_90) && !has_slow_double ? Gpu::sm_90
-              : major == 8 && is_built(Gpu::sm_80)                   ? Gpu::sm_80
-                                                                     : Gpu::nvptx;
-  gpu.has_image = is_built(gpu.image) && major >= 7;
+  constexpr const char *served_by_ptx_alone = "sm_70";
+  gpu.target = gpu_target_for(has_slow_double ? served_by_ptx_alone : gpu.architecture);
   return gpu;
 }
 

@@ -57,6 +57,7 @@ struct PoolProperties {
   X(pop_context, cuCtxPopCurrent_v2, (Handle *))                                                   \
   X(context_device, cuCtxGetDevice, (int *))                                                       \
   X(context_id, cuCtxGetId, (Handle, uint64_t *))                                                  \
+  X(stream_id, cuStreamGetId, (Handle, uint64_t *))                                                \
   X(stream_context, cuStreamGetCtx, (Handle, Handle *))                                            \
   X(create_stream, cuStreamCreate, (Handle *, unsigned))                                           \
   X(query, cuStreamQuery, (Handle))                                                                \

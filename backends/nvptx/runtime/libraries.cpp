@@ -10,8 +10,7 @@ struct Library : VendorLibrary {
 } libraries[domain_count] = {{{"cuBLAS"}, "cublasCreate_v2", "cublasSetStream_v2"},
                              {{"cuSOLVER"}, "cusolverDnCreate", "cusolverDnSetStream"},
                              {{"cuSPARSE"}, "cusparseCreate", "cusparseSetStream"}};
-Library &blas = libraries[int(Domain::blas)], &solver = libraries[int(Domain::lapack)],
-        &sparse = libraries[int(Domain::sparse)];
+Library &sparse = libraries[int(Domain::sparse)];
 
 // Handles belong to the context that they were made in. No two contexts ever have one id.
 struct Handles {
@@ -34,27 +33,29 @@ Handles *handles_of(uint64_t context_id) {
   return *link;
 }
 
-constexpr char capital(char precision) { return char(precision - 'a' + 'A'); }
 constexpr int operation(int cblas_transpose) { return cblas_transpose - 111; }
 constexpr int data_type(char precision) {
   return (precision == 'd' || precision == 'z' ? 1 : 0) +
          (precision == 'c' || precision == 'z' ? 4 : 0);
 }
-constexpr size_t element_bytes(char precision) {
-  return precision == 's' ? 4 : precision == 'z' ? 16 : 8;
-}
 constexpr int index_32_bit = 2, any_algorithm = 0, repeatable_algorithm = 3;
 
 } // namespace
 
-void Libraries::open(Domain domain) {
-  cached(libraries[int(domain)].file, [&] {
-    if (domain == Domain::blas)
-      return open_library("libcublas.so", {13, 12}, nullptr, failure_);
-    if (domain == Domain::lapack)
-      return open_library("libcusolver.so", {12, 11}, nullptr, failure_);
-    return open_library("libcusparse.so", {12}, nullptr, failure_);
-  });
+bool Libraries::open(Domain domain, bool is_required) {
+  Failure ignored;
+  Failure &failure = is_required ? failure_ : ignored;
+  return cached(libraries[int(domain)].file, [&] {
+           if (domain == Domain::blas)
+             return open_library("libcublas.so", {13, 12}, nullptr, failure);
+           if (domain == Domain::lapack)
+             return open_library("libcusolver.so", {12, 11}, nullptr, failure);
+           return open_library("libcusparse.so", {12}, nullptr, failure);
+         }) != nullptr;
+}
+
+bool Libraries::has(Domain domain, const char *function) {
+  return dlsym(libraries[int(domain)].file, function) != nullptr;
 }
 
 template <class Use> void Libraries::with_handle(Domain domain, Use use) {
@@ -75,32 +76,9 @@ template <class Use> void Libraries::with_handle(Domain domain, Use use) {
   used = library.name;
 }
 
-void Libraries::gemm(char precision, Int m, Int n, Int k, const void *alpha, VendorMatrix a,
-                     VendorMatrix b, const void *beta, VendorMatrix c) {
-  with_handle(Domain::blas, [&](Handle handle) {
-    blas.call(failure_, "cublas%cgemm_v2", capital(precision), handle, operation(a.transpose),
-              operation(b.transpose), m, n, k, alpha, a.data, a.ld, b.data, b.ld, beta, c.data,
-              c.ld);
-  });
-}
-
-void Libraries::getrf(char precision, Int m, Int n, VendorMatrix a, Int *pivots, Int *info) {
-  with_handle(Domain::lapack, [&](Handle handle) {
-    int elements = 0;
-    solver.call(failure_, "cusolverDn%cgetrf_bufferSize", capital(precision), handle, m, n, a.data,
-                a.ld, &elements);
-    const Workspace<char> workspace(queue_, max(elements, 1) * element_bytes(precision));
-    solver.call(failure_, "cusolverDn%cgetrf", capital(precision), handle, m, n, a.data, a.ld,
-                workspace.data(), pivots, info);
-  });
-}
-
-void Libraries::getrs(char precision, Int n, Int columns, VendorMatrix lu, const Int *pivots,
-                      VendorMatrix b) {
-  with_handle(Domain::lapack, [&](Handle handle) {
-    const Workspace<Int> unused_info(queue_, 1);
-    solver.call(failure_, "cusolverDn%cgetrs", capital(precision), handle, operation(lu.transpose),
-                n, columns, lu.data, lu.ld, pivots, b.data, b.ld, unused_info.data());
+void Libraries::call(Domain domain, const char *function, const VendorArguments &arguments) {
+  with_handle(domain, [&](Handle handle) {
+    libraries[int(domain)].call_dense(failure_, function, handle, arguments);
   });
 }
 

@@ -12,12 +12,9 @@ public:
   Libraries(const Driver &driver, Queue &queue, Handle stream, Failure &failure)
       : driver_(driver), queue_(queue), stream_(stream), failure_(failure) {}
 
-  void open(Domain domain) override;
-  void gemm(char precision, Int m, Int n, Int k, const void *alpha, VendorMatrix a, VendorMatrix b,
-            const void *beta, VendorMatrix c) override;
-  void getrf(char precision, Int m, Int n, VendorMatrix a, Int *pivots, Int *info) override;
-  void getrs(char precision, Int n, Int columns, VendorMatrix lu, const Int *pivots,
-             VendorMatrix b) override;
+  bool open(Domain domain, bool is_required) override;
+  bool has(Domain domain, const char *function) override;
+  void call(Domain domain, const char *function, const VendorArguments &arguments) override;
   void csrmv(char precision, const void *alpha, const VendorCsr &a, const void *x, const void *beta,
              void *y) override;
 

@@ -158,4 +158,9 @@ uint64_t Stream::context_id() {
   return id;
 }
 
+uint64_t Stream::stream_id() {
+  uint64_t id = 0;
+  return check(driver_.stream_id(stream_, &id), "selecting the stream") ? id + 1 : 0;
+}
+
 } // namespace mgpu::cuda

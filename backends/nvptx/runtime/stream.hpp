@@ -22,6 +22,7 @@ private:
   bool is_busy() override;
   void synchronize() override;
   uint64_t context_id() override;
+  uint64_t stream_id() override;
   void *take_memory(size_t bytes) override;
   void return_memory(void *memory) override;
   void clear(void *memory, size_t bytes) override;

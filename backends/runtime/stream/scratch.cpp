@@ -4,15 +4,17 @@ namespace mgpu {
 
 // Without one, the call takes the slower way through the pool.
 Scratch *Stream::scratch() {
-  if (scratch_ || !will_finish || capture_ || failure_)
+  if (scratch_ || capture_ || failure_)
     return scratch_;
-  const uint64_t context = context_id();
-  for (Scratch &each : device_->scratches) {
+  const uint64_t context = context_id(), stream = will_finish ? 0 : stream_id();
+  if (!will_finish && stream == 0)
+    return nullptr;
+  for (Scratch &each : will_finish ? device_->scratches : device_->scratches_of_streams) {
     if (__atomic_exchange_n(&each.is_taken, true, __ATOMIC_ACQUIRE))
       continue;
-    if (!each.pinned)
-      each.context = context;
-    if (each.context == context) {
+    if (!each.pinned && !each.on_device)
+      each.context = context, each.stream = stream;
+    if (each.context == context && each.stream == stream) {
       scratch_ = &each;
       break;
     }
@@ -21,10 +23,11 @@ Scratch *Stream::scratch() {
   if (!scratch_)
     return nullptr;
   Scratch &own = *scratch_;
-  if (!own.pinned)
+  if (will_finish && !own.pinned)
     own.pinned = allocate_pinned(Scratch::pinned_bytes);
-  if (own.pinned && !own.on_device) {
-    own.on_device = static_cast<char *>(allocate_lasting(Scratch::device_bytes));
+  if ((own.pinned || !will_finish) && !own.on_device) { // only the pool never waits
+    own.on_device = static_cast<char *>(will_finish ? allocate_lasting(Scratch::device_bytes)
+                                                    : take_memory(Scratch::device_bytes));
     own.used = Scratch::device_bytes;
   }
   if (own.on_device && own.used + Scratch::bytes_for_a_call > Scratch::device_bytes) {
@@ -55,7 +58,9 @@ void *Stream::zeroed_scratch(size_t bytes) {
 }
 
 void *Stream::pinned_scratch(size_t bytes) {
-  return bytes <= Scratch::pinned_bytes && scratch() ? memset(scratch_->pinned, 0, bytes) : nullptr;
+  return will_finish && bytes <= Scratch::pinned_bytes && scratch()
+             ? memset(scratch_->pinned, 0, bytes)
+             : nullptr;
 }
 
 // The runtime sleeps through a copy to pageable memory, however small.

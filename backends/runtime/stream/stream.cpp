@@ -3,7 +3,6 @@
 #include "backends/runtime/stream/code_object.hpp"
 #include "backends/runtime/system/clock.hpp"
 #include "backends/runtime/system/exit.hpp"
-#include "backends/runtime/tuning_table.hpp"
 
 #include <stdlib.h>
 
@@ -93,14 +92,14 @@ void Stream::attach(Device &device, Location memory) {
     failure_.set("the stream belongs to GPU %d, but the data is on GPU %d", own.number,
                  memory.device);
   device_ = &device;
-  gpu = own.image;
-  tuning = &device.tuning;
+  gpu = own.target ? own.target->family : Gpu::nvptx;
+  tuning = &device.tuning.knobs;
   processors = own.processors;
   resident_blocks = own.resident_blocks;
 }
 
-Handle Stream::unpack_and_load(const void *image) {
-  void *code = unpack_code_object(image, failure_);
+Handle Stream::unpack_and_load(const RoutineCode &routine) {
+  void *code = unpack_code_object(routine, *description().target, failure_);
   Handle loaded = code ? load_image(code) : nullptr;
   if (!loaded) // or else it may point into the code for ever
     free(code);
@@ -110,14 +109,14 @@ Handle Stream::unpack_and_load(const void *image) {
 void Stream::submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) {
   if (failure_)
     return;
-  if (!description().has_image)
+  if (!description().target)
     return report_missing_image(description(), failure_);
   if (description().vendor == Vendor::amd ? blocks * shape.threads > UINT32_MAX
                                           : blocks > INT32_MAX)
     return failure_.set("%s needs more blocks than one launch can have", code.name);
   Handle function = cached(code.loaded[device_->slot], [&] {
-    Handle image = cached(code.routine.loaded[device_->slot],
-                          [&] { return unpack_and_load(code.routine.images[int(gpu)]); });
+    Handle image =
+        cached(code.routine.loaded[device_->slot], [&] { return unpack_and_load(code.routine); });
     return image ? find_kernel(image, code.name, shape) : nullptr;
   });
   const void *arguments[] = {kernel, static_cast<const void *>(&skip_if)};

@@ -8,6 +8,7 @@
 #include "backends/runtime/stream/planned_workspace.hpp"
 #include "backends/runtime/stream/scratch.hpp"
 #include "backends/runtime/system/library.hpp"
+#include "backends/runtime/tuning_table.hpp"
 
 namespace mgpu {
 
@@ -23,7 +24,7 @@ public:
   void release(void *memory) final;
   Int read(const Int *word) final;
 
-  // The caller's promise to call finish() last, which lets the stream use a Scratch.
+  // The caller's promise to call finish() last, which lets calls on all streams share a Scratch.
   bool will_finish = false;
 
   // Calls plan() twice: first to load its kernels and take all its workspace, and then to launch.
@@ -58,6 +59,7 @@ public:
   // From host memory, which may change after the return. Unlike those three, it can be captured.
   void upload(void *to, const void *from, size_t bytes);
 
+  Failure &failure() const { return failure_; }
   bool has_failed() const { return bool(failure_); }
   // Work then goes into a graph, and nothing can wait for it.
   bool is_captured() const { return bool(capture_); }
@@ -66,6 +68,7 @@ public:
 
   // The rest needs a stream that has not failed.
   const GpuDescription &description() const { return device_->description; }
+  GpuTuning &gpu_tuning() const { return device_->tuning; } // which mgpu-tune changes
   virtual VendorLibraries &vendor_libraries() = 0;
 
 protected:
@@ -73,8 +76,8 @@ protected:
   struct Device {
     GpuDescription description;
     int slot; // among those of both vendors
-    Tuning tuning;
-    Scratch scratches[Scratch::most_for_a_gpu];
+    GpuTuning tuning;
+    Scratch scratches[Scratch::most_for_a_gpu], scratches_of_streams[Scratch::most_for_a_gpu];
   };
 
   Stream(Handle stream, Failure &failure) : stream_(stream), failure_(failure) {}
@@ -90,6 +93,8 @@ protected:
   virtual void synchronize() = 0;
   // Changes when the runtime has dropped all memory, as in a reset.
   virtual uint64_t context_id() = 0;
+  // Unlike a handle, it never comes back for a later stream. 0 if the runtime has none.
+  virtual uint64_t stream_id() { return 0; }
 
   // In stream order.
   virtual void *take_memory(size_t bytes) = 0;
@@ -115,7 +120,7 @@ private:
   void return_planned_workspace();
   void *take(size_t bytes) { return bytes > 0 && !failure_ ? take_memory(bytes) : nullptr; }
   void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) final;
-  Handle unpack_and_load(const void *image);
+  Handle unpack_and_load(const RoutineCode &routine);
 
   PlannedWorkspace workspace_;
   Scratch *scratch_ = nullptr;

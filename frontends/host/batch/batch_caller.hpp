@@ -149,8 +149,8 @@ private:
     const auto goes_one_at_a_time = [&](const Group<Call> &group) {
       return stream.reference || (can_read_lists && are_large(group));
     };
-    const bool may_mix =
-        IsMixable<Operation> && groups.count >= least_mixed_groups && !stream.reference;
+    const bool may_mix = IsMixable<Operation> && groups.count >= least_mixed_groups &&
+                         choice_->backend == Backend::native;
     bool needs_lists = may_mix;
     for (const Group<Call> &group : groups)
       needs_lists = needs_lists || !goes_one_at_a_time(group);
@@ -159,6 +159,13 @@ private:
       auto *const own = static_cast<ResultOfCall<Call> *>(place);
       const auto at = [&](Offset i) { return own ? own + i : nullptr; };
       const auto by_itself = [&](const Group<Call> &group, Offset first, Offset count) {
+        if constexpr (has_dense_vendor<Call>)
+          if (const Problems slice = part.slice(first, count);
+              may_use_vendor(stream) &&
+              by_vendor(stream, vendor_routine<Call>, &group.model, &slice, at(first))) {
+            vendor_library_ = stream.vendor_libraries().used;
+            return;
+          }
         if (!goes_one_at_a_time(group))
           return stream.carry_out([&] {
             enqueue(stream, Batch<Operation>{group.model.operation(), part.slice(first, count)},

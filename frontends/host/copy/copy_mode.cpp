@@ -31,7 +31,7 @@ HostCaller::Copied HostCaller::try_on_gpu(Copier &copier, const Transfer &transf
   const auto compute = [&](Stream &stream, void *word) {
     gpu_ = &stream.description();
     stream.reference = choice_->backend == Backend::reference;
-    launch(stream, call.delegated, [&] { call.on_gpu(stream, word); });
+    launch(stream, call.is_delegable, [&] { call.on_gpu(stream, word); });
   };
   Failure failure; // not the call's, which the CPU can still complete
   const Copier::Outcome outcome = copier.run(transfer, compute, call.result, failure);

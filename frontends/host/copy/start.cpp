@@ -39,7 +39,7 @@ void *start(void * /*argument*/) {
   Copier *made = failure ? nullptr : new (storage) Copier(gpu, failure);
   // Later it would count as a library of the program's. The kernels' code needs it.
   if (!failure)
-    open_library("libz.so", {1}, nullptr, failure);
+    open_library("liblzma.so", {5}, nullptr, failure);
   if (!program_has_runtime)
     Runtimes::hide();
   const Lock lock(mutex);

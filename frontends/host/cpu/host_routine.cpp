@@ -89,6 +89,7 @@ const HostRoutine::Choice *HostRoutine::choose(Failure &failure) {
     if (settings.failure)
       failure.set("%s", settings.failure.text());
     storage = {&settings, settings.backend_of(names), {}, false, false, nullptr};
+    storage.may_be_tuned_to_vendor = !settings.names_a_backend_for(names);
     choose_place(*this, storage);
     if (fortran_name() && storage.backend != Backend::reference && settings.forwards)
       find_cpu_functions(*this, storage, failure);

@@ -27,6 +27,7 @@ struct HostRoutine {
     HostCalls host_calls = HostCalls::automatic;
     // A call on host arrays with no more multiply-adds than this is not copied to a GPU.
     double most_uncopied = __builtin_inf();
+    bool may_be_tuned_to_vendor = false; // since MGPU_BACKEND does not say
 
     void *function(Form form) const { return functions[int(form)]; }
   };

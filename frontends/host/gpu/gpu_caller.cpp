@@ -1,17 +1,40 @@
 #include "frontends/host/gpu/gpu_caller.hpp"
 #include "backends/runtime/stream/result_word.hpp"
+#include "frontends/host/vendor/delegation.hpp"
 
 namespace mgpu {
 
-namespace {
-
-// The vendors' LU, solves and sparse product need a look at the data first, for which the call
-// would wait. rocBLAS has one workspace for its handle, which a graph would share with later calls.
-bool vendor_can_be_captured(const Stream &stream, Domain domain) {
-  return domain == Domain::blas && stream.description().vendor == Vendor::nvidia;
+// rocBLAS has one workspace for its handle, which a graph would share with later calls.
+bool GpuCaller::may_use_vendor(const Stream &stream) const {
+  if (stream.is_captured() && stream.description().vendor == Vendor::amd)
+    return false;
+  return choice_->backend == Backend::vendor ||
+         (choice_->may_be_tuned_to_vendor && stream.gpu_tuning().vendor.count > 0);
 }
 
-} // namespace
+// A tuning table never makes a stream form wait.
+bool GpuCaller::by_vendor(Stream &stream, const VendorRoutine &routine, const void *call,
+                          const Problems *batch, void *results) const {
+  const bool is_chosen = choice_->backend == Backend::vendor;
+  const VendorRanges &ranges = stream.gpu_tuning().vendor;
+  const auto copy = [&](void *to, const void *from, size_t bytes) { stream.copy(to, from, bytes); };
+  const Delegation delegation{stream,
+                              stream.vendor_libraries(),
+                              stream.failure(),
+                              copy,
+                              is_chosen ? !stream.is_captured() : !asynchronous_,
+                              is_chosen ? nullptr : &ranges};
+  const bool is_taken = delegation.compute(routine, call, batch, results);
+  if (is_taken)
+    __atomic_fetch_add(&ranges.calls_taken, 1, __ATOMIC_RELAXED);
+  return is_taken;
+}
+
+// The sparse product needs a look at the data first, for which a capture cannot wait.
+bool GpuCaller::opens_sparse_library(Stream &stream) const {
+  return choice_->backend == Backend::vendor && !stream.is_captured() &&
+         stream.vendor_libraries().open(Domain::sparse, true);
+}
 
 void GpuCaller::with_stream(Location at, Callback<void(Stream &)> use) {
   runtimes_.on_stream(stream_, at, failure_, [&](Stream &stream) {
@@ -27,13 +50,10 @@ void GpuCaller::with_stream(Location at, Callback<void(Stream &)> use) {
   });
 }
 
-void GpuCaller::launch(Stream &stream, const HostRoutine *delegated, Callback<void()> plan) {
-  delegates_ =
-      delegated && (!stream.is_captured() || vendor_can_be_captured(stream, delegated->domain));
-  if (delegates_)
-    stream.vendor_libraries().open(delegated->domain);
+void GpuCaller::launch(Stream &stream, bool is_delegable, Callback<void()> plan) {
   if (stream.has_failed())
     return;
+  delegates_ = is_delegable && may_use_vendor(stream);
   if (delegates_) // the vendor's calls have no dry run
     plan();
   else
@@ -49,11 +69,11 @@ void GpuCaller::hand_over(Stream &stream, void *place, const void *value, size_t
 }
 
 void GpuCaller::run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
-                           const HostRoutine *delegated, ResultSlot result, ScalarSlot scalar) {
+                           bool is_delegable, ResultSlot result, ScalarSlot scalar) {
   with_stream(at, [&](Stream &stream) {
     const bool stays_on_gpu = result.place && asynchronous_ && reaches(stream, result.place);
     if (stays_on_gpu && result.is_only_written)
-      return launch(stream, delegated, [&] { work(stream, result.place); });
+      return launch(stream, is_delegable, [&] { work(stream, result.place); });
     const bool fetches_scalar = scalar.place && !reaches(stream, scalar.place);
     if ((result.place && !stays_on_gpu) || fetches_scalar)
       stream.may_wait_to("write info or the result to memory that its GPU does not reach");
@@ -63,7 +83,7 @@ void GpuCaller::run_on_gpu(Location at, Callback<void(Stream &, void *word)> wor
       return;
     if (fetches_scalar)
       scalar.redirect(scalar.call, scalar_word.data());
-    launch(stream, delegated, [&] {
+    launch(stream, is_delegable, [&] {
       work(stream, word.data());
       if (stays_on_gpu)
         enqueue_copy(stream, result.place, static_cast<float *>(word.data()),

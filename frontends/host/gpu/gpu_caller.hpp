@@ -3,8 +3,11 @@
 
 #include "frontends/host/cpu/cpu_caller.hpp"
 #include "frontends/host/gpu/result_slot.hpp"
+#include "frontends/host/vendor/vendor_routine.hpp"
 
 namespace mgpu {
+
+struct Problems;
 
 class GpuCaller : public CpuCaller {
 public:
@@ -13,14 +16,14 @@ public:
 protected:
   // The vendors' pivots and indices have 4 bytes.
   template <class Call>
-  static constexpr bool is_delegated =
+  static constexpr bool has_dense_vendor = sizeof(Int) == 4 && vendor_routine<Call>.name != nullptr;
+  template <class Call>
+  static constexpr bool has_sparse_vendor =
       sizeof(Int) == 4 && requires(Stream &stream, const Call &call) {
-        delegate(stream, stream.vendor_libraries(), call.operation(), nullptr);
+        delegate(stream, stream.vendor_libraries(), call.operation());
       };
-
-  template <class Binding, class Call> const HostRoutine *delegated() const {
-    return is_delegated<Call> && choice_->backend == Backend::vendor ? &Binding::routine : nullptr;
-  }
+  template <class Call>
+  static constexpr bool has_vendor = has_dense_vendor<Call> || has_sparse_vendor<Call>;
 
   template <class Call> static ResultSlot slot_for(ResultOfCall<Call> *result) {
     return {result, result ? sizeof(*result) : 0, HasResult<decltype(Call{}.operation())>};
@@ -38,19 +41,33 @@ protected:
 
   template <class Call>
   void on_gpu(const Call &call, Stream &stream, ResultOfCall<Call> *word) const {
-    if constexpr (is_delegated<Call>)
+    const auto natively = [&] { enqueue(stream, call.operation(), word); };
+    if constexpr (has_vendor<Call>)
       if (delegates_)
-        return delegate(stream, stream.vendor_libraries(), call.operation(), word);
-    enqueue(stream, call.operation(), word);
+        return by_vendor(stream, call, word) ? void()
+                                             : stream.carry_out(Callback<void()>(natively));
+    natively();
   }
 
-  void with_stream(Location at, Callback<void(Stream &)> use);
-  void run_on_gpu(Location at, Callback<void(Stream &, void *word)> work,
-                  const HostRoutine *delegated, ResultSlot result, ScalarSlot scalar = {});
-  void hand_over(Stream &stream, void *place, const void *value, size_t bytes);
-  void launch(Stream &stream, const HostRoutine *delegated, Callback<void()> plan);
+  template <class Call> bool by_vendor(Stream &stream, const Call &call, void *word) const {
+    if constexpr (has_dense_vendor<Call>)
+      return by_vendor(stream, vendor_routine<Call>, &call, nullptr, word);
+    else
+      return opens_sparse_library(stream) &&
+             delegate(stream, stream.vendor_libraries(), call.operation());
+  }
+  bool by_vendor(Stream &stream, const VendorRoutine &routine, const void *call,
+                 const Problems *batch, void *results) const;
+  bool opens_sparse_library(Stream &stream) const;
+  bool may_use_vendor(const Stream &stream) const;
 
-  bool delegates_ = false; // to the vendor's library
+  void with_stream(Location at, Callback<void(Stream &)> use);
+  void run_on_gpu(Location at, Callback<void(Stream &, void *word)> work, bool is_delegable,
+                  ResultSlot result, ScalarSlot scalar = {});
+  void hand_over(Stream &stream, void *place, const void *value, size_t bytes);
+  void launch(Stream &stream, bool is_delegable, Callback<void()> plan);
+
+  bool delegates_ = false; // to the vendor's library, where that suits the call
   bool has_waited_ = false;
 
   // For the log.

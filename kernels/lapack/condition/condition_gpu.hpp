@@ -62,7 +62,7 @@ template <class T> void plan(Queue &queue, const Condition<T> &given, Int * /*in
   op.workspace = {x.data(), n, 1};
   if (op.right.empty())
     launch_as_grid(queue, condition_impl::TriangleNorm<T>{op.left}, &state.data()->estimator.norm);
-  const Int *const outer_condition = queue.skip_if;
+  const OnlyIfZero outer(queue, queue.skip_if);
   for (int step = 0; step < Estimator::steps; ++step) {
     queue.launch(Kernel{op, state.data(), step}, 1);
     queue.skip_if = &state.data()->is_final;
@@ -70,7 +70,6 @@ template <class T> void plan(Queue &queue, const Condition<T> &given, Int * /*in
       if (const Band<const T> a = op.factor(turn, Estimator::solves_adjoint(step)); !a.empty())
         enqueue(queue, Trsv<T>{a, as_matrix(op.workspace)});
   }
-  queue.skip_if = outer_condition;
 }
 
 MGPU_KERNEL(triangle_norm, GridKernel<condition_impl::TriangleNorm<Scalar>>)

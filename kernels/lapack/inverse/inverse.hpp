@@ -13,7 +13,7 @@ namespace mgpu {
 template <class T> struct FindZero {
   Vector<const T> x;
 
-  constexpr Offset breadth() const { return x.size / 8; }
+  constexpr Offset breadth() const { return 1; } // one block, which needs no cooperative launch
   constexpr void arrays(auto visit) { visit(x.data); }
   constexpr Int order() const { return x.size; }
 };

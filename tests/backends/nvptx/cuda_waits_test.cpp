@@ -59,4 +59,18 @@ TEST_F(BlockingCall, UsesNoMemoryFromBeforeAReset) {
   EXPECT_EQ(driver.lasting_memory.size(), 2);
 }
 
+TEST_F(BlockingCall, AStreamKeepsItsScratchAndALaterStreamWithItsHandleGetsAnother) {
+  const auto dots = [&] {
+    for (int call = 0; call < 3; ++call)
+      EXPECT_EQ(mgpu_stream_ddot(nullptr, 1 << 16, &a, 1, &b, 1, &c), 0);
+  };
+  dots();
+  EXPECT_EQ(driver.scratches_of_streams, 1);
+  EXPECT_EQ(driver.memsets, 1);
+  for (driver.streams_destroyed = 1; driver.streams_destroyed < 20; ++driver.streams_destroyed)
+    dots();
+  EXPECT_EQ(driver.scratches_of_streams, 16);
+  EXPECT_EQ(driver.synchronisations, 0);
+}
+
 } // namespace

@@ -1,5 +1,7 @@
 #include "tests/backends/nvptx/stand_in_cuda.hpp"
 
+#include "backends/runtime/stream/scratch.hpp"
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -122,6 +124,8 @@ FUNCTION(cuCtxCreate_v2, (Handle * context, unsigned, int gpu), *context = conte
 FUNCTION(cuCtxPushCurrent_v2, (char *context), current_context = context; ++state.pushed_contexts)
 FUNCTION(cuCtxPopCurrent_v2, (Handle *), --state.pushed_contexts)
 FUNCTION(cuCtxGetDevice, (int *device), *device = int(current_context - contexts))
+FUNCTION(cuStreamGetId, (Handle stream, uint64_t *id),
+         *id = uintptr_t(stream) + (state.streams_destroyed << 48U))
 FUNCTION(cuStreamCreate, (Handle * stream), *stream = current_context)
 FUNCTION(cuStreamGetCtx, (Handle stream, Handle *context),
          *context = uintptr_t(stream) - uintptr_t(contexts) < max_devices ? stream : contexts)
@@ -144,7 +148,8 @@ FUNCTION(cuMemFree_v2, (char *memory), state.lasting_memory.erase(memory); std::
 FUNCTION(cuMemPoolCreate, (Handle * pool), *pool = &any_handle)
 FUNCTION(cuMemPoolSetAttribute, (), )
 FUNCTION(cuMemAllocFromPoolAsync, (void **memory, size_t bytes), *memory = std::malloc(bytes);
-         ++state.live_allocations)
+         ++(bytes == mgpu::Scratch::device_bytes ? state.scratches_of_streams
+                                                 : state.live_allocations))
 FUNCTION(cuMemFreeAsync, (void *memory), std::free(memory); --state.live_allocations)
 FUNCTION(cuMemsetD8Async, (void *memory, unsigned char byte, size_t bytes),
          std::memset(memory, byte, bytes);

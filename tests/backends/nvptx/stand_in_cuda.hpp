@@ -19,11 +19,11 @@ struct StandInDriver {
   std::string loaded_text;
   std::vector<std::string> launched;
   int pushed_contexts = 0, live_allocations = 0, synchronisations = 0;
-  int pointer_queries = 0;
+  int pointer_queries = 0, scratches_of_streams = 0;
 
   int busy_answers = 0; // that a query of a stream gives before the stream is done
   int sleeps = 0, memsets = 0, copies = 0;
-  uint64_t context_id = 1;
+  uint64_t context_id = 1, streams_destroyed = 0;
   bool has_primary_context = false;
   std::vector<int> created_contexts; // their GPUs
   std::map<char *, size_t> lasting_memory;
