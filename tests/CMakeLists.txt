@@ -60,7 +60,8 @@ add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/extens
             kernels/lapack/general_eigen_test.cpp kernels/lapack/lu_test.cpp kernels/lapack/rank_test.cpp
             kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
             kernels/lapack/solver_property_test.cpp kernels/sparse/sparse_forms_test.cpp
-            kernels/lapack/spectral_property_test.cpp kernels/lapack/spectral_test.cpp kernels/sparse/spmv_test.cpp)
+            kernels/lapack/spectral_property_test.cpp kernels/lapack/spectral_test.cpp kernels/sparse/spmv_test.cpp
+            kernels/sparse/sparse_preconditioners_test.cpp kernels/sparse/sparse_results_test.cpp)
 mgpu_compile_in_one_piece(suite)
 target_compile_options(suite PRIVATE -O1 -fcx-limited-range)
 target_link_libraries(suite PUBLIC test_settings catalogue)

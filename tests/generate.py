@@ -9,7 +9,8 @@ from grid import grid_functions
 from operations import read_operations
 from sources import source, write_files
 from spellings import Form, Scope, functions_of, standard_functions
-from table import Kind, Use, read_table
+from table import Kind, Site, Use, read_table
+from vendor import read_entries
 
 
 def in_tests(includes, body, preamble=""):
@@ -20,6 +21,9 @@ def all_calls(rows, routines):
     indices = "".join(
         f"template <> constexpr inline int index_of<{routine.call}> = {index};\n"
         for index, routine in enumerate(routines)
+    ) + "".join(
+        f"template <> constexpr inline bool is_host_only<{routine.call}> = true;\n"
+        for routine in routines if routine.row.sites == {Site.HOST}
     )
     cases = "".join(
         f"  case {index}: return visit.template operator()<{routine.call}>();\n"
@@ -27,6 +31,7 @@ def all_calls(rows, routines):
     )
     return in_tests(
         [f"calls/{row.key}.hpp" for row in rows],
+        "template <class Call> constexpr bool is_host_only = false;\n"
         f"template <class Call> constexpr int index_of = -1;\n{indices}\n"
         "template <class Visit> auto with_call_type(int index, Visit visit) {\n"
         f"  switch (index) {{\n{cases}  default: __builtin_trap();\n  }}\n}}\n",
@@ -34,15 +39,20 @@ def all_calls(rows, routines):
     )
 
 
-def all_kernels(headers):
+def all_kernels(headers, delegated):
     files = [file for header in headers for file in header.files]
+    files += [f"vendor/{key}.hpp" for key in delegated]
     return source(list(dict.fromkeys(files)), "", "#pragma once\n")
 
 
 def invoker(routine):
-    fortran, plain, *c_names, wave, team, stream = functions_of(routine)
+    """A routine of the host alone has its C name in place of the collective ones."""
+    fortran, plain, *c_names = standard_functions(routine)
+    scoped = {function.scope: function for function in functions_of(routine)}
+    stream = scoped[Scope.STREAM]
     names = {"fortran": fortran, "fortran_plain": plain, "c": c_names[-1], "c_work": c_names[0],
-             "wave": wave, "team": team, "stream": stream}
+             "wave": scoped.get(Scope.WAVE, c_names[-1]), "team": scoped.get(Scope.TEAM, c_names[-1]),
+             "stream": stream}
     text = f"template <Name N> auto invoke(const {routine.call} &call) {{\n"
     for name, function in names.items():
         body = " ".join(invocation(function, function.name, with_lengths=False))
@@ -162,7 +172,7 @@ def main(root, folder):
     invokers += "".join(grid_invoker(function) for function in grid_functions(routines))
     write_files(folder, {
         "all_calls.hpp": all_calls(rows, routines),
-        "all_kernels.hpp": all_kernels(read_operations(root)),
+        "all_kernels.hpp": all_kernels(read_operations(root), read_entries(root)),
         "invoke.hpp": in_tests(["tests/sites/names.hpp"], invokers, "#pragma once\n"),
         "catalogue.cpp": catalogue(routines),
         "standard_names.cpp": standard_names(routines),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import cupy
 from drawing import Case, family_of
-from libraries import Toolkit, Unsupported, mgpu_call
+from libraries import Step, Toolkit, Unsupported, mgpu_call
 from operands import Arrays, arrays_for, error_of
 from peers import peer_of
 from ways import Way
@@ -38,6 +38,17 @@ def host_race(library: str, case: Case) -> Race:
     return Race(family, case.name, case, ways)
 
 
+def milliseconds_of(steps: list[Step]) -> float:
+    start, stop = cupy.cuda.Event(), cupy.cuda.Event()
+    cupy.cuda.runtime.deviceSynchronize()
+    start.record()
+    for step in steps:
+        step()
+    stop.record()
+    stop.synchronize()
+    return float(cupy.cuda.get_elapsed_time(start, stop))
+
+
 @dataclass
 class Runner:
     way: Way
@@ -47,14 +58,7 @@ class Runner:
     def milliseconds(self) -> float:
         for name, before in self.outputs_before.items():
             self.arrays[name].data.copy_from_async(before.data, before.nbytes)
-        start, stop = cupy.cuda.Event(), cupy.cuda.Event()
-        cupy.cuda.runtime.deviceSynchronize()
-        start.record()
-        for step in self.way.steps:
-            step()
-        stop.record()
-        stop.synchronize()
-        return float(cupy.cuda.get_elapsed_time(start, stop))
+        return milliseconds_of(self.way.steps)
 
 
 def run(race: Race) -> tuple[float, str, float]:

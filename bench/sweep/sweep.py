@@ -1,4 +1,4 @@
-"""Times every dense host call beside NVIDIA's libraries, on shapes drawn from a seed."""
+"""Times every host call beside NVIDIA's libraries, on shapes drawn from a seed."""
 
 import argparse
 import sys
@@ -10,6 +10,7 @@ from drawing import Case, cases_of, is_swept
 from programs import SITES, Program, files_of, programs_of
 from results import Timing, summary, write_timings
 from sources import write_files
+from sparse import cases as sparse_cases
 from table import Routine, read_table
 
 
@@ -40,6 +41,17 @@ def chosen_programs(patterns: list[str], seed: int, draws: int) -> list[Program]
     return [program for routine in routines for program in programs_of(routine, seed, draws)]
 
 
+def chosen_sparse_cases(words: list[str], seed: int, draws: int) -> list[sparse_cases.Case]:
+    """A matrix has one precision, among those that the patterns name."""
+    files = [word for word in words if word.endswith(".mtx")]
+    if missing := [file for file in files if not Path(file).is_file()]:
+        sys.exit(f"There is no file {missing[0]}.")
+    every = [case.name for each in "sdcz" for case in sparse_cases.cases_of(seed, 1, [], each)]
+    names = matching(every, [word for word in words if word not in files])
+    precisions = "".join(each for each in "sdcz" if any(name[0] == each for name in names))
+    return [case for case in sparse_cases.cases_of(seed, draws, files, precisions) if case.name in names]
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/sweep", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
@@ -50,6 +62,9 @@ def parse_options() -> argparse.Namespace:
     )
     kind.add_argument(
         "--spectra", action="store_true", help="time the spectral and indefinite routines"
+    )
+    kind.add_argument(
+        "--sparse", action="store_true", help="time the sparse routines, also on any FILE.mtx"
     )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--draws", type=int, help="shapes for each routine: 3, or in kernels 1")
@@ -93,10 +108,33 @@ def measure(options: argparse.Namespace, cases: list[Case], programs: list[Progr
         except (WrongResult, Unsupported, MemoryError) as error:
             case = f"{race.family}: {race.name} {race.case.description}"
             print(f"{case}: {error}", file=sys.stderr, flush=True)
+    return report(options, timings, count - len(timings), count)
+
+
+def measure_sparse(options: argparse.Namespace, cases: list[sparse_cases.Case]) -> int:
+    import cupy
+    from libraries import Unsupported
+    from racing import WrongResult
+    from sparse.timing import timings_of
+
+    timings: list[Timing] = []
+    failed = 0
+    for case in cases:
+        if cupy.get_default_memory_pool().free_bytes() > 8 << 30:  # which would starve mgpu
+            cupy.get_default_memory_pool().free_all_blocks()
+        try:
+            timings += timings_of(f"{options.build}/lib/libmgpu_host.so", case)
+        except (WrongResult, Unsupported, MemoryError) as error:
+            print(f"{case.name} {case.description}: {error}", file=sys.stderr, flush=True)
+            failed += 1
+    return report(options, timings, failed, len(cases))
+
+
+def report(options: argparse.Namespace, timings: list[Timing], failed: int, count: int) -> int:
     if options.output:
         write_timings(options.output, timings)
     print("\n".join(summary(timings)))
-    if failed := count - len(timings):
+    if failed:
         print(f"\n{failed} of {count} cases failed.", file=sys.stderr)
     return 1 if failed else 0
 
@@ -104,6 +142,11 @@ def measure(options: argparse.Namespace, cases: list[Case], programs: list[Progr
 def main() -> int:
     options = parse_options()
     choice = options.routines, options.seed, options.draws
+    if options.sparse:
+        sparse = chosen_sparse_cases(*choice)
+        for each in sparse if options.list else []:
+            print(each.name, each.description, f"entries={each.shape.entries}")
+        return 0 if options.list or options.write_programs else measure_sparse(options, sparse)
     programs = chosen_programs(*choice) if options.in_kernels else []
     cases = [] if options.in_kernels else chosen_cases(*choice, options.spectra)
     if options.list:

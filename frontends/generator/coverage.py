@@ -7,6 +7,7 @@ from pathlib import Path
 
 from operations import Header, header_of, read_operations
 from table import Row, read_table
+from vendor import read_entries
 
 INTRODUCTION = """# Coverage
 
@@ -44,6 +45,11 @@ They run in the calling thread, in kernels and on the host.
 | `xerbla_`, `xerbla_array_` | [Reports a bad argument](errors.md#bad-arguments) |"""
 
 
+def documented_rows(root: Path) -> list[Row]:
+    """docs/sparse.md explains the twins with 8-byte indices once."""
+    return [row for row in read_table(root) if not row.is_twin]
+
+
 def page_of(row: Row) -> str:
     """The file in docs/reference that has the row's entry."""
     return re.sub(r"\W|level", "", row.title.lower()) + ".md"
@@ -66,7 +72,7 @@ def method_of(row: Row, header: Header) -> str:
 
 
 def is_delegated(row: Row, header: Header) -> bool:
-    return header.vendor and all(a.type != "int64_t" for a in row.arguments)
+    return header.vendor or row.key in read_entries(Path(__file__).parents[2])
 
 
 def whole_gpu(row: Row, header: Header) -> str:
@@ -76,7 +82,7 @@ def whole_gpu(row: Row, header: Header) -> str:
 
 def page(root: Path) -> str:
     headers, text = read_operations(root), INTRODUCTION
-    for title, rows in groupby(read_table(root), lambda row: row.title):
+    for title, rows in groupby(documented_rows(root), lambda row: row.title):
         text += f"\n## {title}\n\n| s | d | c | z | Does | Whole GPU |\n|---|---|---|---|---|---|\n"
         for row in rows:
             names = " | ".join("" if name == "-" else name for name in row.names)

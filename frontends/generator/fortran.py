@@ -33,7 +33,7 @@ integer(c_int), parameter, public :: MGPU_ROW_MAJOR = 101, MGPU_COL_MAJOR = 102,
   MGPU_CONJ_NO_TRANS = 114, MGPU_FAILURE = -1000
 """
 # spmv is the sparse product, as in C++.
-RENAMED = {"csrmv": "spmv", "csrmm": "spmm", "csrsv": "spsv", "spmv": "symv"}
+RENAMED = {"csrmv": "spmv", "csrmm": "spmm", "csrsv": "spsv", "csrsm": "spsm", "spmv": "symv"}
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,13 @@ from sources import source, write_files
 from sparse_blas import FUNCTIONS, sparse_blas_files
 from spellings import device_functions, functions_of
 from table import Routine, Row, read_table
+from vendor import read_entries, vendor_files
 
 
-def host_names(routine: Routine, header: Header) -> str:
+def host_names(routine: Routine, header: Header, has_vendor_row: bool) -> str:
     caller = "batch/batch_caller" if routine.row.batches else "host_caller"
     includes = [f"frontends/host/{caller}.hpp", "frontends/in_kernel/kernel_caller.hpp"]
-    includes += [f"calls/{routine.row.key}.hpp"]
+    includes += [f"{'vendor' if has_vendor_row else 'calls'}/{routine.row.key}.hpp"]
     includes += [header.file("_vendor")] if header.vendor else []
     functions = functions_of(routine) + batch_functions(routine)
     definitions = [function.definition(on_host=True) for function in functions]
@@ -39,11 +40,11 @@ def device_names(routine: Routine) -> str:
 
 
 def inventory_source(routines: list[Routine], images: list[str]) -> str:
-    built = " || ".join(f"gpu == Gpu::{gpu}" for gpu in images) or "false"
+    built = "".join(f'"{name}", ' for name in images)
     names = "".join(f'{{"{routine.name}", "{routine.family}"}},\n' for routine in routines)
     return source(
-        ["backends/launch/images.hpp", "frontends/host/settings.hpp"],
-        f"bool is_built([[maybe_unused]] Gpu gpu) {{ return {built}; }}\n"
+        ["backends/runtime/gpu_targets.hpp", "frontends/host/settings.hpp"],
+        f"const char *const built_gpu_targets[] = {{{built}nullptr}};\n"
         f"const RoutineNames all_routines[] = {{\n{names}{{}}}};\n",
     )
 
@@ -63,11 +64,12 @@ def call_files(rows: list[Row], headers: list[Header]) -> Iterator[tuple[str, st
 
 
 def routine_files(
-    routines: list[Routine], headers: list[Header], images: list[str]
+    routines: list[Routine], headers: list[Header], images: list[str], delegated: set[str]
 ) -> Iterator[tuple[str, str]]:
     members = ""
     for routine in routines:
-        yield f"{routine.name}_names.cpp", host_names(routine, header_of(routine.row, headers))
+        header = header_of(routine.row, headers)
+        yield f"{routine.name}_names.cpp", host_names(routine, header, routine.row.key in delegated)
         if device_functions(routine):
             yield f"{routine.name}_device_names.cpp", device_names(routine)
             members += f"mgpu_add_names({routine.name})\n"
@@ -108,9 +110,12 @@ def main() -> None:
     write_files(folder, [("include/mgpu.F90", module_source(routines))])
     write_files(folder, [("arrays.json", array_table(routines))])
     write_files(folder, call_files(rows, headers))
-    write_files(folder, routine_files(built, headers, images))
+    entries = read_entries(root)
+    write_files(folder, vendor_files(rows, entries))
+    write_files(folder, routine_files(built, headers, images, set(entries)))
     write_files(folder, sparse_blas_files())
-    write_files(folder, operation_files(headers, needed_bodies(root, headers, built), images))
+    needs = needed_bodies(root, headers, built, set(entries))
+    write_files(folder, operation_files(headers, needs, images))
     write_files(folder, libm_files(root / "frontends/libm/functions.toml"))
 
 

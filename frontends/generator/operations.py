@@ -147,11 +147,13 @@ def group_source(header: Header, precision: Precision, sites: set[Site]) -> str:
 
 
 def embedding(images: list[str]) -> str:
-    embedded = "".join(f"MGPU_EMBED({gpu})\n" for gpu in images)
-    listed = ", ".join(f"MGPU_IMAGE({gpu})" for gpu in images)
+    vendors = dict.fromkeys("amdgpu" if name.startswith("gfx") else "nvptx" for name in images)
+    embedded = "".join(f"MGPU_EMBED({vendor})\n" for vendor in vendors)
+    fields = "".join(f"{f'mgpu_image_{vendor}' if vendor in vendors else 'nullptr'}, "
+                     for vendor in ("amdgpu", "nvptx"))
     return (
         f'#include "backends/launch/images.hpp"\n{embedded}'
-        f"static constinit mgpu::RoutineCode routine_code = mgpu::RoutineCode::of({listed});\n"
+        f"static constinit mgpu::RoutineCode routine_code{{{fields}{{}}}};\n"
     )
 
 
@@ -188,7 +190,9 @@ def included_by(root: Path, files: list[str]) -> set[str]:
     return found
 
 
-def needed_bodies(root: Path, headers: list[Header], routines: list[Routine]) -> Needs:
+def needed_bodies(
+    root: Path, headers: list[Header], routines: list[Routine], delegated: set[str]
+) -> Needs:
     """An operation may run any that it includes, in its own precision or the real one."""
     needs: Needs = defaultdict(set)
     needs["lacpy", PRECISIONS[0]].add(Site.HOST)  # by which host calls copy their results
@@ -201,6 +205,9 @@ def needed_bodies(root: Path, headers: list[Header], routines: list[Routine]) ->
             more = [header for header in headers if header.file() in files and header not in used]
         own = routine.precision
         real = next(precision for precision in PRECISIONS if precision.element == own.real)
+        for name in ("lacpy", "find_extremes") if routine.row.key in delegated else ():
+            for precision in (own, real):
+                needs[name, precision].add(Site.HOST)
         for header in used:
             for precision in (PRECISIONS[1],) if header.untyped else (own, real):
                 needs[header.name, precision] |= routine.row.sites

@@ -8,13 +8,13 @@ from itertools import groupby
 from pathlib import Path
 
 from batches import batch_functions
-from coverage import anchor_of, is_delegated, method_of, page_of, title_of
+from coverage import anchor_of, documented_rows, is_delegated, method_of, page_of, title_of
 from grid import grid_functions
 from headers import declaration
 from operations import Header, header_of, read_operations
 from sources import write_files
 from spellings import Function, Scope, functions_of, standard_functions
-from table import Argument, Kind, Routine, Row, Site, Use, read_table
+from table import Argument, Kind, Routine, Row, Site, Use
 
 COMMAND = "python3 frontends/generator/reference.py ."
 OPENING = """# Reference: {title}
@@ -166,10 +166,11 @@ def batches_of(row: Row) -> str:
 
 def entry(row: Row, header: Header) -> str:
     result = explanation(row, "result")
+    twins = ", and each [with `_64`](../sparse.md#forms)" if row.domain == "sparse" else ""
     return "\n".join([
         f"## {title_of(row)}\n",
         f"{row.does}.{' ' + result if result else ''}\n",
-        f"Names: {', '.join(f'`{routine.name}`' for routine in row.routines)}.\n",
+        f"Names: {', '.join(f'`{routine.name}`' for routine in row.routines)}{twins}.\n",
         f"```c\n{''.join(declaration(f.prototype()) for f in shown_functions(row))}```\n",
         *argument_table(row),
         "",
@@ -182,7 +183,7 @@ def entry(row: Row, header: Header) -> str:
 
 def pages(root: Path) -> Iterator[tuple[str, str]]:
     headers = read_operations(root)
-    for title, group in groupby(read_table(root), lambda row: row.title):
+    for title, group in groupby(documented_rows(root), lambda row: row.title):
         rows = list(group)
         index = " ·\n".join(f"[{title_of(row)}](#{anchor_of(row)})" for row in rows)
         opening = OPENING.format(title=title, command=COMMAND, index=index)

@@ -49,7 +49,7 @@ INTS = re.compile(r"ld.*|inc.|k[12]|i[lu]|itype|base|l[ri]?work|stride_.*|block_
 TYPES = {
     "real": "Real<T>", "rwork": "Real<T>", "int": "Int", "ipiv": "Int", "iwork": "Int",
     "float": "float",
-    "rotation": "ModifiedRotation<T>", "int64": "int64_t",
+    "rotation": "ModifiedRotation<T>", "index": "Int", "int64": "int64_t",
 }
 RESULTS = {"element": "T", "real": "Real<T>", "index": "Int"}
 
@@ -123,6 +123,7 @@ class Row:
     sites: frozenset[Site]
     scalar_output: str  # an array of one element that need not lie with the others
     only_real: str  # an argument that the complex routines lack
+    is_twin: bool  # of the row before, with 8-byte indices
 
     @property
     def struct(self) -> str:
@@ -172,7 +173,7 @@ def parse_argument(text: str, use: Use, row: dict[str, Any]) -> Argument:
     reads, writes = row.get("reads", {}), row.get("writes", {})
     if name in reads or name in writes or name.endswith("work") and name not in WORK_SIZES:
         shape = writes.get(name) or reads.get(name, "")
-        is_input = name in reads and name not in writes
+        is_input = name in reads and not writes.get(name)
         return Argument(name, Kind.ARRAY, TYPES.get(tag, "T"), use, shape, is_input)
     if tag == "int64":
         return Argument(name, Kind.SIZE, TYPES[tag], use)
@@ -188,6 +189,15 @@ def inherit(row: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]:
     for key, value in row.items():
         merged[key] = model.get(key, {}) | value if isinstance(value, dict) else value
     return merged
+
+
+def widened(row: dict[str, Any]) -> dict[str, Any]:
+    """The twin of a sparse row, with 8 bytes for its indices and numbers of entries."""
+    arguments = re.sub(r":(index|nnz)\b", ":int64", row["arguments"])
+    twin = {"arguments": re.sub(r"(?<!\S)nnz(?!\S)", "nnz:int64", arguments), "is_twin": True}
+    for key in {"names", "family"} & row.keys():
+        twin[key] = re.sub(r"(\w+)", r"\1_64", row[key])
+    return row | twin
 
 
 def is_row(value: Any) -> bool:
@@ -210,6 +220,8 @@ def read_file(path: Path) -> list[Row]:
     for key in [key for key in table if key not in common]:
         own = table[key]
         rows[key] = inherit(own, rows[own["like"]] if "like" in own else common)
+        if rows[key].get("wide"):
+            rows[f"{key}_64"] = widened(rows[key])
     return [
         Row(
             key=key,
@@ -246,6 +258,7 @@ def read_file(path: Path) -> list[Row]:
             factors=row.get("factors", {}),
             sites=parse_sites(key, row),
             scalar_output=row.get("scalar_output", ""),
+            is_twin=row.get("is_twin", False),
             only_real=row.get("only_real", ""),
             result=RESULTS[row["returns"]] if "returns" in row else None,
         )

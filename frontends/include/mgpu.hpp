@@ -14,4 +14,5 @@
 #include "mgpu/indefinite.hpp"
 #include "mgpu/lapack.hpp"
 #include "mgpu/sparse.hpp"
+#include "mgpu/sparse_results.hpp"
 #include "mgpu/spectral.hpp"

@@ -18,6 +18,9 @@ typedef __INT64_TYPE__ mgpu_int64;
 /* The integers that a plan of mgpu_csr_plan takes. */
 #define MGPU_CSR_PLAN_LENGTH(m, nnz) ((mgpu_int)(((mgpu_int64)(m) + (nnz)) / 512 + 2))
 
+/* And one of mgpu_csrsv_plan. */
+#define MGPU_CSRSV_PLAN_LENGTH(m) (2 * ((m) + (m) / 32) + 3)
+
 /* The values of CBLAS and LAPACKE, so their constants serve as well. */
 enum { MGPU_ROW_MAJOR = 101, MGPU_COL_MAJOR = 102 };
 enum { MGPU_NO_TRANS = 111, MGPU_TRANS = 112, MGPU_CONJ_TRANS = 113 };

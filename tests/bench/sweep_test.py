@@ -40,6 +40,11 @@ class Cases(unittest.TestCase):
             cases = sweep.chosen_cases([], 1, 3, are_spectral)
             self.assertEqual({each.routine for each in timings}, {case.name for case in cases})
 
+    def test_the_sparse_record_has_each_routine(self):
+        timings = results.read_timings(ROOT / "bench/results/h100-sparse.csv")
+        cases = sweep.chosen_sparse_cases([], 1, 1)
+        self.assertEqual({each.routine[1:] for each in timings}, {case.routine for case in cases})
+
     def test_a_seed_decides_the_shapes(self):
         def shapes(seed):
             return [case.description for case in sweep.chosen_cases(["dgemm"], seed, 3)]

@@ -197,6 +197,77 @@ TEST(Cpp, Sparse) {
   EXPECT_EQ(csr_check(automatic, csr_matrix<float>{2, 2, 3, nullptr, starts, indices}), 1);
 }
 
+TEST(Cpp, SparsePreconditioners) {
+  static const int starts[] = {0, 1, 3}, indices[] = {0, 0, 1},
+                   plan[MGPU_CSRSV_PLAN_LENGTH(2)] = {};
+  static constexpr auto sparse = [](const Z *values) {
+    return csr_matrix<Z>{2, 2, 3, values, starts, indices};
+  };
+  SAME(csrsv_plan(automatic, lower(sparse(a)), vector(p, 9)),
+       mgpu_csrsv_plan(CblasLower, 2, 3, 0, starts, indices, p, 9));
+  SAME(spsv(automatic, lower(sparse(a)), vector(b, 2), plan),
+       mgpu_zcsrsv(CblasLower, plain, CblasNonUnit, 2, 3, 0, a, starts, indices, b, 1));
+  SAME(
+      spsm(scope, lower(sparse(a)), of(b, 2, 5)),
+      mgpu_zcsrsm(columns, CblasLower, plain, CblasNonUnit, 2, 5, 3, 0, a, starts, indices, b, ld));
+  SAME(spsm(automatic, adjoint(lower(sparse(a))), of(b, 2, 5), plan),
+       mgpu_zcsrsm(columns, CblasLower, CblasConjTrans, CblasNonUnit, 2, 5, 3, 0, a, starts,
+                   indices, b, ld));
+  SAME(csrilu0(scope, sparse(a), a), mgpu_zcsrilu0(2, 3, 0, a, starts, indices));
+  SAME(csrilu0(automatic, sparse(a), b, plan), mgpu_zcsrilu0(2, 3, 0, b, starts, indices));
+  SAME(csric0(scope, sparse(a), a), mgpu_zcsric0(2, 3, 0, a, starts, indices));
+  SAME(csric0(automatic, sparse(a), b, plan), mgpu_zcsric0(2, 3, 0, b, starts, indices));
+  SAME(csr_diagonal(scope, sparse(a), vector(b, 2, 3)),
+       mgpu_zcsr_diagonal(2, 2, 3, 0, a, starts, indices, b, 3));
+}
+
+template <class I> void expect_sparse_results() {
+  using Csr = csr_matrix<double, op::none, I>;
+  using Four = std::array<double, 4>;
+  const I starts[] = {1, 2, 4}, indices[] = {1, 1, 2}, repeats[] = {1, 1, 1};
+  const double values[] = {1, 2, 3};
+  const Csr a{2, 2, 3, values, starts, indices, 1};
+  I entries = 0, new_starts[3], new_indices[4];
+  double new_values[4];
+  const csr_arrays<double, I> arrays{new_values, new_starts, new_indices};
+  const auto result = [&] { return Csr{2, 2, entries, new_values, new_starts, new_indices, 1}; };
+  const auto dense = [&] {
+    Four elements = {};
+    to_dense(automatic, result(), matrix(elements.data(), 2, 2, 2));
+    return elements;
+  };
+  csrgemm_nnz(automatic, a, a, &entries, new_starts);
+  csrgemm(automatic, 2, a, a, entries, arrays);
+  EXPECT_EQ(dense(), (Four{2, 16, 0, 18}));
+  csrgemm_values(automatic, 1, a, a, result(), new_values);
+  EXPECT_EQ(dense(), (Four{1, 8, 0, 9}));
+  csrgeam_nnz(automatic, a, a, &entries, new_starts);
+  csrgeam(automatic, 2, a, 3, a, entries, arrays);
+  EXPECT_EQ(dense(), (Four{5, 10, 0, 15}));
+  csr_merge(automatic, Csr{2, 2, 3, values, starts, repeats, 1}, &entries, arrays);
+  EXPECT_EQ(entries, 2);
+  EXPECT_EQ(dense(), (Four{1, 5, 0, 0}));
+  const Four given = {0, 7, 8, 0};
+  to_csr_nnz(automatic, matrix(given.data(), 2, 2, 2), &entries, new_starts, 1);
+  to_csr(automatic, matrix(given.data(), 2, 2, 2), entries, arrays, 1);
+  EXPECT_EQ(dense(), given);
+
+  Four block;
+  I block_starts[2], block_column;
+  to_bsr_nnz(automatic, a, 2, &entries, block_starts);
+  to_bsr<row_major>(automatic, a, 2, entries, {block.data(), block_starts, &block_column});
+  EXPECT_EQ(block, (Four{1, 0, 2, 3}));
+  const Csr blocks{1, 1, 1, block.data(), block_starts, &block_column, 1};
+  to_csr(automatic, bsr_matrix<double, row_major, op::none, I>{blocks, 2}, arrays);
+  entries = 4;
+  EXPECT_EQ(dense(), (Four{1, 2, 0, 3}));
+}
+
+TEST(Cpp, SparseResults) {
+  expect_sparse_results<mgpu_int>();
+  expect_sparse_results<mgpu_int64>();
+}
+
 // The system's cblas.h lacks these names.
 TEST(Cpp, Extensions) {
   SAME(axpby(scope, alpha, vector(a + 6, 4, -2), beta, vector(b, 4)),

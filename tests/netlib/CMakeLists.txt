@@ -60,9 +60,9 @@ foreach(device IN LISTS devices)
   endforeach()
 endforeach()
 
-add_testers(simulated_gfx1100_d team_of_33_backward d quick SUITES ${fortran_suites}
+add_testers(simulated_gfx1030_d team_of_33_backward d quick SUITES ${fortran_suites}
             OPTIONS --preload ${address_sanitizer})
 if(MGPU_ALL_SIMULATORS)
-  add_testers(simulated_gfx1100_c wave_backward c quick SUITES ${fortran_suites}
+  add_testers(simulated_gfx1030_c wave_backward c quick SUITES ${fortran_suites}
               OPTIONS --preload ${address_sanitizer})
 endif()

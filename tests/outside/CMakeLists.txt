@@ -14,14 +14,17 @@ function(mgpu_test_outside name)
                        SKIP_RETURN_CODE 77 ENVIRONMENT "${variables}")
 endfunction()
 
-add_executable(matrix_market ${PROJECT_SOURCE_DIR}/examples/matrix_market.cpp)
 find_library(cholmod cholmod REQUIRED)
-target_compile_features(matrix_market PRIVATE cxx_std_20)
-target_compile_options(matrix_market PRIVATE -O0 -fopenmp ${mgpu_warnings})
-target_link_options(matrix_market PRIVATE -fopenmp LINKER:-rpath,${mgpu_llvm_root}/lib)
-target_link_libraries(matrix_market PRIVATE mgpu::mgpu ${cholmod})
+foreach(name IN ITEMS matrix_market preconditioned_cg)
+  add_executable(${name} ${PROJECT_SOURCE_DIR}/examples/${name}.cpp)
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_compile_options(${name} PRIVATE -O0 -fopenmp ${mgpu_warnings})
+  target_link_options(${name} PRIVATE -fopenmp LINKER:-rpath,${mgpu_llvm_root}/lib)
+  target_link_libraries(${name} PRIVATE mgpu::mgpu ${cholmod})
+endforeach()
 add_test(NAME examples.matrix_market COMMAND Python3::Interpreter -B
-         ${CMAKE_CURRENT_SOURCE_DIR}/matrix_market_test.py $<TARGET_FILE:matrix_market>)
+         ${CMAKE_CURRENT_SOURCE_DIR}/matrix_market_test.py $<TARGET_FILE:matrix_market>
+         $<TARGET_FILE:preconditioned_cg>)
 
 mgpu_test_outside(add_subdirectory project ${CMAKE_CURRENT_SOURCE_DIR}/subproject
                   -DMGPU_TARGETS=host -DMGPU_ROUTINES=ddot)
@@ -38,7 +41,7 @@ endif()
 
 mgpu_test_outside(user project ${CMAKE_CURRENT_SOURCE_DIR}/user -DNETLIB_BLAS=${netlib_blas})
 
-cmake_path(GET MGPU_OCML PARENT_PATH device_libs)
+cmake_path(GET mgpu_ocml PARENT_PATH device_libs)
 set(hip_target gfx90a) # the newest in Debian's device libraries
 if(MGPU_PROGRAM_TARGET MATCHES "^gfx")
   set(hip_target ${MGPU_PROGRAM_TARGET})
@@ -50,6 +53,13 @@ if(NOT MGPU_PROGRAM_TARGET STREQUAL "host")
   mgpu_test_outside(examples.${MGPU_PROGRAM_TARGET} for_gpu ${MGPU_PROGRAM_TARGET}
                     project ${examples} -DARCHITECTURE=${MGPU_PROGRAM_TARGET})
 endif()
+
+if("gfx942" IN_LIST mgpu_targets)
+  foreach(major IN ITEMS 20 21)
+    mgpu_test_outside(conda.link_${major} ${CMAKE_CURRENT_SOURCE_DIR}/conda link ${major})
+  endforeach()
+endif()
+mgpu_test_outside(conda.build_21 ${CMAKE_CURRENT_SOURCE_DIR}/conda build 21)
 
 # One build, since each takes minutes.
 mgpu_test_outside(fetch_content_llvm_22_ilp64 project ${CMAKE_CURRENT_SOURCE_DIR}/subproject

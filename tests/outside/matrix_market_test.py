@@ -1,4 +1,4 @@
-"""The example that reads Matrix Market files: PROGRAM."""
+"""The examples that read Matrix Market files: PROGRAM SOLVER."""
 
 import re
 import subprocess
@@ -7,18 +7,18 @@ import tempfile
 import unittest
 from pathlib import Path
 
-PROGRAM = sys.argv[1]
+PROGRAM, SOLVER = sys.argv[1:]
 BANNER = "%%MatrixMarket matrix coordinate "
 GENERAL = BANNER + "real general\n% a comment\n2 3 3\n1 3 2.5\n2 1 -1e1\n1 3 1\n"
 GENERAL_ROWS = [[0, 0, 3.5], [-10, 0, 0]]
 
 
-def run(text):
+def run(text, program=PROGRAM):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "a.mtx")
         if text is not None:
             path.write_bytes(text.encode())
-        return subprocess.run([PROGRAM, path], capture_output=True, text=True, check=False)
+        return subprocess.run([program, path], capture_output=True, text=True, check=False)
 
 
 class MatrixMarket(unittest.TestCase):
@@ -73,6 +73,34 @@ class MatrixMarket(unittest.TestCase):
                 outcome = run(text)
                 self.assertEqual((outcome.returncode, outcome.stdout), (1, ""))
                 self.assertIn(cause, outcome.stderr)
+
+
+class PreconditionedCg(unittest.TestCase):
+    def steps(self, text):
+        outcome = run(BANNER + text, SOLVER)
+        self.assertEqual(outcome.returncode, 0, outcome.stderr)
+        return int(re.findall(r"step +(\d+)", outcome.stdout)[-1]), outcome.stdout
+
+    def test_an_exact_factor_takes_one_step(self):
+        text = "complex hermitian\n2 2 4\n1 1 4 0\n2 1 1 2\n2 2 3 0\n2 2 4 0"
+        self.assertEqual(self.steps(text)[0], 1)
+
+    def test_a_breakdown_gets_a_shift(self):
+        kershaw = "1 1 3\n2 1 -2\n2 2 3\n3 2 -2\n3 3 3\n4 1 2\n4 3 -2\n4 4 3"
+        steps, output = self.steps("real symmetric\n4 4 8\n" + kershaw)
+        self.assertLessEqual(steps, 5)
+        self.assertRegex(output, r"shift of 0\.\d")
+
+    def test_an_unsuitable_matrix_is_named(self):
+        causes = {
+            "real general\n2 3 1\n1 1 1": "not square",
+            "real symmetric\n2 2 2\n1 1 1\n2 1 1": "diagonal entry is missing",
+            "real symmetric\n2 2 2\n1 1 1\n2 2 -1": "as row 2 shows",
+        }
+        for text, cause in causes.items():
+            outcome = run(BANNER + text, SOLVER)
+            self.assertEqual(outcome.returncode, 1)
+            self.assertIn(cause, outcome.stderr)
 
 
 if __name__ == "__main__":

@@ -4,16 +4,17 @@ set(sanitize -fsanitize=address,undefined -fno-sanitize=pointer-overflow,vptr,fu
     -fno-sanitize-recover=all -shared-libasan)
 cmake_path(GET address_sanitizer PARENT_PATH sanitizer_folder)
 
-add_library(lane_simulator OBJECT machine.cpp)
+file(GLOB delegation ${PROJECT_SOURCE_DIR}/frontends/host/vendor/*.cpp)
+add_library(lane_simulator OBJECT machine.cpp ${delegation})
 target_link_libraries(lane_simulator PUBLIC test_headers Boost::context)
 
 function(add_simulator name gpu precisions)
   add_library(${name}_sites SHARED sites.cpp)
   target_compile_definitions(${name}_sites PRIVATE SIMULATED_GPU=${gpu} PRECISIONS="${precisions}"
-                             "EVERYTHING=$<IN_LIST:${gpu},gfx1100;gfx90a>"
+                             "EVERYTHING=$<IN_LIST:${gpu},gfx1030;gfx90a>"
                              WHOLE_GPU_ONLY=$<STREQUAL:${gpu},gfx90a>
-                             "LU=$<IN_LIST:${gpu},gfx1100;gfx942;sm_90>"
-                             "SPARSE=$<IN_LIST:${gpu},gfx1100;gfx942>"
+                             "LU=$<IN_LIST:${gpu},gfx1030;gfx942;sm_90>"
+                             "SPARSE=$<IN_LIST:${gpu},gfx1030;gfx942>"
                              MGPU_TARGET_HEADER=<tests/simulator/target.hpp>)
   target_compile_options(${name}_sites PRIVATE ${sanitize} -O1 -gline-tables-only
                          "SHELL:-mllvm -asan-stack=0" "SHELL:-mllvm -pragma-unroll-threshold=0")
@@ -29,8 +30,8 @@ endfunction()
 foreach(gpu IN ITEMS sm_90 gfx942)
   add_simulator(simulated_${gpu} ${gpu} sdcz *EachRoutineTest* *BatchTest*ward)
 endforeach()
-foreach(gpu IN ITEMS sm_80 gfx908)
-  if(gpu IN_LIST mgpu_targets)
+foreach(gpu IN ITEMS sm_80 gfx900 gfx908 gfx950)
+  if(gpu IN_LIST mgpu_families)
     add_simulator(simulated_${gpu} ${gpu} sdcz *EachRoutineTest* *BatchTest*)
   endif()
 endforeach()
@@ -38,10 +39,10 @@ endforeach()
 set(slow gpu_forward gpu_backward team_of_200_shuffled team_of_1024_backward)
 list(TRANSFORM slow REPLACE ".+"
      "*EachRoutineTest*/\\0:*SpectralTest*/\\0:*BatchTest*/\\0:*PropertyTest*/\\0")
-add_simulator(simulated_gfx1100_d gfx1100 d ${slow})
+add_simulator(simulated_gfx1030_d gfx1030 d ${slow})
 option(MGPU_ALL_SIMULATORS "Also simulate all routines in complex, and in waves of 64" ON)
 if(MGPU_ALL_SIMULATORS)
-  add_simulator(simulated_gfx1100_c gfx1100 c ${slow})
+  add_simulator(simulated_gfx1030_c gfx1030 c ${slow})
   add_simulator(simulated_gfx90a_d gfx90a d ${slow} *Csr* *Spmv* *Sparse*)
 endif()
 

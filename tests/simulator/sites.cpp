@@ -1,6 +1,7 @@
 // The real kernel sources and launch plans, on the lane simulator.
 #include "all_kernels.hpp"
 #include "frontends/host/batch/mixed_table.hpp"
+#include "frontends/host/vendor/delegation.hpp"
 #include "frontends/in_kernel/grid_caller.hpp"
 #include "tests/simulator/block_primitives.hpp"
 #include "tests/sites/xerbla.hpp"
@@ -80,7 +81,7 @@ private:
 };
 
 template <class Call>
-concept IsSparse = requires(Call call) { call.nnz; };
+concept IsSparse = requires(Call call) { call.base; };
 
 Outcome with_call(const AnyCall &any, auto body) {
   return with_call_type(any.routine, [&]<class Call>() -> Outcome {
@@ -197,6 +198,18 @@ template <class Call> void enqueue_batch(Queue &queue, const AnyBatch &any) {
   }
 }
 
+template <class Call> bool by_vendor(Queue &queue, const Call &call, void *word) {
+  NetlibLibraries vendor;
+  Failure failure;
+  if constexpr (requires { delegate(queue, vendor, call.operation()); })
+    return delegate(queue, vendor, call.operation());
+  else if constexpr (vendor_routine<Call>.name != nullptr)
+    return Delegation{queue, vendor, failure, [](auto... copy) { Memory::copy(copy...); },
+                      true,  nullptr}
+        .compute(vendor_routine<Call>, &call, nullptr, word);
+  return false;
+}
+
 enum class Backend : uint8_t { native, reference, vendor };
 
 // One processor makes plans choose large tiles and tall panels early, and 18 make them split
@@ -210,12 +223,9 @@ Site gpu_site(const std::string &name, int largest_size, int processors, Order o
     queue.reference = backend == Backend::reference;
     return with_call(any, [&]<class Call>(const Call &call) {
       ResultOfCall<Call> result = 0, *word = Call::yields == Yields::nothing ? nullptr : &result;
-      NetlibLibraries vendor;
-      if constexpr (EVERYTHING && requires { delegate(queue, vendor, call.operation(), word); })
-        if (backend == Backend::vendor) {
-          delegate(queue, vendor, call.operation(), word);
+      if constexpr (EVERYTHING)
+        if (backend == Backend::vendor && by_vendor(queue, call, word))
           return result;
-        }
       enqueue(queue, call.operation(), word);
       return result;
     });

@@ -8,8 +8,8 @@
 #include "backends/nvptx/device/atoms.hpp"
 #include "tests/simulator/machine.hpp"
 
-#include <algorithm>
 #include <type_traits>
+#include <utility>
 
 namespace mgpu {
 
@@ -86,14 +86,12 @@ template <int Pattern> uint32_t amdgpu::swizzle(uint32_t value) {
 namespace target {
 
 constexpr bool on_nvidia = simulated_gpu >= Gpu::sm_80;
-template <Gpu G, class Atom, class Otherwise>
-using AtomIf = std::conditional_t<simulated_gpu == G, Atom, Otherwise>;
-using SingleAtom =
-    std::conditional_t<traits_of(simulated_gpu).wave_size == 64, amdgpu::MfmaAtom<float>, void>;
-using DoubleAtom = AtomIf<Gpu::sm_90, nvptx::Sm90Atom,
-                          AtomIf<Gpu::sm_80, nvptx::Sm80Atom,
-                                 AtomIf<Gpu::gfx942, amdgpu::MfmaAtom<double>,
-                                        AtomIf<Gpu::gfx90a, amdgpu::MfmaAtom<double>, void>>>>;
+template <Gpu First, Gpu Last, class Atom, class Otherwise>
+using AtomIf = std::conditional_t<simulated_gpu >= First && simulated_gpu <= Last, Atom, Otherwise>;
+using SingleAtom = AtomIf<Gpu::gfx908, Gpu::gfx950, amdgpu::MfmaAtom<float>, void>;
+using DoubleAtom = AtomIf<Gpu::sm_90, Gpu::sm_90, nvptx::Sm90Atom,
+                          AtomIf<Gpu::sm_80, Gpu::sm_80, nvptx::Sm80Atom,
+                                 AtomIf<Gpu::gfx90a, Gpu::gfx950, amdgpu::MfmaAtom<double>, void>>>;
 constexpr int register_order = 8;
 constexpr bool ample_registers = on_nvidia, aligned_vectors = on_nvidia, async_copies = on_nvidia;
 
@@ -110,11 +108,15 @@ inline uint32_t shuffle_xor(uint32_t value, int distance, int lanes) {
 
 inline bool whole_wave_calls() { return simulator::lanes_are_in_step; }
 inline int lane_number() { return simulator::lane(); }
-inline bool vote_all(bool fact) {
+inline uint64_t ballot(bool fact) {
   const simulator::Operands *all =
       meet(simulator::Instruction::shuffle, wave_size(), {{}, 0, fact});
-  return std::all_of(all, all + wave_size(), [](const auto &lane) { return lane.word != 0; });
+  uint64_t bits = 0;
+  for (int lane = 0; lane < wave_size(); ++lane)
+    bits |= uint64_t(all[lane].word) << lane;
+  return bits;
 }
+inline bool vote_all(bool fact) { return ballot(!fact) == 0; }
 inline uint32_t shuffle(uint32_t value, int source_lane) {
   return simulator::read_lane(value, source_lane, wave_size());
 }
@@ -149,6 +151,15 @@ inline void block_barrier() { simulator::block_barrier(); }
 template <class T> T *in_global_memory(uintptr_t address) { return reinterpret_cast<T *>(address); }
 template <int Bytes> void *team_memory() { return simulator::block_memory(); }
 template <int Bytes> void *block_memory() { return simulator::block_memory(); }
+
+inline void pause() { simulator::pause(); }
+template <class N> N fetch_add(N *counter, N value) {
+  return std::exchange(*counter, *counter + value);
+}
+template <class N> N compare_and_swap(N *word, N expected, N desired) {
+  return *word == expected ? std::exchange(*word, desired) : *word;
+}
+inline void set_bits(uint32_t *word, uint32_t bits) { *word |= bits; }
 
 inline uint32_t fetch_add_release(uint32_t *counter, uint32_t value) {
   return (*counter += value) - value;

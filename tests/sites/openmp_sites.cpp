@@ -53,9 +53,9 @@ template <Name N, class Call> __attribute__((noinline)) Outcome invoke_apart(con
   return outcome_of(invoke<N>(any->as<Call>()));
 }
 
-template <Name N> Outcome invoke_any(const AnyCall *any) {
+template <Name N, bool OnHost = false> Outcome invoke_any(const AnyCall *any) {
   return with_call_type(any->routine, [any]<class Call>() -> Outcome {
-    if constexpr (precision_of<Call> == PRECISION[0])
+    if constexpr (precision_of<Call> == PRECISION[0] && (OnHost || !is_host_only<Call>))
       return invoke_apart<N, Call>(any);
     else
       __builtin_trap();
@@ -164,7 +164,7 @@ template <Name N> void await() {
 
 template <Name N> Site whole_device_site(const char *name) {
   Site site = device_site(name, ON_GPU ? 530 : 60, N, [](const AnyCall &call) {
-    const Outcome outcome = invoke_any<N>(&call);
+    const Outcome outcome = invoke_any<N, true>(&call);
     await<N>();
     return outcome;
   });

@@ -1,37 +1,45 @@
-// A vendor's libraries, played by Netlib on host memory.
+// AMD's libraries, played by Netlib on host memory.
 #pragma once
 
 #include "backends/launch/vendor_libraries.hpp"
 #include "tests/support/netlib.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <map>
+#include <utility>
 
 namespace mgpu::test {
 
 class NetlibLibraries final : public VendorLibraries {
 public:
-  void open(Domain) override {}
+  bool open(Domain, bool) override { return true; }
+  bool has(Domain, const char *function) override { return !spelling_of(function).empty(); }
 
-  void gemm(char precision, Int m, Int n, Int k, const void *alpha, VendorMatrix a, VendorMatrix b,
-            const void *beta, VendorMatrix c) override {
-    in(precision, {alpha, beta, a.data, b.data, c.data}, [&]<class T>() {
-      netlib<T>("", "gemm_", letter(a), letter(b), &m, &n, &k, alpha, a.data, &a.ld, b.data, &b.ld,
-                beta, c.data, &c.ld, size_t(1), size_t(1));
-    });
-  }
-
-  void getrf(char precision, Int m, Int n, VendorMatrix a, Int *pivots, Int *info) override {
-    in(precision, {a.data},
-       [&]<class T>() { netlib<T>("", "getrf_", &m, &n, a.data, &a.ld, pivots, info); });
-  }
-
-  void getrs(char precision, Int n, Int columns, VendorMatrix lu, const Int *pivots,
-             VendorMatrix b) override {
-    in(precision, {lu.data, b.data}, [&]<class T>() {
-      Int info = 0;
-      netlib<T>("", "getrs_", letter(lu), &n, &columns, lu.data, &lu.ld, pivots, b.data, &b.ld,
-                &info, size_t(1));
-    });
+  void call(Domain domain, const char *function, const VendorArguments &given) override {
+    const std::string spelling = spelling_of(function), name = strchr(function, '_') + 1;
+    const bool is_blas = domain == Domain::blas;
+    VendorArguments passed = {};
+    uint64_t *next = passed.words;
+    if (!is_blas)
+      *next++ = 102;
+    // Fortran takes the address of each, and LAPACKE its value.
+    uint64_t values[VendorArguments::most_words] = {};
+    for (size_t i = 0; i < spelling.size(); ++i) {
+      values[i] = spelling[i] == 'o' ? letter(given.words[i]) : given.words[i];
+      if (spelling[i] == 'a' && name[0] == 'z' && values[i] % 16 != 0)
+        throw std::runtime_error("the vendor's library got a misaligned address");
+      if (spelling[i] != '-' && spelling[i] != 'r')
+        *next++ =
+            is_blas && spelling[i] != 'a' && spelling[i] != 'p' ? uintptr_t(&values[i]) : values[i];
+    }
+    void *const netlibs = netlib_function(is_blas ? name + "_" : "LAPACKE_" + name);
+    const int result = [&]<size_t... I>(std::index_sequence<I...>) {
+      return reinterpret_cast<int (*)(decltype(I)...)>(netlibs)(passed.words[I]...);
+    }(std::make_index_sequence<VendorArguments::most_words>());
+    if (spelling.back() == 'r')
+      *reinterpret_cast<int *>(values[spelling.size() - 1]) = result;
+    used = "Netlib";
   }
 
   void csrmv(char precision, const void *alpha, const VendorCsr &a, const void *x, const void *beta,
@@ -53,7 +61,23 @@ public:
   }
 
 private:
-  static const char *letter(VendorMatrix matrix) { return &"NTC"[matrix.transpose - 111]; }
+  // rocBLAS's and rocSOLVER's arguments: options, integers, arrays, other pointers, the result, and
+  // those that Netlib lacks. Between them, these functions use each kind of argument and staging.
+  static std::string spelling_of(std::string_view function) {
+    const std::map<std::string_view, const char *> spellings = {
+        {"gemm", "ooiiiaaiaiaai"}, {"gemv", "oiiaaiaiaai"}, {"tpsv", "oooiaai"},
+        {"trsm", "ooooiiaaiai"},   {"axpy", "iaaiai"},      {"damax", "iair"},
+        {"getrf", "iiaipr"},       {"getrs", "oiiaipai"},   {"gesv", "iiaipair"},
+        {"potrf", "oiair"},        {"syevd", "ooiaip-r"},   {"geqrf", "iiaia"}};
+    const auto found = spellings.find(function.substr(function.find('_') + 2));
+    return found == spellings.end() ? "" : found->second;
+  }
+
+  static char letter(uint64_t number) {
+    const std::map<uint64_t, const char *> letters = {
+        {11, "NTC"}, {12, "UL"}, {13, "NU"}, {14, "LR"}, {21, "VIN"}};
+    return letters.at(number / 10)[number % 10 - 1];
+  }
 
   // A GPU library faults on a complex number that is not aligned to its size.
   static void in(char precision, std::initializer_list<const void *> addresses, auto body) {

@@ -6,7 +6,7 @@
 namespace mgpu {
 inline namespace v1 {
 
-// Index may also be mgpu_int64, for spmv, spmm, spsv and csr_check.
+// Index may also be mgpu_int64.
 template <class T, op Op = op::none, class Index = mgpu_int> struct csr_matrix {
   mgpu_int rows, cols;
   Index entries;
@@ -16,24 +16,30 @@ template <class T, op Op = op::none, class Index = mgpu_int> struct csr_matrix {
 };
 template <class T> using csr_matrix_64 = csr_matrix<T, op::none, mgpu_int64>;
 
-template <class T, op Op = op::none> struct coo_matrix {
-  mgpu_int rows, cols, entries;
+template <class T, op Op = op::none, class Index = mgpu_int> struct coo_matrix {
+  mgpu_int rows, cols;
+  Index entries;
   const T *values;
-  const mgpu_int *row_indices, *columns;
+  const Index *row_indices, *columns;
   mgpu_int base = 0;
 };
+template <class T> using coo_matrix_64 = coo_matrix<T, op::none, mgpu_int64>;
 
 // Each entry of `blocks` is a square block.
-template <class T, layout Layout = col_major, op Op = op::none> struct bsr_matrix {
-  csr_matrix<T> blocks;
+template <class T, layout Layout = col_major, op Op = op::none, class Index = mgpu_int>
+struct bsr_matrix {
+  csr_matrix<T, op::none, Index> blocks;
   mgpu_int block_size;
 };
+template <class T, layout Layout = col_major>
+using bsr_matrix_64 = bsr_matrix<T, Layout, op::none, mgpu_int64>;
 
 // Matrices with one pattern, whose values lie `stride` apart.
-template <class T, op Op = op::none> struct csr_batch {
-  csr_matrix<T> first;
+template <class T, op Op = op::none, class Index = mgpu_int> struct csr_batch {
+  csr_matrix<T, op::none, Index> first;
   mgpu_int stride;
 };
+template <class T> using csr_batch_64 = csr_batch<T, op::none, mgpu_int64>;
 
 template <class T, op Op, class Index> struct csr_triangle {
   csr_matrix<T, Op, Index> whole;
@@ -41,30 +47,32 @@ template <class T, op Op, class Index> struct csr_triangle {
 };
 
 // What a conversion writes.
-template <class T> struct csr_arrays {
+template <class T, class Index = mgpu_int> struct csr_arrays {
   T *values;
-  mgpu_int *row_starts, *columns;
+  Index *row_starts, *columns;
 };
 
 namespace detail {
 
 template <class T, op O> using sparse_facts = facts<T, storage::csr, dynamic, dynamic, 0, O>;
 template <class T, op O, class I> struct of<csr_matrix<T, O, I>> : sparse_facts<T, O> {};
-template <class T, op O> struct of<coo_matrix<T, O>> : sparse_facts<T, O> {};
+template <class T, op O, class I> struct of<coo_matrix<T, O, I>> : sparse_facts<T, O> {};
 template <class T, op O, class I> struct of<csr_triangle<T, O, I>> : sparse_facts<T, O> {};
 
 template <op O, class T, class I>
 MGPU_ANYWHERE constexpr csr_matrix<T, O, I> with(csr_matrix<T, op::none, I> a) {
   return {a.rows, a.cols, a.entries, a.values, a.row_starts, a.columns, a.base};
 }
-template <op O, class T> MGPU_ANYWHERE constexpr coo_matrix<T, O> with(coo_matrix<T> a) {
+template <op O, class T, class I>
+MGPU_ANYWHERE constexpr coo_matrix<T, O, I> with(coo_matrix<T, op::none, I> a) {
   return {a.rows, a.cols, a.entries, a.values, a.row_indices, a.columns, a.base};
 }
-template <op O, class T, layout L>
-MGPU_ANYWHERE constexpr bsr_matrix<T, L, O> with(bsr_matrix<T, L> a) {
+template <op O, class T, layout L, class I>
+MGPU_ANYWHERE constexpr bsr_matrix<T, L, O, I> with(bsr_matrix<T, L, op::none, I> a) {
   return {a.blocks, a.block_size};
 }
-template <op O, class T> MGPU_ANYWHERE constexpr csr_batch<T, O> with(csr_batch<T> a) {
+template <op O, class T, class I>
+MGPU_ANYWHERE constexpr csr_batch<T, O, I> with(csr_batch<T, op::none, I> a) {
   return {a.first, a.stride};
 }
 template <op O, class T, class I>
@@ -115,41 +123,41 @@ MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, A a, X x,
       a.columns, of_length(x, cols(a)), scalar(beta), of_length(y, rows(a)));
 }
 
-template <class Scope, class T, op O, class X, class Y>
-MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, csr_matrix<T, O> a, X x,
+template <class Scope, class T, op O, class I, class X, class Y>
+MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, csr_matrix<T, O, I> a, X x,
                             detail::element<Y> beta, Y y, const mgpu_int *plan) {
   MGPU_ROUTINE_TAKING(Y, takes < Y, line | written >, takes < decltype(a), csr | with_op >,
                       takes<X, line>)
-  return call<names::csrmv_planned>(
+  return call_by_index<I, names::csrmv_planned, names::csrmv_planned_64>(
       scope, trans(a), a.rows, a.cols, a.entries, scalar(alpha), a.base, a.values, a.row_starts,
       a.columns, of_length(x, cols(a)), scalar(beta), of_length(y, rows(a)), plan);
 }
 
-template <class Scope, class T, op O, class X, class Y>
-MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, coo_matrix<T, O> a, X x,
+template <class Scope, class T, op O, class I, class X, class Y>
+MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, coo_matrix<T, O, I> a, X x,
                             detail::element<Y> beta, Y y) {
   MGPU_ROUTINE_TAKING(Y, takes < Y, line | written >, takes < decltype(a), csr | with_op >,
                       takes<X, line>)
-  return call<names::coomv>(scope, trans(a), a.rows, a.cols, a.entries, scalar(alpha), a.base,
-                            a.values, a.row_indices, a.columns, of_length(x, cols(a)), scalar(beta),
-                            of_length(y, rows(a)));
+  return call_by_index<I, names::coomv, names::coomv_64>(
+      scope, trans(a), a.rows, a.cols, a.entries, scalar(alpha), a.base, a.values, a.row_indices,
+      a.columns, of_length(x, cols(a)), scalar(beta), of_length(y, rows(a)));
 }
 
-template <class Scope, class T, layout L, op O, class X, class Y>
-MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, bsr_matrix<T, L, O> blocked, X x,
-                            detail::element<Y> beta, Y y) {
+template <class Scope, class T, layout L, op O, class I, class X, class Y>
+MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, bsr_matrix<T, L, O, I> blocked,
+                            X x, detail::element<Y> beta, Y y) {
   auto a = detail::with<O>(blocked.blocks);
   MGPU_ROUTINE_TAKING(Y, takes < Y, line | written >, takes < decltype(a), csr | with_op >,
                       takes<X, line>)
-  return call<names::bsrmv>(scope, int(L), trans(a), a.rows, a.cols, a.entries, blocked.block_size,
-                            scalar(alpha), a.base, a.values, a.row_starts, a.columns,
-                            of_length(x, cols(a), blocked.block_size), scalar(beta),
-                            of_length(y, rows(a), blocked.block_size));
+  return call_by_index<I, names::bsrmv, names::bsrmv_64>(
+      scope, int(L), trans(a), a.rows, a.cols, a.entries, blocked.block_size, scalar(alpha), a.base,
+      a.values, a.row_starts, a.columns, of_length(x, cols(a), blocked.block_size), scalar(beta),
+      of_length(y, rows(a), blocked.block_size));
 }
 
 // x and y are column-major, with a column for each matrix.
-template <class Scope, class T, op O, class X, class Y>
-MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, csr_batch<T, O> batch, X x,
+template <class Scope, class T, op O, class I, class X, class Y>
+MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, csr_batch<T, O, I> batch, X x,
                             detail::element<Y> beta, Y y) {
   static_assert(detail::of<Y>::layout != row_major, "mgpu: a batch's vectors are columns");
   auto a = detail::with<O>(batch.first);
@@ -157,10 +165,10 @@ MGPU_ANYWHERE mgpu_int spmv(Scope scope, detail::element<Y> alpha, csr_batch<T, 
                       takes<X, general>) {
     same("spmv", cols(a), rows(x));
     same("spmv", rows(a), rows(y));
-    return call<names::csrmv_batch_strided>(scope, trans(a), a.rows, a.cols, a.entries,
-                                            scalar(alpha), a.base, a.values, batch.stride,
-                                            a.row_starts, a.columns, x.data, x.ld, scalar(beta),
-                                            y.data, y.ld, same("spmv", cols(x), cols(y)));
+    return call_by_index<I, names::csrmv_batch_strided, names::csrmv_batch_strided_64>(
+        scope, trans(a), a.rows, a.cols, a.entries, scalar(alpha), a.base, a.values, batch.stride,
+        a.row_starts, a.columns, x.data, x.ld, scalar(beta), y.data, y.ld,
+        same("spmv", cols(x), cols(y)));
   }
 }
 
@@ -187,28 +195,107 @@ MGPU_ANYWHERE mgpu_int spsv(Scope scope, csr_triangle<T, O, I> half, X x) {
       a.values, a.row_starts, a.columns, start(x), x.stride);
 }
 
-template <class Scope, class T, op O>
-MGPU_ANYWHERE mgpu_int to_csr(Scope scope, csr_matrix<T, O> a, csr_arrays<T> result) {
-  MGPU_ROUTINE_TAKING(decltype(a), takes < decltype(a), csr | with_op >)
-  return call<names::csr_transpose>(scope, trans(a), a.rows, a.cols, a.entries, a.base, a.values,
-                                    a.row_starts, a.columns, result.values, result.row_starts,
-                                    result.columns);
+template <class Scope, class T, op O, class I, class X>
+MGPU_ANYWHERE mgpu_int spsv(Scope scope, csr_triangle<T, O, I> half, X x, const mgpu_int *plan) {
+  auto a = half.whole;
+  MGPU_ROUTINE_TAKING(X, takes < X, line | written >, takes < decltype(a), csr | with_op >)
+  return call_by_index<I, names::csrsv_planned, names::csrsv_planned_64>(
+      scope, uplo(half), trans(a), diag(half), order("spsv", a, rows(x)), a.entries, a.base,
+      a.values, a.row_starts, a.columns, start(x), x.stride, plan);
 }
 
-template <class Scope, class T, op O>
-MGPU_ANYWHERE mgpu_int to_csr(Scope scope, coo_matrix<T, O> a, csr_arrays<T> result) {
+template <class Scope, class T, op O, class I, class B>
+MGPU_ANYWHERE mgpu_int spsm(Scope scope, csr_triangle<T, O, I> half, B b) {
+  auto a = half.whole;
+  MGPU_ROUTINE_TAKING(B, takes < B, general | written >, takes < decltype(a), csr | with_op >)
+  return call_by_index<I, names::csrsm, names::csrsm_64>(
+      scope, of<B>::layout, uplo(half), trans(a), diag(half), order("spsm", a, rows(b)), cols(b),
+      a.entries, a.base, a.values, a.row_starts, a.columns, b.data, b.ld);
+}
+
+template <class Scope, class T, op O, class I, class B>
+MGPU_ANYWHERE mgpu_int spsm(Scope scope, csr_triangle<T, O, I> half, B b, const mgpu_int *plan) {
+  auto a = half.whole;
+  MGPU_ROUTINE_TAKING(B, takes < B, general | written >, takes < decltype(a), csr | with_op >)
+  return call_by_index<I, names::csrsm_planned, names::csrsm_planned_64>(
+      scope, of<B>::layout, uplo(half), trans(a), diag(half), order("spsm", a, rows(b)), cols(b),
+      a.entries, a.base, a.values, a.row_starts, a.columns, b.data, b.ld, plan);
+}
+
+template <class Scope, class T, class I>
+MGPU_ANYWHERE mgpu_int csrsv_plan(Scope scope, csr_triangle<T, op::none, I> half,
+                                  vector<mgpu_int> plan) {
+  auto a = half.whole;
+  MGPU_ROUTINE_TAKING(vector<double>, takes<decltype(a), csr>)
+  return call_by_index<I, names::csrsv_plan, names::csrsv_plan_64>(
+      scope, uplo(half), order("csrsv_plan", a, rows(a)), a.entries, a.base, a.row_starts,
+      a.columns, list("csrsv_plan", plan, plan.size), plan.size);
+}
+
+// `values` holds the entries on a's pattern, and gets the factors. It may be a's own array.
+template <class Scope, class T, class I>
+MGPU_ANYWHERE mgpu_int csrilu0(Scope scope, csr_matrix<T, op::none, I> a, T *values) {
+  MGPU_ROUTINE_TAKING(decltype(a), takes<decltype(a), csr>)
+  return call_by_index<I, names::csrilu0, names::csrilu0_64>(
+      scope, order("csrilu0", a, rows(a)), a.entries, a.base, values, a.row_starts, a.columns);
+}
+
+template <class Scope, class T, class I>
+MGPU_ANYWHERE mgpu_int csrilu0(Scope scope, csr_matrix<T, op::none, I> a, T *values,
+                               const mgpu_int *plan) {
+  MGPU_ROUTINE_TAKING(decltype(a), takes<decltype(a), csr>)
+  return call_by_index<I, names::csrilu0_planned, names::csrilu0_planned_64>(
+      scope, order("csrilu0", a, rows(a)), a.entries, a.base, values, a.row_starts, a.columns,
+      plan);
+}
+
+template <class Scope, class T, class I>
+MGPU_ANYWHERE mgpu_int csric0(Scope scope, csr_matrix<T, op::none, I> a, T *values) {
+  MGPU_ROUTINE_TAKING(decltype(a), takes<decltype(a), csr>)
+  return call_by_index<I, names::csric0, names::csric0_64>(
+      scope, order("csric0", a, rows(a)), a.entries, a.base, values, a.row_starts, a.columns);
+}
+
+template <class Scope, class T, class I>
+MGPU_ANYWHERE mgpu_int csric0(Scope scope, csr_matrix<T, op::none, I> a, T *values,
+                              const mgpu_int *plan) {
+  MGPU_ROUTINE_TAKING(decltype(a), takes<decltype(a), csr>)
+  return call_by_index<I, names::csric0_planned, names::csric0_planned_64>(
+      scope, order("csric0", a, rows(a)), a.entries, a.base, values, a.row_starts, a.columns, plan);
+}
+
+template <class Scope, class T, class I, class X>
+MGPU_ANYWHERE mgpu_int csr_diagonal(Scope scope, csr_matrix<T, op::none, I> a, X x) {
+  MGPU_ROUTINE_TAKING(X, takes < X, line | written >, takes<decltype(a), csr>) {
+    require("csr_diagonal", x.size == (a.rows < a.cols ? a.rows : a.cols));
+    return call_by_index<I, names::csr_diagonal, names::csr_diagonal_64>(
+        scope, a.rows, a.cols, a.entries, a.base, a.values, a.row_starts, a.columns, start(x),
+        x.stride);
+  }
+}
+
+template <class Scope, class T, op O, class I>
+MGPU_ANYWHERE mgpu_int to_csr(Scope scope, csr_matrix<T, O, I> a, csr_arrays<T, I> result) {
   MGPU_ROUTINE_TAKING(decltype(a), takes < decltype(a), csr | with_op >)
-  return call<names::coo2csr>(scope, trans(a), a.rows, a.cols, a.entries, a.base, a.values,
-                              a.row_indices, a.columns, result.values, result.row_starts,
-                              result.columns);
+  return call_by_index<I, names::csr_transpose, names::csr_transpose_64>(
+      scope, trans(a), a.rows, a.cols, a.entries, a.base, a.values, a.row_starts, a.columns,
+      result.values, result.row_starts, result.columns);
+}
+
+template <class Scope, class T, op O, class I>
+MGPU_ANYWHERE mgpu_int to_csr(Scope scope, coo_matrix<T, O, I> a, csr_arrays<T, I> result) {
+  MGPU_ROUTINE_TAKING(decltype(a), takes < decltype(a), csr | with_op >)
+  return call_by_index<I, names::coo2csr, names::coo2csr_64>(
+      scope, trans(a), a.rows, a.cols, a.entries, a.base, a.values, a.row_indices, a.columns,
+      result.values, result.row_starts, result.columns);
 }
 
 // `values` and `columns` are a's own arrays, passed again because the view's pointers are const.
-template <class Scope, class T>
-MGPU_ANYWHERE mgpu_int csr_sort(Scope scope, csr_matrix<T> a, T *values, mgpu_int *columns) {
+template <class Scope, class T, class I>
+MGPU_ANYWHERE mgpu_int csr_sort(Scope scope, csr_matrix<T, op::none, I> a, T *values, I *columns) {
   MGPU_ROUTINE_TAKING(decltype(a), takes<decltype(a), csr>)
-  return call<names::csr_sort>(scope, a.rows, a.cols, a.entries, a.base, values, a.row_starts,
-                               columns);
+  return call_by_index<I, names::csr_sort, names::csr_sort_64>(
+      scope, a.rows, a.cols, a.entries, a.base, values, a.row_starts, columns);
 }
 
 template <class Scope, class T, class I>
@@ -218,11 +305,11 @@ MGPU_ANYWHERE mgpu_int csr_check(Scope scope, csr_matrix<T, op::none, I> a) {
                                                                  a.base, a.row_starts, a.columns);
 }
 
-template <class Scope, class T>
-MGPU_ANYWHERE mgpu_int csr_plan(Scope scope, csr_matrix<T> a, vector<mgpu_int> plan) {
+template <class Scope, class T, class I>
+MGPU_ANYWHERE mgpu_int csr_plan(Scope scope, csr_matrix<T, op::none, I> a, vector<mgpu_int> plan) {
   MGPU_ROUTINE_TAKING(vector<double>, takes<decltype(a), csr>)
-  return call<names::csr_plan>(scope, a.rows, a.entries, a.base, a.row_starts,
-                               list("csr_plan", plan, plan.size), plan.size);
+  return call_by_index<I, names::csr_plan, names::csr_plan_64>(
+      scope, a.rows, a.entries, a.base, a.row_starts, list("csr_plan", plan, plan.size), plan.size);
 }
 
 } // namespace v1

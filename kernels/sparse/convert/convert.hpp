@@ -4,19 +4,20 @@
 
 namespace mgpu {
 
-// Writes op(a) in CSR form, with sorted rows and a's index base. If `starts` is null, it sorts a's
-// own arrays in place.
+// Writes op(a) in CSR form, with sorted rows. If `result` has no row pointers, it holds a's own
+// arrays, which are sorted in place.
 template <class T> struct Reorder {
   Transpose transpose;
   Pattern a;
-  const T *given_values;
-  T *values;
-  Int *starts, *columns;
+  const T *values;
+  NewCsr<T> result;
 
+  constexpr bool is_in_place() const { return !result.starts.data; }
   constexpr bool transposes() const { return transpose != Transpose::none; }
   constexpr Int rows() const { return transposes() ? a.cols : a.rows; }
-  constexpr T value(Offset at) const {
-    return select(transpose == Transpose::conjugate, conjugate(given_values[at]), given_values[at]);
+  constexpr Indices new_starts() const { return is_in_place() ? a.starts : Indices(result.starts); }
+  constexpr T applied(T value) const {
+    return select(transpose == Transpose::conjugate, conjugate(value), value);
   }
 };
 

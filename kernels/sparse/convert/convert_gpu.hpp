@@ -1,85 +1,90 @@
-// Sparse conversions on a whole GPU. A stable radix sort orders the entries' indices by column and
-// then by row, and a last kernel gathers the entries in that order.
+// Sparse conversions on a whole GPU: count the entries of each new row, deal them out with atomic
+// cursors, and sort the rows.
 #pragma once
 
-#include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
-#include "kernels/sparse/convert/convert_group.hpp"
-#include "kernels/sparse/convert/radix_sort.hpp"
-#include "kernels/sparse/pattern/wave_work.hpp"
+#include "kernels/sparse/convert/convert.hpp"
+#include "kernels/sparse/convert/sort_rows.hpp"
+#include "kernels/sparse/pattern/prefix_sum.hpp"
+#include "kernels/sparse/walks/by_entries.hpp"
 
 namespace mgpu {
 namespace convert_impl {
 
-enum class ReorderStage : uint8_t { number, key_by_column, key_by_row, write, copy_back };
-
-template <class T> struct ReorderKernel : LooseGridKernel {
-  using Stage = ReorderStage;
-  Reorder<T> op;
-  Int *keys, *order;
-  T *spare_values; // to sort in place, with `keys` for the columns
-  Stage stage;
-
-  __device__ Int index_of(Offset at, bool is_row) const {
-    return Int(is_row == op.transposes() ? op.a.columns[at] : op.a.row_of(at));
-  }
+struct ClearCountsKernel : LooseGridKernel {
+  NewIndices starts;
+  Int rows;
 
   template <Gpu> __device__ void run() const {
-    const Int base = op.a.starts.base;
-    for_each_index(LooseGrid(), 0, op.a.entries, [&](Offset i) {
-      if (stage == Stage::number) {
-        order[i] = Int(i);
-      } else if (stage == Stage::write) {
-        (op.starts ? op.columns : keys)[i] = index_of(order[i], false) + base;
-        (op.starts ? op.values : spare_values)[i] = op.value(order[i]);
-      } else if (stage == Stage::copy_back) {
-        op.columns[i] = keys[i];
-        op.values[i] = spare_values[i];
-      } else {
-        keys[i] = index_of(order[i], stage == Stage::key_by_row);
+    for_each_index(LooseGrid(), 0, rows, [&](Offset row) { starts.set(row + 1, 0); });
+  }
+};
+
+// Counts each entry in its new row's pointer. If it Moves them, that pointer is a cursor.
+template <class T, bool Moves> struct Deal : EntryWork {
+  static constexpr bool takes_coo = true;
+  // What the atomic of a run of lanes with one row has returned to its first lane.
+  struct Drawn {
+    T value;
+    Offset cursor;
+    int leader;
+
+    friend constexpr Drawn by_parts(const Drawn &x) {
+      return {by_parts(x.value), x.cursor, x.leader};
+    }
+  };
+
+  Reorder<T> op;
+
+  constexpr const Pattern &pattern() const { return op.a; }
+
+  __device__ Drawn fetch(const Entry &entry) const {
+    const Int row = !entry.is_mine ? -1 : op.transposes() ? entry.column : entry.row;
+    const LaneRun run(row);
+    Drawn drawn{Moves ? by_parts(op.values[entry.at]) : T(0), 0, run.first};
+    const NewIndices &starts = op.result.starts;
+    if (row >= 0 && RowLanes(target::wave_size()).rank() == run.first)
+      drawn.cursor =
+          starts.is_wide
+              ? target::fetch_add<int64_t>(starts.as<int64_t>() + row + 1, run.end - run.first)
+              : target::fetch_add<int32_t>(starts.as<int32_t>() + row + 1, run.end - run.first);
+    return drawn;
+  }
+
+  __device__ void use(const Entry &entry, const Drawn &drawn) const {
+    if constexpr (Moves) {
+      const Offset place = from_lane(drawn.cursor, drawn.leader) - op.result.starts.base +
+                           (RowLanes(target::wave_size()).rank() - drawn.leader);
+      if (entry.is_mine) {
+        op.result.columns.set(place, op.transposes() ? entry.row : entry.column);
+        op.result.values[place] = op.applied(by_parts(drawn.value));
       }
-    });
-    if (stage == Stage::write && op.starts)
-      for_each_index(LooseGrid(), 0, Offset(op.rows()) + 1, [&](Offset row) {
-        op.starts[row] =
-            Int(galloping_search(0, op.a.entries, [&](Offset i) { return keys[i] >= row; })) + base;
-      });
+    }
   }
 };
 
 } // namespace convert_impl
 
-template <ThreadGroup Group, class T>
-__device__ Int compute_reference(const Group &group, const Reorder<T> &op) {
-  return compute(group, op);
-}
+MGPU_KERNEL(clear, convert_impl::ClearCountsKernel)
 
-template <class T> void plan(Queue &queue, const Reorder<T> &op, Int *info) {
-  if (queue.reference)
-    return launch_as_grid(queue, Reference<Reorder<T>>{op, op.rows()}, info);
-  using enum convert_impl::ReorderStage;
-  const Int entries = Int(op.a.entries);
-  const Workspace<Int> keys(queue, entries), order(queue, entries);
-  const auto launch = [&](auto stage, T *spare_values = nullptr) {
-    queue.launch(
-        convert_impl::ReorderKernel<T>{{}, op, keys.data(), order.data(), spare_values, stage},
-        LooseGrid::blocks_for(max<Offset>(entries, Offset(op.rows()) + 1)));
-  };
-  launch(number);
-  if (op.a.is_coo || !op.transposes()) { // a transposed CSR matrix has that order already
-    launch(key_by_column);
+template <class T> void plan(Queue &queue, const Reorder<T> &op, Int * /*info*/) {
+  using namespace convert_impl;
+  if (!op.is_in_place()) {
+    queue.launch(ClearCountsKernel{{}, op.result.starts, op.rows()},
+                 LooseGrid::blocks_for(op.rows()));
+    launch_by_entries(queue, Deal<T, false>{{}, op});
     enqueue(queue,
-            RadixSort{keys.data(), order.data(), entries, op.transposes() ? op.a.rows : op.a.cols});
+            PrefixSum{.starts = op.result.starts, .rows = op.rows(), .leaves_cursors = true});
+    launch_by_entries(queue, Deal<T, true>{{}, op});
   }
-  launch(key_by_row);
-  enqueue(queue, RadixSort{keys.data(), order.data(), entries, op.rows()});
-  const Workspace<T> spare_values(queue, op.starts ? 0 : entries);
-  launch(write, spare_values.data());
-  if (!op.starts)
-    launch(copy_back, spare_values.data());
+  if (op.a.entries > 0)
+    sort_rows(queue, {op.rows(), 0, op.a.entries, op.new_starts(), op.result.columns},
+              op.result.values);
 }
 
-MGPU_KERNEL(reference, GridKernel<Reference<Reorder<Scalar>>>)
-MGPU_KERNEL(reorder, convert_impl::ReorderKernel<Scalar>)
+MGPU_KERNEL(count, sparse_impl::EntriesKernel<convert_impl::Deal<Scalar, false>>)
+MGPU_KERNEL(deal, sparse_impl::EntriesKernel<convert_impl::Deal<Scalar, true>>)
+MGPU_ROW_KERNELS(sort, convert_impl::SortRows<Scalar>)
+MGPU_KERNEL(merge_runs, convert_impl::MergeRunsKernel<Scalar>)
 
 } // namespace mgpu

@@ -4,43 +4,47 @@
 
 #include "kernels/groups/loops.hpp"
 #include "kernels/sparse/convert/convert.hpp"
+#include "kernels/sparse/convert/entry_order.hpp"
+#include "kernels/sparse/pattern/prefix_sum_group.hpp"
 
 namespace mgpu {
 namespace convert_impl {
 
-// A counting sort by row. It is stable, so the rows of a transposed CSR matrix come out sorted.
+// A counting sort by row.
 template <class T> __device__ void bucket_by_row(const Reorder<T> &op) {
+  const NewCsr<T> &to = op.result;
   const auto for_each_entry = [&](auto visit) {
-    for (Offset at = 0, row = 0; at < op.a.entries; ++at) {
+    for (Offset at = op.a.first_entry(), row = 0; at < op.a.entries; ++at) {
       Offset i = row = op.a.row_of(at, row), j = op.a.columns[at];
       swap_if(op.transposes(), i, j);
-      visit(at, op.starts[i + 1], j);
+      const Offset count = to.starts[i + 1];
+      to.starts.set(i + 1, count + 1);
+      visit(at, count, j);
     }
   };
-  const Int base = op.a.starts.base;
   for (Offset row = 0; row < op.rows(); ++row)
-    op.starts[row + 1] = 0;
-  for_each_entry([](Offset, Int &count, Offset) { ++count; });
-  Int start = op.starts[0] = base;
-  for (Offset row = 0; row < op.rows(); ++row) {
-    const Int count = op.starts[row + 1];
-    op.starts[row + 1] = start;
-    start += count;
-  }
-  for_each_entry([&](Offset at, Int &next, Offset column) {
-    op.values[next - base] = op.value(at);
-    op.columns[next++ - base] = Int(column) + base;
+    to.starts.set(row + 1, 0);
+  for_each_entry([](Offset, Offset, Offset) {});
+  compute(Thread{}, PrefixSum{.starts = to.starts, .rows = op.rows(), .leaves_cursors = true});
+  for_each_entry([&](Offset at, Offset place, Offset column) {
+    to.values[place] = op.applied(op.values[at]);
+    to.columns.set(place, column);
   });
 }
 
-// Shellsort of one row by column index.
-template <class T> __device__ void sort_row(Int *columns, T *values, Offset length) {
-  for (Offset gap = length; gap > 1;) {
+// Shellsort.
+template <class T> __device__ void sort_row(const NewCsr<T> &a, Entries row) {
+  const auto entry = [&](Offset at) {
+    return ColumnAndValue<T>{a.columns.narrow(at), a.values + at};
+  };
+  for (Offset gap = row.count; gap > 1;) {
     gap = gap < 5 ? 1 : (5 * gap - 1) / 11;
-    for (Offset next = gap; next < length; ++next)
-      for (Offset i = next; i >= gap && columns[i] < columns[i - gap]; i -= gap) {
-        swap(columns[i], columns[i - gap]);
-        swap(values[i], values[i - gap]);
+    for (Offset next = row.first + gap; next < row.end(); ++next)
+      for (Offset i = next; i >= row.first + gap && precedes(entry(i), entry(i - gap)); i -= gap) {
+        const Int column = a.columns.narrow(i);
+        a.columns.set(i, a.columns.narrow(i - gap));
+        a.columns.set(i - gap, column);
+        swap(a.values[i], a.values[i - gap]);
       }
   }
 }
@@ -49,15 +53,12 @@ template <class T> __device__ void sort_row(Int *columns, T *values, Offset leng
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Reorder<T> &op) {
-  if (op.starts && group.rank() == 0)
+  if (!op.is_in_place() && group.rank() == 0)
     convert_impl::bucket_by_row(op);
   group.sync();
-  const Indices starts = op.starts ? Indices(op.starts, op.a.starts.base) : op.a.starts;
-  if (op.a.is_coo || !op.transposes())
-    for_each_index(group, 0, op.rows(), [&](Offset row) {
-      convert_impl::sort_row(op.columns + starts[row], op.values + starts[row],
-                             starts[row + 1] - starts[row]);
-    });
+  for_each_index(group, 0, op.rows(), [&](Offset row) {
+    convert_impl::sort_row(op.result, entries_of(op.new_starts(), row));
+  });
   group.sync();
   return 0;
 }

@@ -95,7 +95,7 @@ MGPU_KERNEL(move, convert_impl::RadixTileKernel<true>)
 inline void plan(Queue &queue, const RadixSort &op, Int * /*info*/) {
   if (op.count < 2)
     return;
-  const Workspace<Int> keys(queue, op.count), items(queue, op.count);
+  const Workspace<Int> keys(queue, op.count, Contents::any), items(queue, op.count, Contents::any);
   convert_impl::RadixPass pass{
       op, {keys.data(), items.data(), op.count, op.limit}, 0, nullptr, nullptr};
   const Workspace<Int> counts(queue, (pass.tiles() + 1) * convert_impl::RadixPass::digits);

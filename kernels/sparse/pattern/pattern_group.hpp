@@ -18,22 +18,13 @@ __device__ Offset first_failure(const Group &group, Offset first, Offset end, Te
 
 template <ThreadGroup Group> __device__ Int compute(const Group &group, const CheckPattern &op) {
   const Pattern &a = op.pattern;
-  const Offset lines = a.is_coo ? a.entries : a.rows;
-  const Offset line = sparse_impl::first_failure(group, 0, lines, [&](Offset i) {
-    const Offset start = a.starts[i];
-    if (a.is_coo)
-      return start >= 0 && start < a.rows;
-    const Offset end = a.starts[i + 1];
-    return start >= 0 && start <= end && (i + 1 < a.rows ? end <= a.entries : end == a.entries) &&
-           (i > 0 || start == 0 || op.may_skip_entries);
-  });
-  if (line < lines || !op.with_columns)
-    return line < lines ? Int(line + 1) : 0;
-  const Offset entry =
-      sparse_impl::first_failure(group, a.first_entry(), a.entries, [&](Offset at) {
-        return a.columns[at] >= 0 && a.columns[at] < a.cols;
-      });
-  return entry == a.entries ? 0 : Int((a.is_coo ? entry : a.row_of(entry)) + 1);
+  const Offset line = sparse_impl::first_failure(group, 0, op.lines(),
+                                                 [&](Offset i) { return op.is_good_line(i); });
+  if (line < op.lines() || !op.with_columns)
+    return op.info(line, a.entries);
+  return op.info(line,
+                 sparse_impl::first_failure(group, a.first_entry(), a.entries,
+                                            [&](Offset at) { return op.is_good_column(at); }));
 }
 
 } // namespace mgpu

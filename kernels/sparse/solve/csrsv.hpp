@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/sparse/pattern/pattern.hpp"
+#include "kernels/sparse/solve/schedule.hpp"
 
 namespace mgpu {
 
@@ -16,36 +16,20 @@ template <class T> struct SparseTriangle {
   }
 };
 
-// The info is the first row whose diagonal is zero or missing.
-template <class T> struct SparseZero {
-  SparseTriangle<T> a;
-
-  constexpr Offset breadth() const { return a.pattern.rows; }
-};
-
-// x = op(a)^-1 * x
-template <class T> struct SparseSubstitution {
+// x = op(a)^-1 * x. The info is the first row whose diagonal is zero or missing, and x then stays.
+template <class T> struct Csrsv {
   Transpose transpose;
   SparseTriangle<T> a;
-  Vector<T> x;
+  Matrix<T> x;
+  const Int *plan = nullptr; // see schedule.hpp. Only a whole GPU uses it.
 
+  constexpr Offset breadth() const { return x.cols; }
   constexpr bool gathers() const { return transpose == Transpose::none; }
   constexpr Offset row_at(Offset step) const {
-    return a.is_upper == gathers() ? x.size - 1 - step : step;
+    return a.is_upper == gathers() ? x.rows - 1 - step : step;
   }
-  constexpr T value(Offset at) const {
-    return select(transpose == Transpose::conjugate, conjugate(a.values[at]), a.values[at]);
-  }
-};
-
-// A singular matrix leaves x alone.
-template <class T> struct Csrsv {
-  SparseSubstitution<T> substitution;
-
-  template <class Then> __device__ void steps(Then &then) const {
-    if (!substitution.a.is_unit)
-      then(SparseZero<T>{substitution.a});
-    then(substitution);
+  constexpr T applied(T value) const {
+    return select(transpose == Transpose::conjugate, conjugate(value), value);
   }
 };
 

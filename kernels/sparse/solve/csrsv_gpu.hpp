@@ -1,106 +1,86 @@
-// The synchronisation-free sparse triangular solve on a whole GPU, with no level analysis. Each
-// thread takes a row, and spins on the rows that it depends on. It cannot deadlock, since all
-// threads are resident and take their rows in the order of the solve.
+// The sparse triangular solve on a whole GPU. The sweep leaves x alone, and a last kernel copies
+// the solution there unless the matrix is singular. A transposed solve first transposes the matrix.
 #pragma once
 
+#include "kernels/numerics/divisor.hpp"
 #include "kernels/operation/grid_kernel.hpp"
-#include "kernels/operation/steps.hpp"
-#include "kernels/sparse/pattern/wave_work.hpp"
+#include "kernels/sparse/convert/reordered.hpp"
 #include "kernels/sparse/solve/csrsv_group.hpp"
+#include "kernels/sparse/solve/sweep.hpp"
 
 namespace mgpu {
-namespace csrsv_impl {
+namespace solve_impl {
 
-using sparse_impl::add_atomically;
+template <class T> struct Substitution {
+  using Value = T;
+  static constexpr int nothing = 0;
+  static constexpr auto combine = plus;
 
-// For a transposed solve: counts the updates that each unknown must wait for (its in-degree).
-template <class T> struct CountUpdatesKernel : LooseGridKernel {
-  SparseTriangle<T> a;
-  uint32_t *signals;
+  const T *values;
+  Matrix<T> x;
+  bool is_unit;
 
-  template <Gpu> __device__ void run() const {
-    const Pattern &pattern = a.pattern;
-    for_each_index(LooseGrid(), 0, pattern.rows, [&](Offset row) {
-      for (Offset at = pattern.starts[row]; at < pattern.starts[row + 1]; ++at)
-        if (a.is_beside_diagonal(row, pattern.columns[at]))
-          target::atomic_add(signals + pattern.columns[at], 1U);
-    });
+  constexpr T factor(Offset at) const { return by_parts(values[at]); }
+  static constexpr T add(T sum, T factor, T known) { return multiply_add(factor, known, sum); }
+  constexpr bool has_diagonal() const { return !is_unit; }
+  __device__ auto prepare(Int row, Int column, T diagonal) const {
+    return [given = by_parts(x(row, column)), is_unit = is_unit,
+            divisor = Divisor<T>::of(select(is_unit, T(1), diagonal))](T sum) {
+      return select(is_unit, given - sum, divisor(given - sum));
+    };
   }
 };
 
-template <class T> struct SubstitutionKernel {
-  static constexpr int threads = 512;
-  SparseSubstitution<T> op;
-  uint32_t *signals; // 1 once a row is solved; if transposed, its pending updates
-
-  static constexpr BlockShape shape(Gpu) { return {threads, 0, true}; }
-
-  // gather and scatter advance a row as far as they can without waiting, and return whether it is
-  // done.
-  __device__ bool gather(Offset row, Offset &at, Offset end, T &sum) const {
-    for (; at < end; ++at)
-      if (const Offset column = op.a.pattern.columns[at]; op.a.is_beside_diagonal(row, column)) {
-        if (target::load_acquire(signals + column) == 0)
-          return false;
-        sum = multiply_add(op.value(at), op.x[column], sum);
-      }
-    op.x[row] = over_diagonal(op, row, op.x[row] - sum);
-    target::fetch_add_release(signals + row, 1);
-    return true;
-  }
-  __device__ bool scatter(Offset row, Offset at, Offset end) const {
-    if (target::load_acquire(signals + row) != 0)
-      return false;
-    const T solved = op.x[row] = over_diagonal(op, row, op.x[row]);
-    for (; at < end; ++at)
-      if (const Offset column = op.a.pattern.columns[at]; op.a.is_beside_diagonal(row, column)) {
-        add_atomically(&op.x[column], op.value(at) * -solved);
-        target::fetch_add_release(signals + column, -1U);
-      }
-    return true;
-  }
+template <class T> struct TakeSolutionKernel : LooseGridKernel {
+  Sweep<Substitution<T>> sweep;
+  Int *info;
 
   template <Gpu> __device__ void run() const {
-    const Pattern &a = op.a.pattern;
-    for (Offset first = Offset(target::block_index()) * threads; first < a.rows;
-         first += Offset(target::block_count()) * threads) {
-      const Offset step = first + target::block_rank();
-      const Offset row = op.row_at(min<Offset>(step, a.rows - 1)), end = a.starts[row + 1];
-      Offset at = a.starts[row];
-      T sum = T(0);
-      // A lane may depend on another of its own wave, so the wave loops together until all are
-      // done.
-      for (bool is_done = step >= a.rows; !target::vote_all(is_done);)
-        is_done = is_done || (op.gathers() ? gather(row, at, end, sum) : scatter(row, at, end));
-    }
+    const Matrix<T> &x = sweep.rule.x;
+    if (const Int row = sweep.state->singular_row; row == 0)
+      for_each_element(LooseGrid(), whole(x),
+                       [&](Offset i, Offset j) { x(i, j) = sweep.result(Int(i), Int(j)); });
+    else if (info && LooseGrid().rank() == 0)
+      *info = row;
   }
 };
 
-} // namespace csrsv_impl
+template <class T>
+void solve_in_panels(Queue &queue, const Pattern &a, const T *values, const Schedule &schedule,
+                     const Csrsv<T> &op, Int *info) {
+  constexpr Offset most_bytes = 1 << 30;
+  const auto panel = Int(max<Offset>(1, most_bytes / sizeof(Mailbox<T>) / a.rows));
+  for (Offset first = 0; first < op.x.cols; first += panel) {
+    const Matrix<T> x =
+        op.x.block(0, Int(first), a.rows, Int(min<Offset>(panel, op.x.cols - first)));
+    const Swept<Substitution<T>> swept(queue, {values, x, op.a.is_unit}, a, schedule, x.cols);
+    queue.launch(TakeSolutionKernel<T>{{}, swept.sweep, info},
+                 LooseGrid::blocks_for(Offset(x.rows) * x.cols));
+  }
+}
 
-template <class T> void plan(Queue &queue, const SparseSubstitution<T> &op, Int *info) {
+} // namespace solve_impl
+
+template <class T> void plan(Queue &queue, const Csrsv<T> &op, Int *info) {
+  if (op.x.empty())
+    return;
   if (queue.reference)
-    return launch_as_grid(queue, Reference<SparseSubstitution<T>>{op, 1}, info);
-  const Int order = op.x.size;
-  const Workspace<uint32_t> signals(queue, order);
-  if (!op.gathers())
-    queue.launch(csrsv_impl::CountUpdatesKernel<T>{{}, op.a, signals.data()},
-                 LooseGrid::blocks_for(order));
-  queue.launch(csrsv_impl::SubstitutionKernel<T>{op, signals.data()},
-               min<Offset>(queue.resident_blocks,
-                           divide_up<Offset>(order, csrsv_impl::SubstitutionKernel<T>::threads)));
+    return launch_as_grid(queue, Reference<Csrsv<T>>{op, op.breadth()}, info);
+  const Schedule schedule{op.x.rows, op.a.is_upper == op.gathers(), op.plan, !op.gathers()};
+  if (op.gathers())
+    return solve_impl::solve_in_panels(queue, op.a.pattern, op.a.values, schedule, op, info);
+  const Reordered<T> transposed(queue, op.transpose, op.a.pattern, op.a.values);
+  solve_impl::solve_in_panels(queue, transposed.pattern(), transposed.values(), schedule, op, info);
 }
 
 template <ThreadGroup Group, class T>
-__device__ Int compute_reference(const Group &group, const SparseSubstitution<T> &op) {
-  if (group.rank() == 0)
-    csrsv_impl::substitute(Thread{}, op);
-  return 0;
+__device__ Int compute_reference(Group group, const Csrsv<T> &op) {
+  group.reference = true;
+  return compute(group, op);
 }
 
-MGPU_KERNEL(zero, GridKernel<SparseZero<Scalar>>)
-MGPU_KERNEL(reference, GridKernel<Reference<SparseSubstitution<Scalar>>>)
-MGPU_KERNEL(count, csrsv_impl::CountUpdatesKernel<Scalar>)
-MGPU_KERNEL(substitution, csrsv_impl::SubstitutionKernel<Scalar>)
+MGPU_KERNEL(reference, GridKernel<Reference<Csrsv<Scalar>>>)
+MGPU_KERNEL(sweep, solve_impl::SweepKernel<solve_impl::Substitution<Scalar>>)
+MGPU_KERNEL(solution, solve_impl::TakeSolutionKernel<Scalar>)
 
 } // namespace mgpu

@@ -1,4 +1,4 @@
-// The sparse triangular solve without workspace: one wave takes the rows in step.
+// The sparse triangular solve without workspace: a wave takes the rows of a column in step.
 #pragma once
 
 #include "kernels/sparse/pattern/pattern_group.hpp"
@@ -19,22 +19,19 @@ template <class T> __device__ T diagonal_of(const SparseTriangle<T> &a, Offset r
   return sum;
 }
 
-template <class T> __device__ T over_diagonal(const SparseSubstitution<T> &op, Offset row, T rest) {
-  if (op.a.is_unit)
-    return rest;
-  const T diagonal = diagonal_of(op.a, row);
-  return divide(rest, select(op.transpose == Transpose::conjugate, conjugate(diagonal), diagonal));
+template <class T> __device__ T over_diagonal(const Csrsv<T> &op, Offset row, T rest) {
+  return op.a.is_unit ? rest : divide(rest, op.applied(diagonal_of(op.a, row)));
 }
 
 template <ThreadGroup Lanes, class T>
-__device__ void substitute(const Lanes &lanes, const SparseSubstitution<T> &op) {
+__device__ void substitute(const Lanes &lanes, const Csrsv<T> &op, Vector<T> x) {
   const Pattern &a = op.a.pattern;
   for (Offset step = 0; step < a.rows; ++step) {
     const Offset row = op.row_at(step);
     const auto for_each_entry = [&](auto visit) {
       for_each_index(lanes, a.starts[row], a.starts[row + 1], [&](Offset at) {
         if (op.a.is_beside_diagonal(row, a.columns[at]))
-          visit(op.value(at), op.x[a.columns[at]]);
+          visit(op.applied(op.a.values[at]), x[a.columns[at]]);
       });
     };
     T sum = T(0);
@@ -43,11 +40,11 @@ __device__ void substitute(const Lanes &lanes, const SparseSubstitution<T> &op) 
       sum = lanes.reduce(sum, plus);
     }
     if (lanes.rank() == 0)
-      op.x[row] = over_diagonal(op, row, op.x[row] - sum);
+      x[row] = over_diagonal(op, row, x[row] - sum);
     lanes.sync();
     if (op.gathers())
       continue;
-    const T factor = -op.x[row];
+    const T factor = -x[row];
     for_each_entry([&](T value, T &later) {
       if constexpr (is_thread<Lanes>)
         later = multiply_add(value, factor, later);
@@ -61,19 +58,22 @@ __device__ void substitute(const Lanes &lanes, const SparseSubstitution<T> &op) 
 } // namespace csrsv_impl
 
 template <ThreadGroup Group, class T>
-__device__ Int compute(const Group &group, const SparseZero<T> &op) {
-  const Int order = op.a.pattern.rows;
-  const Offset row = sparse_impl::first_failure(
-      group, 0, order, [&](Offset i) { return csrsv_impl::diagonal_of(op.a, i) != T(0); });
-  return row < order ? Int(row + 1) : 0;
-}
-
-template <ThreadGroup Group, class T>
-__device__ Int compute(const Group &group, const SparseSubstitution<T> &op) {
-  if (!group.reference && group.rank() < target::wave_size())
-    csrsv_impl::substitute(group.wave(), op);
-  else if (group.rank() == 0)
-    csrsv_impl::substitute(Thread{}, op);
+__device__ Int compute(const Group &group, const Csrsv<T> &op) {
+  if (op.x.empty())
+    return 0;
+  if (!op.a.is_unit)
+    if (const Offset row = sparse_impl::first_failure(
+            group, 0, op.x.rows,
+            [&](Offset i) { return csrsv_impl::diagonal_of(op.a, i) != T(0); });
+        row < op.x.rows)
+      return Int(row + 1);
+  if (group.reference || is_thread<Group>)
+    for_each_index(group, 0, op.x.cols,
+                   [&](Offset j) { csrsv_impl::substitute(Thread{}, op, op.x.column(j)); });
+  else
+    for (Offset j = group.rank() / target::wave_size(); j < op.x.cols;
+         j += divide_up(group.size(), target::wave_size()))
+      csrsv_impl::substitute(group.wave(), op, op.x.column(j));
   group.sync();
   return 0;
 }

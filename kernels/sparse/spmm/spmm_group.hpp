@@ -31,6 +31,12 @@ __device__ T stored_value(const SparseMatrix<T> &a, Offset matrix, Offset entry,
   return a.values[matrix * a.stride + (entry * a.block + j) * a.block + i];
 }
 
+template <class T>
+__device__ T applied_value(const Spmm<T> &op, Offset matrix, Offset entry, Int i, Int j) {
+  const T stored = stored_value(op.a, matrix, entry, i, j);
+  return select(op.transpose == Transpose::conjugate, conjugate(stored), stored);
+}
+
 // Whether several lanes share a row. With a row-major x they take neighbouring columns instead,
 // which coalesces better.
 template <class T> constexpr bool splits_rows(const Spmm<T> &op) {
@@ -77,8 +83,7 @@ template <Workers Group, class T> __device__ void scatter(const Group &group, co
       for (Int i = 0; i < op.a.block; ++i) {
         Offset to = row * op.a.block + i, from = pattern.columns[at] * op.a.block + j;
         swap_if(transposes, to, from);
-        const T stored = stored_value(op.a, column, at, i, j);
-        const T value = select(op.transpose == Transpose::conjugate, conjugate(stored), stored);
+        const T value = applied_value(op, column, at, i, j);
         const T factor = op.alpha * op.x(from, column);
         if constexpr (is_thread<Group>)
           op.y(to, column) = multiply_add(value, factor, op.y(to, column));

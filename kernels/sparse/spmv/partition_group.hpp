@@ -5,14 +5,18 @@
 
 namespace mgpu {
 
-template <ThreadGroup Group> __device__ Int compute(const Group &group, const Partition &op) {
+template <class Group> __device__ void find_owners(const Group &group, const Partition &op) {
   Offset row = 0;
-  for_each_index(group, 0, op.breadth(), [&](Offset i) {
+  for_each_index(group, 0, op.breadth(), [&](Offset chunk) {
     row = galloping_search(row, op.rows, [&](Offset later) {
-      return later + op.starts[later] >= i * Partition::spacing;
+      return op.starts[later + 1] > chunk * Partition::chunk_length;
     });
-    op.counts[i] = Int(row);
+    op.owners[chunk] = Int(row);
   });
+}
+
+template <ThreadGroup Group> __device__ Int compute(const Group &group, const Partition &op) {
+  find_owners(group, op);
   group.sync();
   return 0;
 }

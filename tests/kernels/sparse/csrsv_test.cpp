@@ -100,6 +100,8 @@ TEST_P(CsrsvTest, EntriesMayBeNumberedToTheLargestIntAndPast2To32) {
     GTEST_SKIP() << "the arrays would begin outside their allocations";
   in_each_precision(4, [&]<class T>() {
     choose_options();
+    if (site.launches_kernels) // whose transposed copy would have room for all the entries
+      op = Transpose::none;
     Sparse<T> a = triangle<T>(9, 6);
     a.move_far(round < 2);
     expect_netlibs_result(a);

@@ -68,8 +68,9 @@ protected:
   template <class T> SparseProduct<T> product(Kind kind, Sparse<T> a, Transpose op) {
     const bool is_spmm = kind >= Kind::csrmm;
     const Layout order = is_spmm || kind == Kind::bsrmv ? layout() : Layout::col_major;
-    const int block = kind == Kind::bsrmv ? between(1, 3) : 1;
-    const int count = is_spmm || kind == Kind::batch ? one_of({0, 1, 2, 3, 3, 5}) : 1;
+    const int many = is_whole_processor() && a.entries() < 3000 ? between(6, 70) : 3;
+    const int block = kind == Kind::bsrmv ? one_of({1, 2, 3, 1 + many / 4}) : 1;
+    const int count = is_spmm || kind == Kind::batch ? one_of({0, 1, 2, 3, 5, many, many}) : 1;
     const int stride = kind == Kind::batch ? one_of({0, a.entries(), a.entries() + 3}) : 0;
     if (kind == Kind::coomv && between(0, 1) == 0)
       shuffle(a);
@@ -98,7 +99,7 @@ protected:
   template <class T> std::vector<int> plan_of(const Sparse<T> &a) {
     std::vector<int> plan(MGPU_CSR_PLAN_LENGTH(a.m, a.entries()));
     for (int i = 0; i < int(plan.size()); ++i)
-      while (plan[i] < a.m && plan[i] + a.starts[plan[i]] - a.base < i * Partition::spacing)
+      while (plan[i] < a.m && a.starts[plan[i] + 1] - a.base <= i * Partition::chunk_length)
         ++plan[i];
     if (has_precision<double>()) {
       const auto ours = place(std::vector<int>(plan.size(), -1)), starts = place(a.starts);
@@ -269,12 +270,22 @@ TEST_P(SpmvTest, RowsOfAllLengthsAreRightAndKeepTheirNans) {
   });
 }
 
+TEST_P(SpmvTest, EveryProductTakesVeryLongRows) {
+  if (!is_whole_processor() || !has_precision<double>())
+    GTEST_SKIP() << "only a whole GPU cuts rows, and alike in each precision";
+  for (round = 0; round < 2 * kinds; ++round) {
+    const auto length = [&](int i) { return i % 50 == 7 ? between(60, 1400) : i < 60 ? i % 3 : 0; };
+    expect_right(product(each_kind(), sparse<double>(160, 1500, length),
+                         round < kinds ? Transpose::none : Transpose::plain));
+  }
+}
+
 // The entries before the first row have columns far out of range, and no plan may lead to them.
 TEST_P(SpmvTest, AStaleOrDamagedPlanChangesNoBit) {
   in_each_precision(2, [&]<class T>() {
     const int m = is_whole_processor() ? 1500 : 30, skipped = round == 0 ? 0 : 2 * m;
     const auto with_long_row = [&](int long_row) {
-      return sparse<T>(m, 50, [&](int i) {
+      return sparse<T>(m, m, [&](int i) {
         return (i == 0 ? skipped : 0) + (i == long_row ? 3 * m : i < m / 2 ? i % 5 : 0);
       });
     };

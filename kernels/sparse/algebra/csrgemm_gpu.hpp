@@ -1,0 +1,107 @@
+// The values of a product on a whole GPU. A wave takes consecutive entries of a, and shares out
+// their products, each of which finds its place by a binary search. An entry that names a long row
+// of b is left to the blocks of a second kernel.
+#pragma once
+
+#include "kernels/operation/grid_kernel.hpp"
+#include "kernels/operation/steps.hpp"
+#include "kernels/sparse/algebra/csrgemm_group.hpp"
+#include "kernels/sparse/algebra/expansion.hpp"
+#include "kernels/sparse/pattern/clear.hpp"
+#include "kernels/sparse/walks/by_entries.hpp"
+
+namespace mgpu {
+namespace algebra_impl {
+
+using namespace sparse_impl;
+
+struct HeavyEntries {
+  static constexpr Offset least_products = 512, most = 1 << 20;
+  struct Item {
+    Offset at;
+    Int row;
+  };
+
+  Offset capacity;
+  Offset *count;
+  Item *items;
+};
+
+template <class T> struct AddProducts : EntryWork {
+  struct Owner {
+    T factor;
+    Entries row;
+  };
+  static constexpr int ahead = 1, lane_bytes = expansion_bytes + sizeof(Owner);
+
+  ProductValues<T> op;
+  HeavyEntries heavy;
+
+  constexpr const Pattern &pattern() const { return op.factors.a; }
+  __device__ T fetch(const Entry &entry) const { return by_parts(op.a_values[entry.at]); }
+
+  __device__ void use(const Entry &entry, const T &value) const {
+    constexpr int threads = EntriesKernel<AddProducts>::threads;
+    const RowLanes wave(target::wave_size());
+    char *const memory = static_cast<char *>(target::block_memory<threads * lane_bytes>()) +
+                         (target::block_rank() - wave.rank()) * lane_bytes;
+    Owner *const owners = reinterpret_cast<Owner *>(memory + wave.size() * expansion_bytes);
+    Entries right = entry.is_mine ? op.factors.b.row(entry.column) : Entries{};
+    if (right.count >= heavy.least_products && heavy.capacity > 0)
+      if (const Offset slot = target::fetch_add<Offset>(heavy.count, 1); slot < heavy.capacity) {
+        heavy.items[slot] = {entry.at, entry.row};
+        right.count = 0;
+      }
+    owners[wave.rank()].factor = op.alpha * value;
+    owners[wave.rank()].row = op.c.row(entry.row);
+    for_each_of_all(wave, right, memory, [&](int owner, Offset in_b) {
+      op.template add<RowLanes>(by_parts(owners[owner].factor), in_b, owners[owner].row.first,
+                                Unsigned(owners[owner].row.count));
+    });
+  }
+};
+
+// Where the entries are few, several blocks share each.
+template <class T> struct HeavyEntriesKernel : LooseGridKernel {
+  ProductValues<T> op;
+  HeavyEntries heavy;
+
+  template <Gpu> __device__ void run() const {
+    const int count = int(min(*heavy.count, heavy.capacity));
+    const int parts = max(1, 8 * target::block_count() / max(count, 1));
+    for (int task = target::block_index(); task < count * parts; task += target::block_count()) {
+      const HeavyEntries::Item item = heavy.items[task % count];
+      const Entries right = op.factors.right(item.at), row = op.c.row(item.row);
+      const T factor = op.alpha * op.a_values[item.at];
+      for (Offset i = task / count * LooseGrid::threads + target::block_rank(); i < right.count;
+           i += Offset(parts) * LooseGrid::threads)
+        op.template add<RowLanes>(factor, right.first + i, row.first, Unsigned(row.count));
+    }
+  }
+};
+
+} // namespace algebra_impl
+
+template <class T> void plan(Queue &queue, const ProductValues<T> &op, Int *info) {
+  using namespace algebra_impl;
+  if (queue.reference)
+    return launch_as_grid(queue, op, info);
+  clear(queue, op.values, op.c.entries);
+  if (!op.has_products() || op.c.entries == 0)
+    return;
+  const Factors &factors = op.factors;
+  const Offset capacity = factors.b.entries < HeavyEntries::least_products
+                              ? 0
+                              : min(factors.a.entries, HeavyEntries::most);
+  const Workspace<Offset> count(queue, capacity > 0 ? 1 : 0);
+  const Workspace<HeavyEntries::Item> items(queue, capacity, Contents::any);
+  const HeavyEntries heavy{capacity, count.data(), items.data()};
+  launch_by_entries(queue, AddProducts<T>{{}, op, heavy}, factors.b.average_row());
+  queue.launch(HeavyEntriesKernel<T>{{}, op, heavy}, capacity > 0 ? 8 * queue.processors : 0);
+}
+
+MGPU_KERNEL(reference, GridKernel<ProductValues<Scalar>>)
+MGPU_KERNEL(products, sparse_impl::EntriesKernel<algebra_impl::AddProducts<Scalar>>)
+MGPU_KERNEL(heavy_entries, algebra_impl::HeavyEntriesKernel<Scalar>)
+
+} // namespace mgpu

@@ -1,0 +1,93 @@
+// The very long rows of the CSR product on a whole GPU, cut into chunks for many waves.
+#pragma once
+
+#include "kernels/groups/grid.hpp"
+#include "kernels/sparse/spmv/csr_rows.hpp"
+#include "kernels/sparse/walks/row_groups.hpp"
+
+namespace mgpu::spmv_impl {
+
+// Chunk i starts at entry i * length, and belongs to the very long row, if any, that holds that
+// entry. A row's first chunk also takes the row's entries before it. Some lanes search for each
+// chunk's row, unless the plan has it right.
+template <class T, class I> struct RowChunks {
+  using Place = typename CsrRows<T, I>::Place;
+  static constexpr int length = Partition::chunk_length, loads = sizeof(T) <= 8 ? 8 : 4;
+
+  Offset count; // 0 if no row is cut
+  int waves, lanes_each;
+  const Int *plan;
+  uint32_t *finished; // zeroed. By a row's first chunk: how many of its chunks are done.
+  T *sums;
+
+  static constexpr Place first_from(Place entry) { return (entry + length - 1) / length; }
+  constexpr bool cuts(Place start, Place end) const {
+    return end - start > Place(length) && Offset(first_from(end)) <= count;
+  }
+
+  __device__ Unsigned search_row(const Spmm<T> &op, Place entry) const {
+    const sparse_impl::RowLanes lanes(lanes_each);
+    Unsigned row = 0;
+    const Unsigned m = op.y.rows;
+#pragma nounroll
+    for (Unsigned left = m; left > 1;) {
+      left = (left - 1) / (lanes_each + 1) + 1;
+      const Unsigned probe = row + (lanes.rank() + 1) * left;
+      row += left * lanes.count(probe < m && CsrRows<T, I>{op}.start(probe) <= entry).total;
+    }
+    return row;
+  }
+
+  // The wave that finishes a row's last chunk adds up the row's chunks in order, so that the result
+  // is reproducible.
+  __device__ void add(const Spmm<T> &op, Place chunk, Unsigned row, Place start, Place end) const {
+    const Wave wave = LooseGrid().wave();
+    const Place first = first_from(start), last = first_from(end) - 1;
+    const Place from = chunk == first ? start : chunk * length, to = min(end, (chunk + 1) * length);
+    T sum = wave.reduce(
+        CsrRows<T, I>{op}.template sum<true, loads>(from + wave.rank(), to, wave.size()), plus);
+    uint32_t before = 0;
+    if (wave.rank() == 0) {
+      sums[chunk] = sum;
+      before = target::fetch_add_release(finished + first, 1);
+    }
+    if (wave.read_lane(before, 0) != last - first)
+      return;
+    wave.sync();
+    target::load_acquire(finished + first); // which makes the others' sums visible
+    sum = T(0);
+#pragma unroll 4
+    for (Place other = first + wave.rank(); other <= last; other += wave.size())
+      sum = sum + sums[other];
+    sum = wave.reduce(sum, plus);
+    if (wave.rank() == 0)
+      op.update(op.y.data + row, sum);
+  }
+
+  // A wave's chunks lie far apart, so that those of one row go to different waves.
+  __device__ void take(const Spmm<T> &op, int wave_index) const {
+    const Wave wave = LooseGrid().wave();
+    const CsrRows<T, I> rows{op};
+    const int shift = __builtin_ctz(lanes_each);
+#pragma nounroll
+    for (Place first = first_from(rows.start(0)) + wave_index; Offset(first) < count;
+         first += Place(waves) * (wave.size() >> shift)) {
+      const Place own = first + Place(wave.rank() >> shift) * waves;
+      const Place chunk = Offset(own) < count ? own : first, entry = chunk * length;
+      Unsigned row = plan ? min<Unsigned>(plan[chunk], op.y.rows - 1) : 0;
+      if (!plan || !target::vote_all(rows.start(row) <= entry && entry < rows.start(row + 1)))
+        row = search_row(op, entry);
+      const Place start = rows.start(row), end = rows.start(row + 1);
+      const bool leads = chunk == own && (wave.rank() & (lanes_each - 1)) == 0;
+#pragma nounroll
+      for (uint64_t left = target::ballot(leads && entry < end && cuts(start, end)); left != 0;
+           left &= left - 1) {
+        const int lane = __builtin_ctzll(left);
+        add(op, first + Place(lane >> shift) * waves, wave.read_lane(row, lane),
+            wave.read_lane(start, lane), wave.read_lane(end, lane));
+      }
+    }
+  }
+};
+
+} // namespace mgpu::spmv_impl
