@@ -5,10 +5,9 @@ from pathlib import Path
 
 from batches import GroupedFunction, batch_functions
 from binding import foreign_functions, forwarder, invocation
-from grid import grid_functions
 from operations import read_operations
 from sources import source, write_files
-from spellings import Form, Scope, functions_of, standard_functions
+from spellings import Form, Scope, functions_of, grid_functions, standard_functions
 from table import Kind, Site, Use, read_table
 from vendor import read_entries
 
@@ -51,8 +50,8 @@ def invoker(routine):
     scoped = {function.scope: function for function in functions_of(routine)}
     stream = scoped[Scope.STREAM]
     names = {"fortran": fortran, "fortran_plain": plain, "c": c_names[-1], "c_work": c_names[0],
-             "wave": scoped.get(Scope.WAVE, c_names[-1]), "team": scoped.get(Scope.TEAM, c_names[-1]),
-             "stream": stream}
+             "wave": scoped.get(Scope.WAVE, c_names[-1]),
+             "team": scoped.get(Scope.TEAM, c_names[-1]), "stream": stream}
     text = f"template <Name N> auto invoke(const {routine.call} &call) {{\n"
     for name, function in names.items():
         body = " ".join(invocation(function, function.name, with_lengths=False))

@@ -49,7 +49,8 @@ def chosen_sparse_cases(words: list[str], seed: int, draws: int) -> list[sparse_
     every = [case.name for each in "sdcz" for case in sparse_cases.cases_of(seed, 1, [], each)]
     names = matching(every, [word for word in words if word not in files])
     precisions = "".join(each for each in "sdcz" if any(name[0] == each for name in names))
-    return [case for case in sparse_cases.cases_of(seed, draws, files, precisions) if case.name in names]
+    cases = sparse_cases.cases_of(seed, draws, files, precisions)
+    return [case for case in cases if case.name in names]
 
 
 def parse_options() -> argparse.Namespace:

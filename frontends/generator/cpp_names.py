@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from batches import GroupedFunction, StridedFunction, batch_functions
-from grid import grid_functions
 from headers import ANYWHERE, declaration
 from sources import NOTICE
-from spellings import Function, Scope, functions_of
+from spellings import Function, Scope, functions_of, grid_functions
 from table import PRECISIONS, Precision, Routine
 
 SCOPE_TAGS = {Scope.STANDARD: "automatic_scope", Scope.WAVE: "wave_scope", Scope.TEAM: "team_scope",

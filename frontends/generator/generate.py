@@ -10,13 +10,12 @@ from binding import binding_of
 from calls import call_struct, warnings_struct
 from cpp_names import cpp_name_files
 from fortran import array_table, module_source
-from grid import grid_functions, grid_source
 from headers import header_files
 from libm import libm_files
 from operations import Header, header_of, needed_bodies, operation_files, read_operations
 from sources import source, write_files
 from sparse_blas import FUNCTIONS, sparse_blas_files
-from spellings import device_functions, functions_of
+from spellings import device_functions, functions_of, grid_functions, grid_source
 from table import Routine, Row, read_table
 from vendor import read_entries, vendor_files
 

@@ -7,9 +7,8 @@ from itertools import groupby
 
 from batches import batch_functions
 from coverage import title_of
-from grid import grid_functions
 from sources import NOTICE
-from spellings import Function, Scope, functions_of
+from spellings import Function, Scope, functions_of, grid_functions
 from table import Routine, Row
 
 MGPU_H = """mgpu's own functions. Each takes the arguments of its routine's CBLAS or LAPACKE name;

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from batches import batch_functions
 from coverage import anchor_of, documented_rows, is_delegated, method_of, page_of, title_of
-from grid import grid_functions
 from headers import declaration
 from operations import Header, header_of, read_operations
 from sources import write_files
-from spellings import Function, Scope, functions_of, standard_functions
+from spellings import Function, Scope, functions_of, grid_functions, standard_functions
 from table import Argument, Kind, Routine, Row, Site, Use
 
 COMMAND = "python3 frontends/generator/reference.py ."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from sources import source
 from table import WORK_SIZES, Argument, Kind, Routine, Site, Use
 
 
@@ -271,3 +272,28 @@ def device_functions(routine: Routine) -> list[Function]:
     scopes = [Scope.WAVE, Scope.TEAM]
     scopes += [Scope.STANDARD] if Site.KERNEL in routine.row.sites else []
     return [function for function in functions_of(routine) if function.scope in scopes]
+
+
+@dataclass(frozen=True)
+class GridFunction(Function):
+    """gemm's grid form. See frontends/in_kernel/grid_caller.hpp."""
+
+    @property
+    def parameters(self) -> list[str]:
+        value = f"{self.c_element('T')} *value"
+        epilogue = f"void (*epilogue)({value}, mgpu_int row, mgpu_int col, void *context)"
+        return [*super().parameters, epilogue, "void *context"]
+
+    def definition(self, on_host: bool) -> str:
+        caller = f"GridCaller caller({self.spelling})"
+        return self.define("MGPU_ENTRY", caller, "caller.call(call, epilogue, context)")
+
+
+def grid_functions(routines: list[Routine]) -> list[Function]:
+    products = [routine for routine in routines if routine.row.key == "gemm"]
+    return [GridFunction(routine, f"mgpu_grid_{routine.name}", Form.C) for routine in products]
+
+
+def grid_source(routines: list[Routine]) -> str:
+    definitions = [function.definition(on_host=False) for function in grid_functions(routines)]
+    return source(["frontends/in_kernel/grid_caller.hpp", "calls/gemm.hpp"], "\n".join(definitions))

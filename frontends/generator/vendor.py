@@ -137,9 +137,10 @@ def calls_of(row: Row, function: str, names: list[str], is_batch: bool) -> list[
 
 
 def way_of(routine: Routine, vendor: str, text: str, is_batch: bool) -> Way:
-    spell = str.capitalize if vendor == "nvidia" else str
+    spell = str.capitalize if vendor == "nvidia" else str.lower
     text = text.replace("*", spell(routine.name)).replace("?", spell(routine.precision.letter))
-    conditions, calls = [], {}
+    conditions = []
+    calls: dict[str, list[str]] = {}
     for function, *names in (part.split() for part in text.split(";")):
         if function == "if":
             conditions.append(condition_of(*names))

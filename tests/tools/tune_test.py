@@ -59,6 +59,13 @@ class Tune(unittest.TestCase):
             self.save(content)
             self.assertEqual(self.verdict(), str(self.table), content)
 
+    def test_a_table_of_format_1_opens(self):
+        self.save("mgpu-tuning 1\ngpu sm_90 with 1 processors # NVIDIA H100 80GB HBM3\n"
+                  "s gemm_thread_order 24\nd gemm_thread_order 12\nc small_tile_speed 60\n"
+                  "c gemm_thread_order 24\nc gemm_wave_order 8\nc batch_thread_order 4\n"
+                  "z gemm_wave_order 48\nend\n")
+        self.assertEqual(self.verdict(), str(self.table))
+
     def test_each_fault_is_named(self):
         for content, fault in {
             "": "is cut short",
@@ -68,7 +75,7 @@ class Tune(unittest.TestCase):
             TABLE.replace("split", "spilt"): "line 3, 'd spilt_depth 256', is no setting",
             TABLE.replace("256", "256x"): "has a value outside its range",
             TABLE.replace("end", "d split_depth 512\nend"): "line 4, 'd split_depth 512', repeats",
-            TABLE.replace("end", "dgemm vendor 9 8\nend"): "'dgemm vendor 9 8', has a value outside",
+            TABLE.replace("end", "dgemm vendor 9 8\nend"): "'dgemm vendor 9 8', has a value",
             TABLE.replace("end", "dgemm vendor 9\nend"): "'dgemm vendor 9', is no setting",
             TABLE + "more": "comes after the end",
         }.items():

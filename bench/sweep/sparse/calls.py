@@ -44,9 +44,22 @@ def mgpu(file: str, name: str, a: Csr, /, **given: Any) -> Step:
     """The stream form, whose arguments are a's unless given."""
     function, dtype = stream_functions()[name], a.values.dtype
     info = cupy.zeros(1, "i4")
-    values = {"m": a.n, "n": a.n, "k": a.n, "nnz": a.nnz, "base": 0, "values": a.values,
-              "row_ptr": a.starts, "row_ind": a.rows, "col_ind": a.columns, "trans": 111,
-              "layout": 102, "incx": 1, "alpha": 1, "beta": 0} | given
+    values = {
+        "m": a.n,
+        "n": a.n,
+        "k": a.n,
+        "nnz": a.nnz,
+        "base": 0,
+        "values": a.values,
+        "row_ptr": a.starts,
+        "row_ind": a.rows,
+        "col_ind": a.columns,
+        "trans": 111,
+        "layout": 102,
+        "incx": 1,
+        "alpha": 1,
+        "beta": 0,
+    } | given
     arguments: list[Any] = [None]
     for argument in function.arguments:
         value = values[argument.name]
@@ -80,7 +93,11 @@ class Cusparse:
         made = ctypes.c_void_p()
         self.plain(name, ctypes.byref(made), *arguments)()
         self.arrays += arguments
-        self.cleanups.append(self.plain(destroyer or name.replace("Create", "Destroy").replace("create", "destroy"), made))
+        self.cleanups.append(
+            self.plain(
+                destroyer or name.replace("Create", "Destroy").replace("create", "destroy"), made
+            )
+        )
         return made
 
     def buffer(self, query: str, *arguments: Any) -> Array:
@@ -88,10 +105,23 @@ class Cusparse:
         self.call(query, *arguments, size)()
         return cupy.empty(max(1, int(size[0])), "u1")
 
-    def compressed(self, form: str, n: int, starts: Any, columns: Any, values: Any) -> ctypes.c_void_p:
+    def compressed(
+        self, form: str, n: int, starts: Any, columns: Any, values: Any
+    ) -> ctypes.c_void_p:
         types = [INDEX_32] * (2 if form == "Csr" else 1)
-        return self.create(f"Create{form}", long(n), long(n), long(0 if values is None else len(values)),
-                           starts, columns, values, *types, 0, self.type, destroyer="DestroySpMat")
+        return self.create(
+            f"Create{form}",
+            long(n),
+            long(n),
+            long(0 if values is None else len(values)),
+            starts,
+            columns,
+            values,
+            *types,
+            0,
+            self.type,
+            destroyer="DestroySpMat",
+        )
 
     def csr(self, a: Csr) -> ctypes.c_void_p:
         return self.compressed("Csr", a.n, a.starts, a.columns, a.values)

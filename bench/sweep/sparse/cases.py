@@ -66,10 +66,19 @@ def cases_of(seed: int, draws: int, files: list[str], precisions: str) -> Iterat
             pick = random.Random(f"{seed} {Path(kind).name} {draw}")
             power = SMALLEST + (LARGEST - SMALLEST) * (draw + pick.random()) / count
             detail = pick.randint(2, 4) if kind == "elements" else round(2 ** pick.uniform(0, 5))
-            shape = Shape(kind, int(10**power), detail, pick.getrandbits(31), pick.choice(precisions))
+            shape = Shape(
+                kind, int(10**power), detail, pick.getrandbits(31), pick.choice(precisions)
+            )
             for family, calls in FAMILIES.items():
                 for routine, _, variant in (call.partition("/") for call in calls.split()):
                     most = 5 if routine.startswith("csrsm") else 8
                     columns, layout = round(2 ** pick.uniform(1, most)), pick.choice("CR")
-                    yield Case(family, routine, variant, shape, columns, pick.randint(2, 8),
-                               variant if variant in ("C", "R") else layout)
+                    yield Case(
+                        family,
+                        routine,
+                        variant,
+                        shape,
+                        columns,
+                        pick.randint(2, 8),
+                        variant if variant in ("C", "R") else layout,
+                    )

@@ -46,7 +46,9 @@ def csr_of(n: int, rows: Array, columns: Array, values: Array) -> Csr:
 def from_coordinates(coordinates: Coordinates, dtype: str) -> Csr:
     n, rows, columns = coordinates
     keys = cupy.unique(rows.astype("i8") * n + columns)
-    return csr_of(n, (keys // n).astype("i4"), (keys % n).astype("i4"), random_values(len(keys), dtype))
+    return csr_of(
+        n, (keys // n).astype("i4"), (keys % n).astype("i4"), random_values(len(keys), dtype)
+    )
 
 
 def stencil(points: int, entries: int) -> Coordinates:
@@ -55,7 +57,7 @@ def stencil(points: int, entries: int) -> Coordinates:
     nodes = cupy.arange(side**dimensions, dtype="i4")
     rows, columns = [], []
     for steps in itertools.product((-1, 0, 1), repeat=dimensions):
-        if points == 27 or sum(map(abs, steps)) <= 1:
+        if points == 27 or sum(abs(step) for step in steps) <= 1:
             own = nodes
             for axis, step in enumerate(steps):
                 moved = own // side**axis % side + step
@@ -68,8 +70,11 @@ def stencil(points: int, entries: int) -> Coordinates:
 def with_blocks(coordinates: Coordinates, order: int) -> Coordinates:
     n, rows, columns = coordinates
     within = cupy.arange(order * order, dtype="i4")
-    return (n * order, (rows[:, None] * order + within // order).ravel(),
-            (columns[:, None] * order + within % order).ravel())
+    return (
+        n * order,
+        (rows[:, None] * order + within // order).ravel(),
+        (columns[:, None] * order + within % order).ravel(),
+    )
 
 
 def band(half: int, entries: int) -> Coordinates:
@@ -89,8 +94,11 @@ def dense_rows(entries: int) -> Coordinates:
     """Four rows are half full, and the others have seven entries."""
     n, rows, columns = stencil(7, entries * 7 // 9)
     chosen = cupy.repeat(cupy.random.randint(0, n, 4), n * 2 // 3)
-    return (n, cupy.concatenate([rows, chosen]),
-            cupy.concatenate([columns, cupy.random.randint(0, n, len(chosen))]))
+    return (
+        n,
+        cupy.concatenate([rows, chosen]),
+        cupy.concatenate([columns, cupy.random.randint(0, n, len(chosen))]),
+    )
 
 
 def tiled(path: str, entries: int) -> Coordinates:
@@ -130,7 +138,13 @@ def dominant(shape: Shape) -> Csr:
     """Its pattern is symmetric, and its real diagonal outweighs the rest of its row and column."""
     n, rows, columns = coordinates_of(shape)
     diagonal = cupy.arange(n)
-    a = from_coordinates((n, cupy.concatenate([rows, columns, diagonal]),
-                          cupy.concatenate([columns, rows, diagonal])), DTYPES[shape.precision])
+    a = from_coordinates(
+        (
+            n,
+            cupy.concatenate([rows, columns, diagonal]),
+            cupy.concatenate([columns, rows, diagonal]),
+        ),
+        DTYPES[shape.precision],
+    )
     a.values[a.rows == a.columns] = 1.5 * cupy.diff(a.starts)
     return a

@@ -20,8 +20,12 @@ class Output:
     def __init__(self, rows: int, nnz: int, dtype: Any, each: int = 1) -> None:
         self.starts, self.columns = cupy.empty(rows + 1, "i4"), cupy.empty(nnz, "i4")
         self.values = cupy.empty(nnz * each, dtype)
-        self.arguments = {"new_nnz": nnz, "new_values": self.values, "new_row_ptr": self.starts,
-                          "new_col_ind": self.columns}
+        self.arguments = {
+            "new_nnz": nnz,
+            "new_values": self.values,
+            "new_row_ptr": self.starts,
+            "new_col_ind": self.columns,
+        }
 
     def arrays(self) -> list[Array]:
         return [self.starts, self.columns, self.values]
@@ -34,11 +38,15 @@ def in_two_steps(
     counter, size = (case.name if "dense" in routine else routine) + "_nnz", numpy.zeros(1, "i4")
     mgpu(file, counter, a, new_nnz=size, new_row_ptr=cupy.empty(rows + 1, "i4"), **given)()
     c = Output(rows, int(size[0]), a.values.dtype, each)
-    steps = [mgpu(file, counter, a, new_nnz=size, new_row_ptr=c.starts, **given),
-             mgpu(file, case.shape.precision + routine, a, **c.arguments, **given)]
+    steps = [
+        mgpu(file, counter, a, new_nnz=size, new_row_ptr=c.starts, **given),
+        mgpu(file, case.shape.precision + routine, a, **c.arguments, **given),
+    ]
     if routine == case.routine:
         return c, Contestant("mgpu", steps, c.arrays)
-    return c, Contestant("mgpu", [mgpu(file, case.name, a, **c.arguments, **given)], c.arrays, steps)
+    return c, Contestant(
+        "mgpu", [mgpu(file, case.name, a, **c.arguments, **given)], c.arrays, steps
+    )
 
 
 def second(b: Csr) -> dict[str, Any]:
@@ -55,12 +63,16 @@ def spgemm(kit: Cusparse, a: Csr, c: Output, reuses: bool) -> Contestant:
         kit.call(name, 0, 0, *arguments, *(each for size in sizes for each in (size, None)))()
         if name not in buffers:
             buffers[name] = [cupy.empty(max(1, int(size[0])), "u1") for size in sizes]
-        kit.call(name, 0, 0, *arguments, *(each for pair in zip(sizes, buffers[name]) for each in pair))()
+        kit.call(
+            name, 0, 0, *arguments, *(each for pair in zip(sizes, buffers[name]) for each in pair)
+        )()
 
     def multiply() -> None:
         result = kit.compressed("Csr", a.n, c.starts, None, None)
         method = (0, kit.create("SpGEMM_createDescr"))
-        arguments = (matrix, matrix, result, *method) if reuses else (*scaled, result, kit.type, *method)
+        arguments = (
+            (matrix, matrix, result, *method) if reuses else (*scaled, result, kit.type, *method)
+        )
         prefix = "SpGEMMreuse_" if reuses else "SpGEMM_"
         phase(prefix + "workEstimation", 1, *arguments)
         phase(prefix + ("nnz" if reuses else "compute"), 3 if reuses else 1, *arguments)
@@ -78,7 +90,9 @@ def spgemm(kit: Cusparse, a: Csr, c: Output, reuses: bool) -> Contestant:
 
 def product(file: str, case: Case) -> Race:
     shape = case.shape
-    while (products := int(cupy.diff((a := general(shape)).starts)[a.columns].sum())) > MOST_PRODUCTS:
+    while (
+        products := int(cupy.diff((a := general(shape)).starts)[a.columns].sum())
+    ) > MOST_PRODUCTS:
         shape = shape.with_at_most(0.8 * shape.entries * MOST_PRODUCTS / products)
 
     def contestants(kit: Cusparse) -> Iterator[Contestant]:
@@ -98,12 +112,47 @@ def add(file: str, case: Case) -> Race:
         c, ours = in_two_steps(file, case, a, a.n, beta=1, **second(b))
         yield ours
         kind = kit.create("CreateMatDescr")
-        arguments = (a.n, a.n, kit.one, kind, a.nnz, a.values, a.starts, a.columns, kit.one, kind, b.nnz,
-                     b.values, b.starts, b.columns, kind, c.values, c.starts, c.columns)
+        arguments = (
+            a.n,
+            a.n,
+            kit.one,
+            kind,
+            a.nnz,
+            a.values,
+            a.starts,
+            a.columns,
+            kit.one,
+            kind,
+            b.nnz,
+            b.values,
+            b.starts,
+            b.columns,
+            kind,
+            c.values,
+            c.starts,
+            c.columns,
+        )
         buffer = kit.buffer("?csrgeam2_bufferSizeExt", *arguments)
-        count = kit.call("Xcsrgeam2Nnz", a.n, a.n, kind, a.nnz, a.starts, a.columns, kind, b.nnz, b.starts,
-                         b.columns, kind, c.starts, numpy.zeros(1, "i4"), buffer)
-        yield Contestant("cuSPARSE csrgeam2", [count, kit.call("?csrgeam2", *arguments, buffer)], c.arrays)
+        count = kit.call(
+            "Xcsrgeam2Nnz",
+            a.n,
+            a.n,
+            kind,
+            a.nnz,
+            a.starts,
+            a.columns,
+            kind,
+            b.nnz,
+            b.starts,
+            b.columns,
+            kind,
+            c.starts,
+            numpy.zeros(1, "i4"),
+            buffer,
+        )
+        yield Contestant(
+            "cuSPARSE csrgeam2", [count, kit.call("?csrgeam2", *arguments, buffer)], c.arrays
+        )
 
     return a, contestants
 
@@ -114,10 +163,25 @@ def transpose(file: str, case: Case) -> Race:
 
     def contestants(kit: Cusparse) -> Iterator[Contestant]:
         yield Contestant("mgpu", [mgpu(file, case.name, a, trans=112, **c.arguments)], c.arrays)
-        arguments = (a.n, a.n, a.nnz, a.values, a.starts, a.columns, c.values, c.starts, c.columns,
-                     kit.type, 1, 0, 1)
+        arguments = (
+            a.n,
+            a.n,
+            a.nnz,
+            a.values,
+            a.starts,
+            a.columns,
+            c.values,
+            c.starts,
+            c.columns,
+            kit.type,
+            1,
+            0,
+            1,
+        )
         buffer = kit.buffer("Csr2cscEx2_bufferSize", *arguments)
-        yield Contestant("cuSPARSE Csr2cscEx2", [kit.call("Csr2cscEx2", *arguments, buffer)], c.arrays)
+        yield Contestant(
+            "cuSPARSE Csr2cscEx2", [kit.call("Csr2cscEx2", *arguments, buffer)], c.arrays
+        )
 
     return a, contestants
 
@@ -135,20 +199,39 @@ def sort(file: str, case: Case) -> Race:
 
     def contestants(kit: Cusparse) -> Iterator[Contestant]:
         ours = mgpu(file, case.name, a, values=values, row_ind=rows, col_ind=columns, **c.arguments)
-        yield Contestant("mgpu", [ours], c.arrays if is_coo else lambda: [columns, values], reset=reset)
+        yield Contestant(
+            "mgpu", [ours], c.arrays if is_coo else lambda: [columns, values], reset=reset
+        )
         sizes = (a.n, a.n, a.nnz)
         steps = [kit.call("CreateIdentityPermutation", a.nnz, places)]
         if is_coo:
             buffer = kit.buffer("Xcoosort_bufferSizeExt", *sizes, rows, columns)
-            steps += [kit.call("XcoosortByRow", *sizes, rows, columns, places, buffer),
-                      kit.call("Xcoo2csr", rows, a.nnz, a.n, c.starts, 0)]
+            steps += [
+                kit.call("XcoosortByRow", *sizes, rows, columns, places, buffer),
+                kit.call("Xcoo2csr", rows, a.nnz, a.n, c.starts, 0),
+            ]
         else:
             buffer = kit.buffer("Xcsrsort_bufferSizeExt", *sizes, a.starts, columns)
-            steps += [kit.call("Xcsrsort", *sizes, kit.create("CreateMatDescr"), a.starts, columns, places,
-                               buffer)]
-        gathered = kit.create("CreateSpVec", long(a.nnz), long(a.nnz), places, c.values, 2, 0, kit.type)
-        yield Contestant("cuSPARSE sort and gather", [*steps, kit.call("Gather", kit.vector(values), gathered)],
-                         lambda: [*([c.starts] * is_coo), columns, c.values], reset=reset)
+            steps += [
+                kit.call(
+                    "Xcsrsort",
+                    *sizes,
+                    kit.create("CreateMatDescr"),
+                    a.starts,
+                    columns,
+                    places,
+                    buffer,
+                )
+            ]
+        gathered = kit.create(
+            "CreateSpVec", long(a.nnz), long(a.nnz), places, c.values, 2, 0, kit.type
+        )
+        yield Contestant(
+            "cuSPARSE sort and gather",
+            [*steps, kit.call("Gather", kit.vector(values), gathered)],
+            lambda: [*([c.starts] * is_coo), columns, c.values],
+            reset=reset,
+        )
 
     return a, contestants
 
@@ -159,13 +242,41 @@ def to_blocks(file: str, case: Case) -> Race:
     rows, direction = -(-a.n // b), int(case.layout == "C")
 
     def contestants(kit: Cusparse) -> Iterator[Contestant]:
-        c, ours = in_two_steps(file, case, a, rows, b * b, block_size=b, layout=LAYOUTS[case.layout])
+        c, ours = in_two_steps(
+            file, case, a, rows, b * b, block_size=b, layout=LAYOUTS[case.layout]
+        )
         yield ours
         kind = kit.create("CreateMatDescr")
-        steps = [kit.call("Xcsr2bsrNnz", direction, a.n, a.n, kind, a.starts, a.columns, b, kind, c.starts,
-                          numpy.zeros(1, "i4")),
-                 kit.call("?csr2bsr", direction, a.n, a.n, kind, a.values, a.starts, a.columns, b, kind,
-                          c.values, c.starts, c.columns)]
+        steps = [
+            kit.call(
+                "Xcsr2bsrNnz",
+                direction,
+                a.n,
+                a.n,
+                kind,
+                a.starts,
+                a.columns,
+                b,
+                kind,
+                c.starts,
+                numpy.zeros(1, "i4"),
+            ),
+            kit.call(
+                "?csr2bsr",
+                direction,
+                a.n,
+                a.n,
+                kind,
+                a.values,
+                a.starts,
+                a.columns,
+                b,
+                kind,
+                c.values,
+                c.starts,
+                c.columns,
+            ),
+        ]
         yield Contestant("cuSPARSE csr2bsr", steps, c.arrays)
 
     return a, contestants
@@ -178,12 +289,32 @@ def from_blocks(file: str, case: Case) -> Race:
     c = Output(a.n * b, len(values), values.dtype)
 
     def contestants(kit: Cusparse) -> Iterator[Contestant]:
-        ours = mgpu(file, case.name, a, layout=LAYOUTS[case.layout], block_size=b, values=values,
-                    **c.arguments)
+        ours = mgpu(
+            file,
+            case.name,
+            a,
+            layout=LAYOUTS[case.layout],
+            block_size=b,
+            values=values,
+            **c.arguments,
+        )
         yield Contestant("mgpu", [ours], c.arrays)
         kind = kit.create("CreateMatDescr")
-        theirs = kit.call("?bsr2csr", int(case.layout == "C"), a.n, a.n, kind, values, a.starts, a.columns,
-                          b, kind, c.values, c.starts, c.columns)
+        theirs = kit.call(
+            "?bsr2csr",
+            int(case.layout == "C"),
+            a.n,
+            a.n,
+            kind,
+            values,
+            a.starts,
+            a.columns,
+            b,
+            kind,
+            c.values,
+            c.starts,
+            c.columns,
+        )
         yield Contestant("cuSPARSE bsr2csr", [theirs], c.arrays)
 
     return a, contestants
@@ -193,7 +324,7 @@ def dense(file: str, case: Case) -> Race:
     """The matrix is made so small that its dense form has about the drawn number of entries."""
     shape = case.shape
     while (a := general(shape)).n ** 2 > 4 * max(case.shape.entries, 2e6):
-        shape = shape.with_at_most(shape.entries * (case.shape.entries ** 0.5 + 1000) / a.n)
+        shape = shape.with_at_most(shape.entries * (case.shape.entries**0.5 + 1000) / a.n)
     full, layout = cupy.zeros(a.n**2, a.values.dtype), LAYOUTS[case.layout]
     to_dense = mgpu(file, case.shape.precision + "csr2dense", a, layout=layout, b=full, ldb=a.n)
 
@@ -202,7 +333,11 @@ def dense(file: str, case: Case) -> Race:
         if case.routine == "csr2dense":
             yield Contestant("mgpu", [to_dense], lambda: [full])
             arguments: tuple[ctypes.c_void_p | int, ...] = (kit.csr(a), matrix, 0)
-            steps = [kit.call("SparseToDense", *arguments, kit.buffer("SparseToDense_bufferSize", *arguments))]
+            steps = [
+                kit.call(
+                    "SparseToDense", *arguments, kit.buffer("SparseToDense_bufferSize", *arguments)
+                )
+            ]
             yield Contestant("cuSPARSE SparseToDense", steps, lambda: [full])
             return
         to_dense()
@@ -210,13 +345,20 @@ def dense(file: str, case: Case) -> Race:
         yield ours
         arguments = (matrix, kit.compressed("Csr", a.n, *c.arrays()), 0)
         buffer = kit.buffer("DenseToSparse_bufferSize", *arguments)
-        steps = [kit.call(f"DenseToSparse_{step}", *arguments, buffer) for step in ("analysis", "convert")]
+        steps = [
+            kit.call(f"DenseToSparse_{step}", *arguments, buffer)
+            for step in ("analysis", "convert")
+        ]
 
         def with_sorted_rows() -> list[Array]:
             order = cupy.argsort(a.rows.astype("i8") * a.n + c.columns)
             return [c.starts, c.columns[order], c.values[order]]
 
-        yield Contestant("cuSPARSE DenseToSparse", steps, with_sorted_rows,
-                         reset=lambda: [array.fill(0) for array in c.arrays()])
+        yield Contestant(
+            "cuSPARSE DenseToSparse",
+            steps,
+            with_sorted_rows,
+            reset=lambda: [array.fill(0) for array in c.arrays()],
+        )
 
     return a, contestants

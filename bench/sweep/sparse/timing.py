@@ -15,12 +15,17 @@ from sparse.cases import Case
 RACES: dict[str, Callable[[str, Case], products.Race]] = {
     routine: race
     for race, routines in {
-        products.spmv: "csrmv csrmv_planned coomv", products.bsrmv: "bsrmv", products.spmm: "csrmm",
+        products.spmv: "csrmv csrmv_planned coomv",
+        products.bsrmv: "bsrmv",
+        products.spmm: "csrmm",
         products.solve: "csrsv csrsv_planned csrsm_planned",
         products.factor: "csrilu0_planned csric0_planned",
-        results.product: "csrgemm csrgemm_values", results.add: "csrgeam",
-        results.transpose: "csr_transpose", results.sort: "coo2csr csr_sort",
-        results.to_blocks: "csr2bsr", results.from_blocks: "bsr2csr",
+        results.product: "csrgemm csrgemm_values",
+        results.add: "csrgeam",
+        results.transpose: "csr_transpose",
+        results.sort: "coo2csr csr_sort",
+        results.to_blocks: "csr2bsr",
+        results.from_blocks: "bsr2csr",
         results.dense: "csr2dense dense2csr",
     }.items()
     for routine in routines.split()
@@ -49,7 +54,9 @@ def compare(ours: Array, theirs: Array, peer: str) -> None:
     is_index = ours.dtype.kind == "i"
     tolerance = 0 if is_index else 256 * float(cupy.finfo(ours.dtype).eps * abs(theirs).max())
     if not (error := float(abs(ours - theirs).max())) <= tolerance:
-        raise WrongResult(f"beside {peer}, {'an index' if is_index else 'a value'} is off by {error:.3g}")
+        raise WrongResult(
+            f"beside {peer}, {'an index' if is_index else 'a value'} is off by {error:.3g}"
+        )
 
 
 def timings_of(file: str, case: Case) -> list[Timing]:
@@ -70,7 +77,9 @@ def timings_of(file: str, case: Case) -> list[Timing]:
                 compare(own, other, contestant.name)
             ours = ours or [array.copy() for array in outputs]
             alone = median_time(contestant.steps, contestant.reset)
-            analysis = median_time(contestant.analysis, contestant.reset) if contestant.analysis else 0
+            analysis = (
+                median_time(contestant.analysis, contestant.reset) if contestant.analysis else 0
+            )
             times.append((alone, alone + analysis, contestant.name))
     finally:
         kit.release()

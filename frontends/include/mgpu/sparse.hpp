@@ -209,7 +209,7 @@ MGPU_ANYWHERE mgpu_int spsm(Scope scope, csr_triangle<T, O, I> half, B b) {
   auto a = half.whole;
   MGPU_ROUTINE_TAKING(B, takes < B, general | written >, takes < decltype(a), csr | with_op >)
   return call_by_index<I, names::csrsm, names::csrsm_64>(
-      scope, of<B>::layout, uplo(half), trans(a), diag(half), order("spsm", a, rows(b)), cols(b),
+      scope, of<B>::layout, uplo(half), trans(a), diag(half), order("spsm", a, rows(b)), b.cols,
       a.entries, a.base, a.values, a.row_starts, a.columns, b.data, b.ld);
 }
 
@@ -218,7 +218,7 @@ MGPU_ANYWHERE mgpu_int spsm(Scope scope, csr_triangle<T, O, I> half, B b, const 
   auto a = half.whole;
   MGPU_ROUTINE_TAKING(B, takes < B, general | written >, takes < decltype(a), csr | with_op >)
   return call_by_index<I, names::csrsm_planned, names::csrsm_planned_64>(
-      scope, of<B>::layout, uplo(half), trans(a), diag(half), order("spsm", a, rows(b)), cols(b),
+      scope, of<B>::layout, uplo(half), trans(a), diag(half), order("spsm", a, rows(b)), b.cols,
       a.entries, a.base, a.values, a.row_starts, a.columns, b.data, b.ld, plan);
 }
 

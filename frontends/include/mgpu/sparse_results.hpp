@@ -98,7 +98,7 @@ template <class Scope, class A, class I>
 mgpu_int to_csr_nnz(Scope scope, A a, I *entries, I *row_starts, mgpu_int base = 0) {
   MGPU_ROUTINE_TAKING(A, takes<A, general>)
   return call_by_index<I, names::dense2csr_nnz, names::dense2csr_nnz_64>(
-      scope, of<A>::layout, rows(a), cols(a), a.data, a.ld, base, entries, row_starts);
+      scope, of<A>::layout, a.rows, a.cols, a.data, a.ld, base, entries, row_starts);
 }
 
 template <class Scope, class A, class I>
@@ -106,7 +106,7 @@ mgpu_int to_csr(Scope scope, A a, I entries,
                 csr_arrays<detail::element<A>, detail::as_is<I>> result, mgpu_int base = 0) {
   MGPU_ROUTINE_TAKING(A, takes<A, general>)
   return call_by_index<I, names::dense2csr, names::dense2csr_64>(
-      scope, of<A>::layout, rows(a), cols(a), a.data, a.ld, base, entries, result.values,
+      scope, of<A>::layout, a.rows, a.cols, a.data, a.ld, base, entries, result.values,
       result.row_starts, result.columns);
 }
 
