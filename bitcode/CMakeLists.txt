@@ -31,6 +31,7 @@ add_library(mgpu_headers INTERFACE)
 add_library(mgpu::mgpu_headers ALIAS mgpu_headers)
 set(headers mgpu_types.h mgpu.hpp mgpu/batch.hpp mgpu/blas.hpp mgpu/call.hpp mgpu/extensions.hpp
     mgpu/indefinite.hpp mgpu/lapack.hpp mgpu/rules.hpp mgpu/scopes.hpp mgpu/sparse.hpp
+    mgpu/sparse_results.hpp
     mgpu/standard_types.h mgpu/spectral.hpp mgpu/views.hpp)
 list(TRANSFORM headers PREPEND ${root}/frontends/include/)
 target_sources(mgpu_headers INTERFACE

@@ -66,6 +66,9 @@ mgpu_compile_in_one_piece(suite)
 target_compile_options(suite PRIVATE -O1 -fcx-limited-range)
 target_link_libraries(suite PUBLIC test_settings catalogue)
 
+# What the native kernels promise beyond Netlib's documentation, and the vendors' libraries do not.
+set(not_for_vendors *GivesTheSameBitsTwice*:*DisturbNoOther*:*ThePivotIsTheFirstOf*:*AGradedMatrixKeeps*)
+
 # The program NAME, for the library NAME_sites. That keeps its own xerbla_ inside Netlib's testers.
 # Further arguments are patterns of the tests that ctest leaves out.
 function(mgpu_add_suite name)
@@ -132,7 +135,8 @@ foreach(device IN LISTS devices)
     mgpu_add_suite(${program})
     if(NOT device STREQUAL "host")
       mgpu_register_variant(${program} reference "*/host_call_c" MGPU_BACKEND=reference)
-      mgpu_register_variant(${program} vendor "*/host_call_c:*/stream" MGPU_BACKEND=vendor)
+      mgpu_register_variant(${program} vendor "*/host_call_c:*/stream-${not_for_vendors}"
+                            MGPU_BACKEND=vendor)
     endif()
   endforeach()
 endforeach()

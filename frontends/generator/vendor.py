@@ -181,7 +181,7 @@ def description(row: Row, entry: Entry) -> str:
     """Statements that list a call's arguments, in the order of arguments_of."""
     screened = entry.get("screens", "a b" if row.domain == "lapack" else "").split()
     pairs = [pair.split(":") for pair in entry.get("by_rows", "").split()]
-    lines = []
+    lines = [f"to.suits_vendors &= !({entry['unless']});"] if "unless" in entry else []
     if pairs:
         exchanges = " ".join(f"std::swap({one}, {other});" for one, other in pairs)
         lines.append(f"if (layout == Layout::row_major) {{ {exchanges} }}")
@@ -211,6 +211,7 @@ def definition(routine: Routine, entry: Entry) -> str:
         f"inline constexpr VendorWord {table}[] = {{{initialisers(row, ways)}}};\n"
         for table, ways in tables.items()
     ) + f"""struct Vendor_{name} : {routine.call} {{
+  using T = {routine.precision.element};
   void describe(VendorCall &to) {{
 {description(row, entry)}  }}
 }};

@@ -55,7 +55,7 @@ add_library(graph_sites SHARED runtime/graph_sites.cpp)
 target_compile_options(graph_sites PRIVATE -O0)
 target_link_libraries(graph_sites PRIVATE test_headers mgpu::mgpu)
 mgpu_add_suite(graph)
-mgpu_register_variant(graph vendor "*" MGPU_BACKEND=vendor)
+mgpu_register_variant(graph vendor "*-${not_for_vendors}" MGPU_BACKEND=vendor)
 
 add_executable(gpu_stress runtime/gpu_stress_test.cpp)
 target_compile_options(gpu_stress PRIVATE -O1)

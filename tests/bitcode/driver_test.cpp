@@ -51,7 +51,7 @@ TEST_F(OneThing, LinksCAndFortranForTodaysGpus) {
   for (const std::string gpu : {"gfx950", "gfx1151", "gfx1201", "sm_100", "sm_120"}) {
     const std::string flags = "-O2 -o program --offload-arch=" + gpu;
     EXPECT_EQ(run(clang_22 + flags + " programs/solve.c"), "");
-    run(flang + flags + " programs/fixed_size.f90");
+    run(flang + flags + " programs/legacy.f90");
   }
 }
 

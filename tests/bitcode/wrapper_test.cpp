@@ -11,7 +11,7 @@ protected:
   void SetUp() override {
     if (!is_built("gfx942"))
       GTEST_SKIP() << "gfx942 is not built";
-    succeed(R"(cp -r "$PREFIX"/lib/mgpu scripts && rm scripts/plugin-*)");
+    succeed(R"(cp -r "$PREFIX"/lib/mgpu scripts && rm scripts/plugin-*.so)");
   }
 
   const std::string flags = R"( -Bscripts -L"$PREFIX"/lib -lmgpu -lm -o program)";

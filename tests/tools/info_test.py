@@ -26,7 +26,7 @@ class Info(unittest.TestCase):
         result = run()
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stdout, r"^mgpu \d+\.\d+\.\d+ \(commit ([0-9a-f]{7}|unknown)")
-        self.assertRegex(result.stdout, r"targets: .* gfx90a .*\nbackends: native reference vendor")
+        self.assertRegex(result.stdout, r"targets: .* gfx90a\b.*\nbackends: native reference vendor")
         self.assertIn("HIP 6.2", result.stdout)
         self.assertIn('GPU 1: Stand-in "GPU" (gfx90a), 8 processors', result.stdout)
 
@@ -52,7 +52,7 @@ class Info(unittest.TestCase):
         passed = {check["routine"]: check for check in checks if check["passed"]}
         self.assertEqual(set(passed), {"dgemm", "dgesv", "dcsrmv"})
         self.assertGreater(passed["dgemm"]["gflops"], 0)
-        self.assertEqual(checks[0]["failure"], "rocBLAS has no rocblas_sgemm")
+        self.assertEqual(checks[2]["failure"], "rocSPARSE has no rocsparse_scsrmv")
 
     def test_the_check_says_when_there_is_no_gpu(self):
         if json.loads(run("--json", libraries="").stdout)["gpus"]:

@@ -79,10 +79,9 @@ template <class T, class I> struct CsrRowsKernel {
 
   template <Gpu> __device__ void run() const {
     const int rank = target::block_index() * threads + target::block_rank();
-    if (target::block_index() < chunk_blocks)
-      chunks.take(op, rank / target::wave_size());
-    else
-      take_rows(rank - chunk_blocks * threads);
+    if (target::block_index() >= chunk_blocks)
+      return take_rows(rank - chunk_blocks * threads);
+    chunks.take(op, rank / target::wave_size());
   }
 };
 
@@ -107,8 +106,11 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op, cons
   const Workspace<T> sums(queue, count, Contents::any);
   const int lanes_each =
       wave_size / power_of_two_for(divide_up<Offset>(count, max(waves, 1)), wave_size);
-  Kernel kernel{
-      op, {count, waves, lanes_each, plan, finished.data(), sums.data()}, blocks, lanes, 0};
+  Kernel kernel{op,
+                {Unsigned(count), waves, lanes_each, plan, finished.data(), sums.data()},
+                blocks,
+                lanes,
+                0};
   for (Offset left = a.rows; left > 0;
        kernel.chunk_blocks = 0) { // in launches whose ranks fit an int
     const Offset ranks = min<Offset>(left * lanes, 1 << 30);

@@ -15,7 +15,7 @@ template <class T> bool delegate(Queue &queue, VendorLibraries &vendor, const Cs
   const auto *starts = static_cast<const Int *>(a.starts.data);
   const uintptr_t addresses = uintptr_t(op.a.values) | uintptr_t(op.x.data) | uintptr_t(op.y.data);
   // The vendors allow no more entries than elements, and cuSPARSE none before the first row.
-  if (!op.has_product() || a.starts.is_wide || a.entries > Offset(a.rows) * a.cols ||
+  if (csrmv.plan || !op.has_product() || a.starts.is_wide || a.entries > Offset(a.rows) * a.cols ||
       addresses % sizeof(T) != 0 || (!is_amd(queue.gpu) && queue.read(starts) != a.starts.base))
     return false;
   if (is_complex<T> && op.beta == T(1)) { // by which the vendors turn an infinity into NaN

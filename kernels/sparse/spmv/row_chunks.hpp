@@ -12,17 +12,20 @@ namespace mgpu::spmv_impl {
 // chunk's row, unless the plan has it right.
 template <class T, class I> struct RowChunks {
   using Place = typename CsrRows<T, I>::Place;
-  static constexpr int length = Partition::chunk_length, loads = sizeof(T) <= 8 ? 8 : 4;
+  static constexpr int length = Partition::chunk_length,
+                       loads = sizeof(T) + sizeof(I) <= 12 ? 8 : 4;
 
-  Offset count; // 0 if no row is cut
+  Unsigned count; // 0 if no row is cut
   int waves, lanes_each;
   const Int *plan;
   uint32_t *finished; // zeroed. By a row's first chunk: how many of its chunks are done.
   T *sums;
 
-  static constexpr Place first_from(Place entry) { return (entry + length - 1) / length; }
+  static constexpr Unsigned first_from(Place entry) {
+    return Unsigned((entry + length - 1) / length);
+  }
   constexpr bool cuts(Place start, Place end) const {
-    return end - start > Place(length) && Offset(first_from(end)) <= count;
+    return end - start > Place(length) && first_from(end) <= count;
   }
 
   __device__ Unsigned search_row(const Spmm<T> &op, Place entry) const {
@@ -40,10 +43,12 @@ template <class T, class I> struct RowChunks {
 
   // The wave that finishes a row's last chunk adds up the row's chunks in order, so that the result
   // is reproducible.
-  __device__ void add(const Spmm<T> &op, Place chunk, Unsigned row, Place start, Place end) const {
+  __device__ void add(const Spmm<T> &op, Unsigned chunk, Unsigned row, Place start,
+                      Place end) const {
     const Wave wave = LooseGrid().wave();
-    const Place first = first_from(start), last = first_from(end) - 1;
-    const Place from = chunk == first ? start : chunk * length, to = min(end, (chunk + 1) * length);
+    const Unsigned first = first_from(start), last = first_from(end) - 1;
+    const Place from = chunk == first ? start : Place(chunk) * length,
+                to = min(end, Place(chunk + 1) * length);
     T sum = wave.reduce(
         CsrRows<T, I>{op}.template sum<true, loads>(from + wave.rank(), to, wave.size()), plus);
     uint32_t before = 0;
@@ -56,8 +61,8 @@ template <class T, class I> struct RowChunks {
     wave.sync();
     target::load_acquire(finished + first); // which makes the others' sums visible
     sum = T(0);
-#pragma unroll 4
-    for (Place other = first + wave.rank(); other <= last; other += wave.size())
+#pragma unroll 2
+    for (Unsigned other = first + wave.rank(); other <= last; other += wave.size())
       sum = sum + sums[other];
     sum = wave.reduce(sum, plus);
     if (wave.rank() == 0)
@@ -70,10 +75,11 @@ template <class T, class I> struct RowChunks {
     const CsrRows<T, I> rows{op};
     const int shift = __builtin_ctz(lanes_each);
 #pragma nounroll
-    for (Place first = first_from(rows.start(0)) + wave_index; Offset(first) < count;
-         first += Place(waves) * (wave.size() >> shift)) {
-      const Place own = first + Place(wave.rank() >> shift) * waves;
-      const Place chunk = Offset(own) < count ? own : first, entry = chunk * length;
+    for (Unsigned first = first_from(rows.start(0)) + wave_index; first < count;
+         first += waves * (wave.size() >> shift)) {
+      const Unsigned own = first + (wave.rank() >> shift) * waves;
+      const Unsigned chunk = own < count ? own : first;
+      const Place entry = Place(chunk) * length;
       Unsigned row = plan ? min<Unsigned>(plan[chunk], op.y.rows - 1) : 0;
       if (!plan || !target::vote_all(rows.start(row) <= entry && entry < rows.start(row + 1)))
         row = search_row(op, entry);
@@ -83,8 +89,8 @@ template <class T, class I> struct RowChunks {
       for (uint64_t left = target::ballot(leads && entry < end && cuts(start, end)); left != 0;
            left &= left - 1) {
         const int lane = __builtin_ctzll(left);
-        add(op, first + Place(lane >> shift) * waves, wave.read_lane(row, lane),
-            wave.read_lane(start, lane), wave.read_lane(end, lane));
+        add(op, first + (lane >> shift) * waves, sparse_impl::from_lane(row, lane),
+            sparse_impl::from_lane(start, lane), sparse_impl::from_lane(end, lane));
       }
     }
   }

@@ -26,10 +26,10 @@ protected:
     EXPECT_EQ(factor_on(stream, 2), 0) << reported;
     return state.cleared.back();
   }
-  // It takes 4 bytes for each row.
+  // It takes 16 bytes for each row, and a header.
   int solve_with_workspace_of(size_t bytes) {
-    return mgpu_stream_dcsrsv(first, MGPU_LOWER, 111, MGPU_UNIT, int(bytes / 4), 1, 0, a.data(),
-                              pivots.data(), pivots.data(), b.data(), 1, info.get());
+    return mgpu_stream_dcsrsv(first, MGPU_LOWER, 111, MGPU_UNIT, int(bytes / 16) - 64, 1, 0,
+                              a.data(), pivots.data(), pivots.data(), b.data(), 1, info.get());
   }
   void capture(void *stream) {
     state.captured_stream = stream;
