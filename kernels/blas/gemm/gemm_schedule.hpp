@@ -21,11 +21,12 @@ template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
     tiles.waves_down *= 2;
     tiles.cols /= 2;
     tiles.waves_across /= 2;
-    if (gpu == Gpu::gfx900
-            ? is_complex<T>
-            : gpu == Gpu::gfx908 && sizeof(T) == 16) // or a SIMD has registers for only one wave
+    if ((gpu == Gpu::gfx900 || gpu == Gpu::gfx908) &&
+        sizeof(T) == 16) // or a SIMD has registers for only one wave
       tiles.depth /= 2;
   }
+  if (gpu == Gpu::gfx900 && is_complex<T> && sizeof(T) == 8) // or it spills
+    tiles.depth /= 2;
   return tiles;
 }
 
