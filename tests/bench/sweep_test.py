@@ -41,7 +41,7 @@ class Cases(unittest.TestCase):
             self.assertEqual({each.routine for each in timings}, {case.name for case in cases})
 
     def test_the_sparse_record_has_each_routine(self):
-        timings = results.read_timings(ROOT / "bench/results/h100-sparse.csv")
+        timings = results.read_timings(ROOT / "bench/results/h200-sparse.csv")
         cases = sweep.chosen_sparse_cases([], 1, 1)
         self.assertEqual({each.routine[1:] for each in timings}, {case.routine for case in cases})
 
