@@ -30,7 +30,7 @@ template <class T> struct SumRepeats : sparse_impl::RowWork {
       const auto firsts = group.count(is_first);
       if (is_first && !only_counts) {
         T sum = by_parts(values[at]);
-        while (++at < row.end() && a.columns.narrow(at) == column)
+        for (++at; at < row.end() && a.columns.narrow(at) == column; ++at)
           sum = sum + values[at];
         result.columns.set(kept + firsts.before, column);
         result.values[kept + firsts.before] = by_parts(sum);

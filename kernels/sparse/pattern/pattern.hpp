@@ -15,7 +15,8 @@ struct NarrowIndices {
   Int base;
 
   constexpr Int stored(Unsigned i) const {
-    return *static_cast<const Word *>(static_cast<const void *>(first + uint64_t(i) * spacing));
+    const void *const word = first + uint64_t(i) * spacing;
+    return *static_cast<const Word *>(word);
   }
   constexpr Int operator[](Unsigned i) const { return stored(i) - base; }
 

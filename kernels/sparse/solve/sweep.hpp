@@ -259,8 +259,8 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     const int close = __builtin_ctz(along * across), far = __builtin_ctz(target::wave_size());
     const Int first_spread = this->schedule.first_spread(), rows = this->a.rows;
     const auto groups = unsigned(column_groups());
-    const auto close_tiles =
-        Unsigned(first_spread < rows ? first_spread : rows + Unsigned(threads >> close) - 1) /
+    const Unsigned close_tiles =
+        (first_spread < rows ? first_spread : rows + Unsigned(threads >> close) - 1) /
         (threads >> close);
     for (unsigned ticket = 0;;) {
       block.sync(); // a ticket that is drawn early would hold its rows back
