@@ -8,6 +8,7 @@ namespace mgpu {
 
 enum class Built : uint8_t { by_default, on_request };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is the one that reads well
 struct GpuTarget {
   const char *name; // LLVM's
   Gpu family;

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,7 +19,10 @@ class Tune(unittest.TestCase):
     def setUp(self):
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.table = self.home / ".config/mgpu/sm_90-1.tuning"
-        self.environment = {"HOME": str(self.home), "LD_LIBRARY_PATH": DRIVER,
+        for version in (11, 12, 13):  # these hide a real cuBLAS, which needs a real driver
+            (self.home / f"libcublas.so.{version}").touch()
+        (self.home / "libcublas.so").touch()
+        self.environment = {"HOME": str(self.home), "LD_LIBRARY_PATH": f"{DRIVER}:{self.home}",
                             "ROCR_VISIBLE_DEVICES": ""}
 
     def run_tool(self, *command, **settings):
@@ -102,13 +106,19 @@ class Tune(unittest.TestCase):
             self.assertEqual((result.returncode, result.stdout), (1, ""), place)
 
     def test_a_report_has_each_step_and_its_failure_and_overwrites_nothing(self):
-        report, tool = self.home / "report", Path(TUNE).with_name("mgpu-report")
+        report, tool = self.home / "report", self.home / "mgpu-report"
+        shutil.copy(Path(TUNE).with_name("mgpu-report"), tool)
+        (self.home / "mgpu-info").symlink_to(INFO)
+        # The benchmark's calls would run on the CPU, since the stand-in's memory is the host's.
+        tuner = self.home / "mgpu-tune"
+        tuner.write_text(f'#!/bin/sh\n[ $# = 0 ] && exec "{TUNE}"\necho "timed with $*"\n')
+        tuner.chmod(0o755)
         path = os.environ["PATH"]
         self.assertEqual(self.run_tool(tool, report, PATH=path).returncode, 1)
         text = report.read_text()
         self.assertIn("FAILED: mgpu-info --check", text)  # the stand-in runs no kernels
         self.assertIn(self.table.read_text(), text)
-        self.assertRegex(text, r"\nzgetrf_batch +16 +9216 +[0-9.]+\n")
+        self.assertIn("timed with --benchmark", text)
         self.assertEqual(self.run_tool(tool, report, PATH=path).returncode, 2)
         self.assertEqual(report.read_text(), text)
 
