@@ -111,12 +111,13 @@ class Tune(unittest.TestCase):
         (self.home / "mgpu-info").symlink_to(INFO)
         # The benchmark's calls would run on the CPU, since the stand-in's memory is the host's.
         tuner = self.home / "mgpu-tune"
-        tuner.write_text(f'#!/bin/sh\n[ $# = 0 ] && exec "{TUNE}"\necho "timed with $*"\n')
+        tuner.write_text(f'#!/bin/sh\n[ $# = 0 ] && exec "{TUNE}"\necho "timed with $*"; exit 1')
         tuner.chmod(0o755)
         path = os.environ["PATH"]
         self.assertEqual(self.run_tool(tool, report, PATH=path).returncode, 1)
         text = report.read_text()
-        self.assertIn("FAILED: mgpu-info --check", text)  # the stand-in runs no kernels
+        self.assertIn("FAILED: mgpu-tune --benchmark", text)
+        self.assertIn("check: passed", text)
         self.assertIn(self.table.read_text(), text)
         self.assertIn("timed with --benchmark", text)
         self.assertEqual(self.run_tool(tool, report, PATH=path).returncode, 2)
