@@ -6,9 +6,8 @@
 // A Rule has a Value type, and
 //   factor(at), add(sum, factor, known), combine(a, b)   which make up a row's sum
 //   nothing                                              a known value that adds nothing
-//   prepare(row, column, diagonal)                       which returns the function from sum to
-//   value has_diagonal()                                       whether it needs one that is not
-//   zero
+//   prepare(row, column, diagonal)                       the function from sum to value
+//   has_diagonal()                                       whether a zero diagonal is singular
 #pragma once
 
 #include "kernels/groups/mailbox.hpp"

@@ -1,9 +1,8 @@
 // The threads that work on one sparse row: one thread, some lanes of a wave, or a block. Beside
 // rank and size, each has these collectives:
 //
-//   any(fact)     for the condition of a loop with collectives in it, on which a group's threads
-//   agree.
-//                 It holds if it does for any group of the wave, so that all of them stay in step.
+//   any(fact)   for the condition of a loop with collectives in it. A group's threads agree on the
+//               fact. It holds if it does for any group of the wave, so that all stay in step.
 //   sync(), reduce(value, combine), scan(value), count(fact)
 //
 // `memory` is the group's own, and has `bytes`. Atomics need no instruction where one thread works.
