@@ -20,7 +20,7 @@ endfunction()
 mgpu_add_tool(mgpu-tune tune/main.cpp tune/races.cpp tune/table.cpp tune/trials.cpp tune/workloads.cpp)
 # It has the public C++ names, some of which the library's own headers use otherwise.
 set_property(SOURCE tune/workloads.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-configure_file(mgpu-report ${PROJECT_BINARY_DIR}/bin/ COPYONLY)
+configure_file(mgpu-report ${PROJECT_BINARY_DIR}/bin/mgpu-report COPYONLY)
 install(PROGRAMS mgpu-report TYPE BIN)
 
 mgpu_add_tool(mgpu-info info/main.cpp info/survey.cpp info/check.cpp info/text.cpp
