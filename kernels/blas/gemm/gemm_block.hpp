@@ -21,10 +21,16 @@ template <class R> __device__ Complex<R> conjugate_if(bool condition, Complex<R>
   return {x.re, __builtin_bit_cast(R, words)};
 }
 
-// The bytes of shared memory that a block needs.
-template <class T> constexpr int slab_bytes(GemmTiles tiles, Adjacent along_a, Adjacent along_b) {
-  const int stage = SlabLayout::of<T>(along_a, tiles.rows, tiles.depth).elements() +
-                    SlabLayout::of<T>(along_b, tiles.cols, tiles.depth).elements();
+template <class Atom> constexpr bool is_mfma_atom = Atom::collective && !target::async_copies;
+template <class Atom>
+constexpr Spread spread_for = is_mfma_atom<Atom> ? Spread::swizzled : Spread::padded;
+
+// The bytes of shared memory that a block needs. The default is enough for any atom.
+template <class T>
+constexpr int slab_bytes(GemmTiles tiles, Adjacent along_a, Adjacent along_b,
+                         Spread spread = Spread::padded) {
+  const int stage = SlabLayout::of<T>(along_a, spread, tiles.rows, tiles.depth).elements() +
+                    SlabLayout::of<T>(along_b, spread, tiles.cols, tiles.depth).elements();
   return tiles.stages * stage * int(sizeof(T));
 }
 
@@ -54,9 +60,9 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   // A wave loads the next step's fragments from shared memory while it multiplies the current ones.
   static_assert(steps % 2 == 0, "the two sets of operands take turns");
   static_assert(target::async_copies || Tiles.stages == 2, "registers hold one slab");
-  constexpr bool is_mfma = Atom::collective && !target::async_copies;
-  using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads, is_mfma>;
-  using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads, is_mfma>;
+  constexpr bool is_mfma = is_mfma_atom<Atom>;
+  using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads, spread_for<Atom>>;
+  using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads, spread_for<Atom>>;
   constexpr int stage_size = ReaderA::elements + ReaderB::elements;
 
   const unsigned thread = block.rank();
@@ -88,13 +94,12 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   };
   typename WaveTile<Atom, Tiles>::Operands operands[2];
   const auto gather = [&](int stage, int step) {
-    const T *slab_a = memory + stage * stage_size + ReaderA::index(wave_row, step * Atom::depth);
-    const T *slab_b = memory + stage * stage_size + ReaderA::elements +
-                      ReaderB::index(wave_col, step * Atom::depth);
+    const T *const slab = memory + stage * stage_size;
+    const auto of_a = ReaderA::part_at(slab, wave_row, step * Atom::depth);
+    const auto of_b = ReaderB::part_at(slab + ReaderA::elements, wave_col, step * Atom::depth);
     operands[step % 2].gather(
-        lane,
-        [&](int i, int p) { return conjugate_if(left.conjugated, slab_a[ReaderA::index(i, p)]); },
-        [&](int p, int j) { return conjugate_if(right.conjugated, slab_b[ReaderB::index(j, p)]); });
+        lane, [&](int i, int p) { return conjugate_if(left.conjugated, of_a(i, p)); },
+        [&](int p, int j) { return conjugate_if(right.conjugated, of_b(j, p)); });
   };
   const auto await_slab = [&](int stage) {
     if constexpr (target::async_copies) {

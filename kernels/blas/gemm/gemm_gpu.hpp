@@ -58,12 +58,12 @@ struct GemmKernel : GemmLaunch<T> {
     const Int rows = op.c.rows - at.row, cols = op.c.cols - at.col,
               first = part * schedule.part_depth;
     const Int depth = is_part ? min(schedule.part_depth, op.depth() - first) : op.depth();
-    constexpr BlockShape own = shape(On);
-    const Block<own.threads> waves;
+    constexpr int shared_bytes = slab_bytes<T>(tiles, AlongA, AlongB, spread_for<Atom>);
+    const Block<shape(On).threads> waves;
     WaveTile<Atom, tiles> tile(waves.rank());
-    multiply_block<AlongA, AlongB>(
-        waves, static_cast<T *>(target::block_memory<own.shared_bytes>()),
-        op.a.block(at.row, first, rows, depth), op.b.block(first, at.col, depth, cols), tile);
+    multiply_block<AlongA, AlongB>(waves, static_cast<T *>(target::block_memory<shared_bytes>()),
+                                   op.a.block(at.row, first, rows, depth),
+                                   op.b.block(first, at.col, depth, cols), tile);
 
     const Position within = tile.corner;
     if (within.row >= rows || within.col >= cols)

@@ -11,25 +11,27 @@ namespace mgpu::gemm_impl {
 // The contiguous dimension of an operand: M- or N-major (span), or K-major (depth).
 enum class Adjacent : uint8_t { span, depth };
 
+// Both layouts keep an atom's lanes from bank conflicts. One pads the lines. The other, for AMD's
+// MFMA, permutes each line by an XOR, and so fits two blocks of dgemm in 64 KiB.
+enum class Spread : uint8_t { padded, swizzled };
+
 struct SlabLayout {
   int length, lines, pitch;
 
-  // The pitch is padded, to avoid bank conflicts among an atom's lanes. Neighbouring lanes of AMD's
-  // MFMA read 16 different lines, which an odd number of 8-byte words spreads over all banks.
   template <class T>
-  static constexpr SlabLayout of(Adjacent adjacent, int span, int depth, bool for_mfma = false) {
-    if (adjacent == Adjacent::span)
-      return {span, depth, span + 32 / int(sizeof(T))};
-    return {depth, span, depth + (for_mfma ? max(1, 8 / int(sizeof(T))) : 4)};
+  static constexpr SlabLayout of(Adjacent adjacent, Spread spread, int span, int depth) {
+    const bool by_span = adjacent == Adjacent::span;
+    const int length = by_span ? span : depth, padding = by_span ? 32 / int(sizeof(T)) : 4;
+    return {length, by_span ? depth : span, length + (spread == Spread::padded ? padding : 0)};
   }
   constexpr int elements() const { return lines * pitch; }
 };
 
 // One thread's part in copying an operand's slabs, one after another, to shared memory.
-template <class T, Adjacent Along, int Span, int Depth, int Threads, bool ForMfma>
+template <class T, Adjacent Along, int Span, int Depth, int Threads, Spread Spreads>
 class SlabReader {
-  static constexpr SlabLayout layout = SlabLayout::of<T>(Along, Span, Depth, ForMfma);
-  static constexpr int alignment = layout.pitch * sizeof(T) % 16 == 0 ? 16 : 8;
+  static constexpr SlabLayout layout = SlabLayout::of<T>(Along, Spreads, Span, Depth);
+  static_assert(Spreads == Spread::padded || __builtin_popcount(layout.length) == 1);
   static constexpr int width = 16 / sizeof(T), vectors_per_line = layout.length / width;
   static constexpr int lines_per_pass = Threads / vectors_per_line;
   static constexpr int passes = divide_up(layout.lines, lines_per_pass);
@@ -38,8 +40,14 @@ class SlabReader {
 public:
   static constexpr int elements = layout.elements();
 
-  static constexpr int index(int i, int p) {
-    return Along == Adjacent::span ? p * layout.pitch + i : i * layout.pitch + p;
+  // Returns element(i, p) for the part of the slab that starts at (first_i, first_p).
+  MGPU_EARLY_INLINE __device__ static auto part_at(const T *slab, int first_i, int first_p) {
+    if constexpr (Spreads == Spread::swizzled)
+      return [=](int i, int p) -> const T & { return slab[index(first_i + i, first_p + p)]; };
+    else
+      return [corner = slab + index(first_i, first_p)](int i, int p) -> const T & {
+        return corner[index(i, p)];
+      };
   }
 
   // `source` starts at the block's first row and has the whole depth as its columns.
@@ -70,12 +78,38 @@ public:
 
   // On targets without asynchronous copies, a fetch only loads registers, and this stores them.
   __device__ void store_staged(T *slab) const {
-    for_each_pass(slab, [&](int pass, char *to, const char *) {
-      __builtin_memcpy(__builtin_assume_aligned(to, alignment), staged_[pass], 16);
+    constexpr bool moves_words = Spreads == Spread::swizzled && Along == Adjacent::depth;
+    constexpr int piece = moves_words ? word : width, bytes = piece * sizeof(T);
+    for_each_pass(slab, [&](int pass, void *to, const char *) {
+#pragma unroll
+      for (int e = 0; e < width; e += piece) {
+        if constexpr (Spreads == Spread::swizzled)
+          to = slab + swizzled_index(line_ + pass * lines_per_pass, start_ + e);
+        __builtin_memcpy(__builtin_assume_aligned(to, bytes), &staged_[pass][e * sizeof(T) / 4],
+                         bytes);
+      }
     });
   }
 
 private:
+  static constexpr int word = max(1, 8 / int(sizeof(T))); // what moves as one in a K-major line
+
+  // Runs of 16 lanes read neighbouring rows, each run at its own K. The banks cover 128 bytes.
+  static constexpr int swizzled_index(unsigned line, unsigned position) {
+    constexpr int length = layout.length, bytes = sizeof(T);
+    constexpr unsigned lines_across_banks = max(1, 128 / (length * bytes)),
+                       period = min(length, 128 / bytes), words = min(length / word, 16);
+    const unsigned mask =
+        Along == Adjacent::span ? line * 16 % period : line / lines_across_banks % words * word;
+    return int(line * length + (position ^ mask));
+  }
+
+  static constexpr int index(int i, int p) {
+    const int line = Along == Adjacent::span ? p : i, position = Along == Adjacent::span ? i : p;
+    return Spreads == Spread::swizzled ? swizzled_index(line, position)
+                                       : line * layout.pitch + position;
+  }
+
   __device__ void advance() { next_ += Along == Adjacent::span ? Depth * stride_ : Depth; }
 
   template <class Visit> __device__ void for_each_pass(T *slab, Visit visit) const {
