@@ -69,10 +69,13 @@ function(mgpu_compile output source)
 endfunction()
 
 # Makes bitcode that takes its processor, and its version of code object, from whoever compiles it next.
+# Further arguments are passes to run.
 function(mgpu_drop_processor output ir)
+  list(TRANSFORM ARGN PREPEND -passes= OUTPUT_VARIABLE passes)
   add_custom_command(OUTPUT ${output}
     COMMAND sed -E -e "s/ \"target-(cpu|features)\"=\"[^\"]*\"//g" -e s/amdhsa_code_object_version/unused/
-            ${ir} | ${mgpu_llvm_bin}/llvm-as --disable-verify -o ${output}
+            -e "s/\"amdgpu-no-agpr\"/& \"amdgpu-agpr-alloc\"=\"0\"/" # its name from LLVM 21 on
+            ${ir} | ${mgpu_llvm_bin}/opt --disable-verify --preserve-bc-uselistorder=false ${passes} -o ${output}
     DEPENDS ${ir} COMMENT "" VERBATIM)
 endfunction()
 

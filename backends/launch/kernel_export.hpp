@@ -27,6 +27,16 @@ template <class Kernel> constexpr bool suits_its_gpus() {
   return true;
 }
 
+// Room for two waves on a SIMD keeps MFMA's sums in ordinary registers. With room for one, LLVM
+// puts them in accumulator registers, and copies them there and back in each turn of a loop.
+constexpr int least_waves([[maybe_unused]] Gpu gpu) {
+#ifdef MGPU_SERVES_MANY_FAMILIES
+  return 1;
+#else
+  return gpu == Gpu::gfx90a || gpu == Gpu::gfx942 || gpu == Gpu::gfx950 ? 2 : 1;
+#endif
+}
+
 } // namespace mgpu
 
 // Exports a kernel of the routine being compiled, for example as mgpu_dgemm_large_nn. The source
@@ -53,7 +63,8 @@ template <class Kernel> constexpr bool suits_its_gpus() {
 
 #ifdef __HIP__
 #define MGPU_LAUNCH_BOUNDS(...)                                                                    \
-  amdgpu_flat_work_group_size((__VA_ARGS__).threads, (__VA_ARGS__).threads)
+  amdgpu_flat_work_group_size((__VA_ARGS__).threads, (__VA_ARGS__).threads),                       \
+      amdgpu_waves_per_eu(least_waves(MGPU_GPU))
 #else
 #define MGPU_LAUNCH_BOUNDS(...) launch_bounds((__VA_ARGS__).threads, (__VA_ARGS__).least_blocks)
 #endif

@@ -63,6 +63,12 @@ class CodeObjects(unittest.TestCase):
             if path.name.startswith("mgpu_dgemm.") and target in ("gfx90a", "gfx942", "gfx950"):
                 with self.subTest("gemm's loads are in flight beside its matrix instructions"):
                     self.assertRegex(code, PIPELINED)
+            if path.name[6:].startswith(("gemm.", "csrmv.", "getrf.")):
+                with self.subTest("arrays are known to be in global memory", file=path.name):
+                    self.assertNotRegex(code, "flat_(load|store)")
+            if "v_mfma" in code and target != "gfx908":  # whose MFMA has no other registers
+                with self.subTest("sums stay in their registers", file=path.name):
+                    self.assertNotIn("v_accvgpr", code)
             with self.subTest("a release waits for its write-back", file=path.name):
                 answers = list(are_waited_for(code))
                 releases += len(answers)
