@@ -74,7 +74,7 @@ template <class R> __device__ void atomic_add(R *address, R value);
 
 // The rest exists on GPUs alone.
 
-// Prints where the toolchain can. The format may use a %s and then a %d.
+// Prints, on AMD when the program ends. The format may use a %s and then a %d.
 __device__ inline void print(const char *format, const char *text, int number);
 
 // The number of the wave's lanes that are active at this call.

@@ -1,5 +1,6 @@
 #include "backends/runtime/runtimes.hpp"
 
+#include "backends/amdgpu/runtime/kernel_messages.hpp"
 #include "backends/runtime/system/clock.hpp"
 #include "backends/runtime/system/exit.hpp"
 
@@ -45,6 +46,9 @@ void look_for_runtimes() {
   cached(loaded_hip, [] { return resolve_if_loaded<hip::Runtime>(hip::library_file); });
   __atomic_store_n(&libraries_at_last_look, libraries, __ATOMIC_RELEASE);
 }
+
+// OpenMP and HIP register their code earlier, so they unload it after the messages are printed.
+[[gnu::constructor]] void start() { hsa::watch_kernel_messages(); }
 
 } // namespace
 

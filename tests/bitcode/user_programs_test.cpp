@@ -86,8 +86,6 @@ TEST_P(OnADevice, TheUsersOwnDefinitionRuns) {
 }
 
 TEST_P(OnADevice, ABadArgumentIsReportedAndStopsGemm) {
-  if (GetParam().starts_with("gfx"))
-    GTEST_SKIP() << "AMD device code cannot print";
   link(GetParam(), "programs/bad_argument.c");
   expect_both_reports_and_a_stop(shell(run + " in-a-region"));
 }
@@ -98,16 +96,14 @@ TEST_P(OnADevice, ACollectiveCallStopsAtAPrivateOutput) {
   link(GetParam(), "programs/private_output.c");
   const Outcome outcome = shell(run);
   EXPECT_NE(outcome.status, 0);
-  if (!GetParam().starts_with("gfx"))
-    EXPECT_THAT(outcome.output, HasSubstr("mgpu_team_dgetrf writes to an array that is private"));
+  EXPECT_THAT(outcome.output, HasSubstr("mgpu_team_dgetrf writes to an array that is private"));
 }
 
 TEST_P(OnADevice, TheReferenceBackendNamesARowWithABadIndex) {
   link(GetParam(), "programs/bad_indices.c -lmgpu_reference");
   const std::string output = succeed(run);
   EXPECT_THAT(output, HasSubstr("info -9, x 2"));
-  if (!GetParam().starts_with("gfx"))
-    EXPECT_THAT(output, HasSubstr("row 2, counted from 1, has a column out of range"));
+  EXPECT_THAT(output, HasSubstr("row 2, counted from 1, has a column out of range"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, OnADevice, testing::Values(DEVICES), architecture_name);

@@ -21,14 +21,18 @@ extern "C" const bool mgpu_float_atomics_reach_all_memory;
 
 namespace mgpu::amdgpu {
 
+// Follows a release fence. On CDNA that may write the L2 cache back, and LLVM up to 22 can drop the
+// wait for the write-back (llvm-project 178316). The assembler decides, since the generic image
+// serves every GPU, and gfx1250 lacks this instruction.
+__device__ inline void await_write_back() {
+  asm volatile(".if .amdgcn.gfx_generation_number == 9\ns_waitcnt vmcnt(0)\n.endif" ::: "memory");
+}
+
 // Makes this thread's earlier accesses visible to the whole GPU. Use it in place of an atomic's own
-// release order: from gfx942 on, that writes the L2 cache back, and LLVM up to 22 can drop the wait
-// for the write-back (llvm-project 178316). RDNA writes nothing back at this scope.
+// release order.
 __device__ inline void release_fence() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
-#if defined(__GFX9__) || !defined(__amdgcn_processor__)
-  asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
-#endif
+  await_write_back();
 }
 
 // Managed and pinned memory are fine-grained. Before gfx942, float atomics silently fail there.

@@ -4,6 +4,7 @@
 #include "backends/amdgpu/device/atomics.hpp"
 #include "backends/amdgpu/device/atoms.hpp"
 #include "backends/amdgpu/device/lanes.hpp"
+#include "backends/amdgpu/device/messages.hpp"
 #include "backends/device/common.hpp"
 
 // Clang has no builtin for this intrinsic.
@@ -103,9 +104,6 @@ __device__ inline uint32_t shuffle(uint32_t value, int source_lane) {
 __device__ inline bool is_private(const void *address) {
   return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)address);
 }
-
-// LLVM 19's OpenMP runtime has no printf that links for AMD GPUs.
-__device__ inline void print(const char * /*format*/, const char * /*text*/, int /*number*/) {}
 
 __device__ inline int block_rank() {
   return int(__builtin_amdgcn_workitem_id_x() +

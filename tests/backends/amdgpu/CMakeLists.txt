@@ -38,7 +38,7 @@ add_library(stand_in_libraries OBJECT libraries.cpp)
 target_link_libraries(stand_in_libraries PRIVATE test_headers)
 set_target_properties(stand_in_libraries PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-add_executable(rocm launch_test.cpp backend_test.cpp workspace_test.cpp copy_test.cpp)
+add_executable(rocm launch_test.cpp backend_test.cpp workspace_test.cpp copy_test.cpp message_test.cpp)
 mgpu_compile_in_one_piece(rocm)
 list(JOIN mgpu_amd_targets "\",\"" quoted_targets)
 target_compile_definitions(rocm PRIVATE AMD_TARGETS="${quoted_targets}"

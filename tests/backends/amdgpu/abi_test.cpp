@@ -1,8 +1,10 @@
 #include "backends/amdgpu/runtime/hip.hpp"
+#include "backends/amdgpu/runtime/kernel_messages.hpp"
 #include "tests/support/abi.hpp"
 
 #include <hip/hip_runtime_api.h>
 #include <hsa/hsa_ext_amd.h>
+#include <hsa/hsa_ven_amd_loader.h>
 
 namespace mgpu {
 namespace {
@@ -49,6 +51,15 @@ TEST(HsaAbi, PointerInfoMatchesTheHeader) {
 TEST(HsaAbi, ParametersMatchTheHeader) {
   using Ours = hsa::Runtime;
   MGPU_HSA_FUNCTIONS(EXPECT_SAME_PARAMETERS)
+}
+
+TEST(HsaAbi, TheSearchForASymbolMatchesTheHeader) {
+  EXPECT_SAME(hsa::loader_extension, HSA_EXTENSION_AMD_LOADER);
+  EXPECT_SAME(hsa::variable_address, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS);
+  EXPECT_EQ(offsetof(hsa::LoaderTable, for_each_executable),
+            offsetof(hsa_ven_amd_loader_1_03_pfn_t, hsa_ven_amd_loader_iterate_executables));
+  using Ours = hsa::SymbolFunctions;
+  MGPU_HSA_SYMBOL_FUNCTIONS(EXPECT_SAME_PARAMETERS)
 }
 
 TEST(HipAbi, ConstantsMatchTheHeader) {

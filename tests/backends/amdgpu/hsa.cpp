@@ -2,6 +2,7 @@
 #include "tests/backends/amdgpu/machine.hpp"
 
 #include <hsa/hsa_ext_amd.h>
+#include <hsa/hsa_ven_amd_loader.h>
 
 #include <cstring>
 
@@ -99,4 +100,33 @@ hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
 hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size) {
   std::memcpy(dst, src, size);
   return HSA_STATUS_SUCCESS;
+}
+
+// There are two executables, and the second has the variables, on the last GPU.
+hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t, size_t,
+                                                  void *table) {
+  if (!machine().started || extension != HSA_EXTENSION_AMD_LOADER)
+    return HSA_STATUS_ERROR;
+  static_cast<hsa_ven_amd_loader_1_03_pfn_t *>(table)->hsa_ven_amd_loader_iterate_executables =
+      [](hsa_status_t (*callback)(hsa_executable_t, void *), void *data) {
+        const hsa_status_t status = callback({1}, data);
+        return status == HSA_STATUS_SUCCESS ? callback({2}, data) : status;
+      };
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_executable_get_symbol_by_name(hsa_executable_t executable, const char *name,
+                                               const hsa_agent_t *agent,
+                                               hsa_executable_symbol_t *symbol) {
+  if (executable.handle != 2 || agent->handle != first_gpu_agent + machine().gpus.size() - 1 ||
+      !machine().variables.contains(name))
+    return HSA_STATUS_ERROR_INVALID_SYMBOL_NAME;
+  return answer(symbol, machine().variables.at(name));
+}
+
+hsa_status_t hsa_executable_symbol_get_info(hsa_executable_symbol_t symbol,
+                                            hsa_executable_symbol_info_t attribute, void *value) {
+  return attribute == HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS
+             ? answer(value, symbol)
+             : HSA_STATUS_ERROR_INVALID_ARGUMENT;
 }

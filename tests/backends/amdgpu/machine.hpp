@@ -44,6 +44,7 @@ struct Machine {
   std::vector<Gpu> gpus = {{"gfx942", 1}, {"gfx90a", 0}}; // HIP numbers them the other way round
   std::map<const void *, Allocation> allocations;
   std::map<void *, int> gpu_of_stream;
+  std::map<std::string, void *> variables; // of a loaded code object
   std::string failing_function;
 
   int last_error = 0, loaded_modules = 0, sleeps = 0;
