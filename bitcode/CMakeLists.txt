@@ -49,6 +49,13 @@ install(TARGETS mgpu_headers mgpu_link_flags EXPORT mgpu FILE_SET HEADERS FILE_S
 # What a program's link may need beside an archive.
 add_custom_target(mgpu-helpers)
 
+# Without it, clang 22 makes wrong code objects for AMD.
+if(mgpu_clang_22 AND mgpu_amd_targets)
+  add_library(mgpu_else_hoisting MODULE compat/else_hoisting.cpp)
+  target_include_directories(mgpu_else_hoisting SYSTEM PRIVATE ${mgpu_llvm_22_root}/include)
+  target_compile_options(mgpu_else_hoisting PRIVATE ${mgpu_language_flags} ${mgpu_warnings})
+endif()
+
 set(suffix "")
 set(definitions "")
 include(archive/Archive.cmake)

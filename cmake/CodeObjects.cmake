@@ -22,6 +22,11 @@ function(mgpu_generate_code output optimised target)
     if(mgpu_least_llvm_${target} GREATER mgpu_llvm_major)
       set(compiler ${mgpu_clang_22})
     endif()
+    set(repair "")
+    if(compiler STREQUAL mgpu_clang_22)
+      set(repair $<TARGET_FILE:mgpu_else_hoisting>)
+    endif()
+    list(TRANSFORM repair PREPEND -fplugin= OUTPUT_VARIABLE with_repair)
     set(version 4) # which ROCm 5, 6 and 7 all load
     if(target MATCHES "generic")
       set(version 6)
@@ -31,10 +36,10 @@ function(mgpu_generate_code output optimised target)
     cmake_path(RELATIVE_PATH optimised BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE given)
     add_custom_command(OUTPUT ${output}
       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compiler} --target=amdgcn-amd-amdhsa -mcpu=${target} -O2 -w
-              -nogpulib -mcode-object-version=${version} -Xclang -disable-llvm-passes -c -x ir ${given}
-              -o ${output}.o
+              -nogpulib -mcode-object-version=${version} -Xclang -disable-llvm-passes ${with_repair}
+              -c -x ir ${given} -o ${output}.o
       COMMAND ${mgpu_llvm_bin}/ld.lld -shared --no-undefined --discard-all ${output}.o -o ${output}
-      BYPRODUCTS ${output}.o DEPENDS ${optimised} COMMENT "" VERBATIM)
+      BYPRODUCTS ${output}.o DEPENDS ${optimised} ${repair} COMMENT "" VERBATIM)
   else()
     # Clang would ask ptxas for -O2, at which gemm is some percent slower.
     add_custom_command(OUTPUT ${output}
