@@ -2,7 +2,7 @@
 // __omp_rtl_device_memory_pool, which only libomptarget 19 sets, and so returns addresses from 0.
 #ifdef __AMDGCN__ // NVIDIA's malloc is the driver's
 #include "backends/openmp/heap.hpp"
-#include "backends/amdgpu/device/atomics.hpp"
+#include "backends/device/target.hpp"
 
 namespace {
 
@@ -23,7 +23,7 @@ mgpu::openmp::Heap<size_t(64) << 20, Fences> mgpu_device_heap;
 void *malloc(size_t bytes) {
   void *block = mgpu_device_heap.allocate(bytes);
   if (!block) // neither the runtime nor flang's array temporaries test for null
-    __builtin_trap();
+    mgpu::target::stop("the device heap is full. Use fewer teams, or smaller temporaries");
   return block;
 }
 void free(void *block) { mgpu_device_heap.free(block); }
