@@ -5,6 +5,7 @@
 # A second call adds to the first, so that a target can have both reference and fast.
 function(mgpu_use_backend program)
   get_target_property(targets mgpu::mgpu mgpu_built_targets)
+  list(FILTER targets EXCLUDE REGEX "-generic$") # which serve only host calls
   list(JOIN targets ", " target_choices)
   set(others native)
   set(named "")

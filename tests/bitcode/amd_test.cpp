@@ -28,7 +28,8 @@ protected:
   }
 
   std::string disassembly() const {
-    return succeed(R"("$LLVM"/bin/llvm-objdump -d --no-show-raw-insn *.img | sed 's|\s*//.*||')");
+    return succeed(
+        R"("${LLVM_22:-$LLVM}"/bin/llvm-objdump -d --no-show-raw-insn *.img | sed 's|\s*//.*||')");
   }
 };
 

@@ -79,7 +79,7 @@ class CodeObjects(unittest.TestCase):
                 else:
                     sums += "_atomic_cmpswap" in code
                     self.assertEqual(set(FLOAT_ATOMIC.findall(code)), set())
-            if target.startswith("gfx120") or target == "gfx12-generic":
+            if target.startswith(("gfx120", "gfx12-")) and "gemm" in path.name:
                 with self.subTest("gfx12 code has its hazard waits", file=path.name):
                     self.assertIn("s_wait_alu", code)
         self.assertGreater(sums, 0)

@@ -110,7 +110,7 @@ Error describe(mgpu::hip::PointerAttributes *attributes, void *address) {
 
 Error find_device(int *ordinal, const std::string &pci_address) {
   for (size_t gpu = 0; gpu < machine().gpus.size(); ++gpu)
-    if (pci_address == "0002:c1:03." + std::to_string(gpu) &&
+    if (pci_address == "0002:c1:0" + std::to_string(3 + gpu / 8) + "." + std::to_string(gpu % 8) &&
         machine().gpus[gpu].hip_ordinal >= 0) {
       *ordinal = machine().gpus[gpu].hip_ordinal;
       return none;

@@ -66,7 +66,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
   case HSA_AMD_AGENT_INFO_DOMAIN:
     return answer(value, 2U);
   case HSA_AMD_AGENT_INFO_BDFID:
-    return answer(value, 0xc1U << 8U | 3U << 3U | number); // 0002:c1:03.number
+    return answer(value, (0xc1U << 8U | 3U << 3U) + number); // from 0002:c1:03.0 on
   case memory_properties:
     return ROCM < 6 ? HSA_STATUS_ERROR_INVALID_ARGUMENT
                     : answer(value, uint64_t(machine().integrated));
