@@ -182,6 +182,26 @@ INSTANTIATE_TEST_SUITE_P(On, DeviceHeap, testing::ValuesIn(buildable({"gfx90a", 
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DeviceHeap);
 
+class ElseHoisting : public ByClang22 {
+protected:
+  std::string first_block(const std::string &flags) const {
+    return succeed(
+        clang_22 + "--target=amdgcn-amd-amdhsa -nogpulib -flto -w -mcpu=" + GetParam() +
+        " programs/else_block.ll -Wl,--lto-O0,--lto-CGO2,-mllvm,-print-after=structurizecfg " +
+        flags + " 2>&1 | sed -n '1,/^ *br /p'");
+  }
+};
+
+TEST_P(ElseHoisting, IsPreventedInALinkWithThePlugin) {
+  EXPECT_THAT(first_block(""), ContainsRegex("i64 (64|128)"));
+  EXPECT_THAT(first_block(R"(-Wl,--load-pass-plugin=$(echo "$PREFIX"/lib/mgpu/plugin-22*))"),
+              testing::AllOf(HasSubstr("br i1"), Not(ContainsRegex("i64 (64|128)"))));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, ElseHoisting, testing::ValuesIn(buildable({"gfx942"})),
+                         architecture_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ElseHoisting);
+
 class ThreadLimit : public AmdLink {};
 
 TEST_P(ThreadLimit, LeavesATeamItsWorkersBesideTheMainThreadsWave) {
