@@ -17,9 +17,9 @@
 #define __AMDGCN_WAVEFRONT_SIZE 32
 #endif
 #if __clang_major__ > 19 // they also name these two, in code that mgpu never calls
-__device__ _Float16 __llvm_amdgcn_rcp_f16(_Float16);
+extern "C" __device__ _Float16 __llvm_amdgcn_rcp_f16(_Float16);
 using HalfPair = _Float16 __attribute__((ext_vector_type(2)));
-__device__ HalfPair __llvm_amdgcn_rcp_2f16(HalfPair);
+extern "C" __device__ HalfPair __llvm_amdgcn_rcp_2f16(HalfPair);
 #endif
 
 #include <hip/hip_runtime.h>
