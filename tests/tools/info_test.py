@@ -26,7 +26,8 @@ class Info(unittest.TestCase):
         result = run()
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stdout, r"^mgpu \d+\.\d+\.\d+ \(commit ([0-9a-f]{7}|unknown)")
-        self.assertRegex(result.stdout, r"targets: .* gfx90a.*\nbackends: native reference vendor")
+        self.assertRegex(result.stdout,
+                         r"targets: .* gfx90a\b.*\nbackends: native reference vendor")
         self.assertIn("HIP 6.2", result.stdout)
         self.assertIn('GPU 1: Stand-in "GPU" (gfx90a), 8 processors', result.stdout)
 

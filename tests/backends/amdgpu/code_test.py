@@ -79,7 +79,8 @@ class CodeObjects(unittest.TestCase):
                 else:
                     sums += "_atomic_cmpswap" in code
                     self.assertEqual(set(FLOAT_ATOMIC.findall(code)), set())
-            if target.startswith(("gfx120", "gfx12-")) and "gemm" in path.name:
+            # dbranch's kernels are a few scalar instructions, with no hazard to wait for.
+            if target.startswith(("gfx120", "gfx12-")) and "_dbranch." not in path.name:
                 with self.subTest("gfx12 code has its hazard waits", file=path.name):
                     self.assertIn("s_wait_alu", code)
         self.assertGreater(sums, 0)
