@@ -47,14 +47,18 @@ if(MGPU_PROGRAM_TARGET MATCHES "^sm_")
 
   set(cuda_flags -O2 -fgpu-rdc --offload-new-driver -foffload-lto --cuda-path=${MGPU_CUDA_PATH}
       --offload-arch=${MGPU_PROGRAM_TARGET} -Wno-unknown-cuda-version)
-  add_library(cuda_kernels SHARED cuda_kernels.hip)
-  set_source_files_properties(cuda_kernels.hip PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xcuda)
-  target_compile_options(cuda_kernels PRIVATE ${cuda_flags} ${mgpu_warnings})
-  target_link_options(cuda_kernels PRIVATE ${cuda_flags}
-                      LINKER:--cuda-path=${MGPU_CUDA_PATH},--gc-sections)
   find_library(cuda_runtime cudart_static PATHS ${MGPU_CUDA_PATH} NO_DEFAULT_PATH REQUIRED
                PATH_SUFFIXES lib64 targets/${CMAKE_SYSTEM_PROCESSOR}-linux/lib)
-  target_link_libraries(cuda_kernels PRIVATE mgpu::mgpu ${cuda_runtime})
+  foreach(source IN ITEMS cuda_kernels.hip sweep/narrow/squared_relu_layer.hip)
+    cmake_path(GET source STEM name)
+    add_library(${name} SHARED ${source})
+    set_source_files_properties(${source} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xcuda)
+    target_compile_options(${name} PRIVATE ${cuda_flags} ${mgpu_warnings})
+    target_link_options(${name} PRIVATE ${cuda_flags} LINKER:--cuda-path=${MGPU_CUDA_PATH},--gc-sections)
+    target_link_libraries(${name} PRIVATE mgpu::mgpu ${cuda_runtime})
+  endforeach()
+  set_property(TARGET squared_relu_layer PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  add_dependencies(mgpu-sweep squared_relu_layer)
   target_link_libraries(mgpu-bench PRIVATE cuda_kernels)
 endif()
 

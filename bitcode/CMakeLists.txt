@@ -17,7 +17,7 @@ endif()
 set(root ${PROJECT_SOURCE_DIR})
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(images ${PROJECT_BINARY_DIR}/images)
-file(GLOB generator ${root}/frontends/generator/*.py ${root}/frontends/routines/*.toml)
+file(GLOB_RECURSE generator ${root}/frontends/generator/*.py ${root}/frontends/routines/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator}
              ${root}/kernels/operations.toml ${root}/frontends/libm/functions.toml
              ${root}/frontends/host/vendor/functions.toml)
@@ -30,8 +30,8 @@ include(archive/Members.cmake)
 add_library(mgpu_headers INTERFACE)
 add_library(mgpu::mgpu_headers ALIAS mgpu_headers)
 set(headers mgpu_types.h mgpu.hpp mgpu/batch.hpp mgpu/blas.hpp mgpu/call.hpp mgpu/extensions.hpp
-    mgpu/indefinite.hpp mgpu/lapack.hpp mgpu/rules.hpp mgpu/scopes.hpp mgpu/sparse.hpp
-    mgpu/sparse_results.hpp
+    mgpu/indefinite.hpp mgpu/lapack.hpp mgpu/matmul.hpp mgpu/matmul_types.h mgpu/rules.hpp
+    mgpu/scopes.hpp mgpu/sparse.hpp mgpu/sparse_results.hpp
     mgpu/standard_types.h mgpu/spectral.hpp mgpu/views.hpp)
 list(TRANSFORM headers PREPEND ${root}/frontends/include/)
 target_sources(mgpu_headers INTERFACE

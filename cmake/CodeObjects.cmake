@@ -1,10 +1,25 @@
 # Compiles a source of whole-GPU kernels into code objects. The optimiser takes two thirds of the time,
 # so it runs once for each family of GPUs or, unless the kernels are TUNED, once for each vendor and
-# wave size. Only the code generator runs for each target.
+# wave size. With BY_CORES, it runs for each generation of matrix cores.
+# Only the code generator runs for each target.
 
-# Makes PTX, or AMD's bitcode. Further arguments are flags.
-function(mgpu_optimise_kernels output source family)
-  mgpu_describe_target(${family})
+# A target of each generation that has a builtin for all of its instructions.
+set(mgpu_model_of_none gfx1030)
+set(mgpu_model_of_cdna1 gfx908)
+set(mgpu_model_of_cdna2 gfx90a)
+set(mgpu_model_of_cdna3 gfx942)
+set(mgpu_model_of_cdna4 gfx950)
+set(mgpu_model_of_rdna3 gfx1100)
+set(mgpu_model_of_rdna4 gfx1200)
+set(mgpu_model_of_ampere sm_80)
+
+# Makes PTX, or AMD's bitcode, as for the target `model`. Further arguments are flags.
+function(mgpu_optimise_kernels output source model)
+  mgpu_describe_target(${model})
+  set(family ${model})
+  if(mgpu_family_${model})
+    set(family ${mgpu_family_${model}})
+  endif()
   list(APPEND image_flags --offload-arch=${image_processor} -DMGPU_GPU=Gpu::${family}
        --offload-device-only -fuse-cuid=none ${ARGN} -S)
   if(image_triple MATCHES "^amdgcn")
@@ -48,16 +63,39 @@ function(mgpu_generate_code output optimised target)
   endif()
 endfunction()
 
+# Further arguments are TARGET=FILE.
+function(mgpu_pack pack)
+  list(TRANSFORM ARGN REPLACE "^[^=]*=(.*)" "\\1" OUTPUT_VARIABLE files)
+  set(compress ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compress.py)
+  add_custom_command(OUTPUT ${pack} COMMAND ${Python3_EXECUTABLE} -IS ${compress} ${pack} ${ARGN}
+                     DEPENDS ${files} ${compress} COMMENT "" VERBATIM)
+endfunction()
+
+# Hopper's own instructions run on no other GPU, so the pack has one member whatever the targets.
+function(mgpu_compile_for_hopper stem source)
+  mgpu_optimise_kernels(${stem}.sm_90a.ptx ${source} sm_90 ${ARGN} --cuda-feature=+ptx85
+                        --no-offload-arch=sm_90 --offload-arch=sm_90a)
+  mgpu_generate_code(${stem}.sm_90a.elf ${stem}.sm_90a.ptx sm_90a)
+  mgpu_pack(${stem}.nvptx sm_90a=${stem}.sm_90a.elf)
+endfunction()
+
 # Makes STEM.TARGET.elf for each of TARGETS, which are all of one VENDOR, and their pack STEM.VENDOR.
 # The target nvptx stays PTX.
 function(mgpu_compile_code_objects stem source)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "TUNED" "VENDOR" "TARGETS;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "TUNED;BY_CORES" "VENDOR" "TARGETS;FLAGS")
   set(made "")
   set(codes "")
   foreach(target IN LISTS arg_TARGETS)
     set(family ${mgpu_family_${target}})
     set(flags ${arg_FLAGS})
-    if(NOT arg_TUNED)
+    if(arg_BY_CORES)
+      string(REPLACE hopper ampere cores ${mgpu_cores_${target}}) # whose mma.sync is the same
+      set(family ${mgpu_model_of_${cores}})
+      list(APPEND flags -DMGPU_CORES=${cores})
+      if(arg_VENDOR STREQUAL "nvptx")
+        list(APPEND flags --cuda-feature=+ptx85)
+      endif()
+    elseif(NOT arg_TUNED)
       string(REGEX REPLACE "^gfx9.*" gfx90a family ${family})
       string(REGEX REPLACE "^sm_.*" nvptx family ${family})
       list(APPEND flags -DMGPU_SERVES_MANY_FAMILIES)
@@ -71,14 +109,11 @@ function(mgpu_compile_code_objects stem source)
       list(APPEND made ${family})
     endif()
     if(target STREQUAL "nvptx")
-      list(APPEND codes ${optimised})
+      list(APPEND codes nvptx=${optimised})
     else()
       mgpu_generate_code(${stem}.${target}.elf ${optimised} ${target})
-      list(APPEND codes ${stem}.${target}.elf)
+      list(APPEND codes ${target}=${stem}.${target}.elf)
     endif()
   endforeach()
-  set(compress ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compress.py)
-  add_custom_command(OUTPUT ${stem}.${arg_VENDOR}
-                     COMMAND ${Python3_EXECUTABLE} -IS ${compress} ${stem}.${arg_VENDOR} ${codes}
-                     DEPENDS ${codes} ${compress} COMMENT "" VERBATIM)
+  mgpu_pack(${stem}.${arg_VENDOR} ${codes})
 endfunction()

@@ -39,7 +39,7 @@ def all_calls(rows, routines):
 
 
 def all_kernels(headers, delegated):
-    files = [file for header in headers for file in header.files]
+    files = [file for header in headers for file in header.files if "/matmul/" not in file]
     files += [f"vendor/{key}.hpp" for key in delegated]
     return source(list(dict.fromkeys(files)), "", "#pragma once\n")
 

@@ -41,20 +41,28 @@ constexpr int least_waves([[maybe_unused]] Gpu gpu) {
 
 // Exports a kernel of the routine being compiled, for example as mgpu_dgemm_large_nn. The source
 // that includes it defines MGPU_ROUTINE, MGPU_GPU, Scalar and, on the host, routine_code.
+#define MGPU_KERNEL(name, ...) MGPU_EXPORT(name, kernel.run<MGPU_GPU>(), __VA_ARGS__)
+// For a kernel whose run(self) needs the address of its own arguments.
+#define MGPU_KERNEL_IN_PLACE(name, ...)                                                            \
+  MGPU_EXPORT(name, const void *self;                                                              \
+              MGPU_FIRST_PARAMETER(MGPU_STRING(MGPU_ROUTINE) "_" #name, self);                     \
+              kernel.run<MGPU_GPU>(self), __VA_ARGS__)
+
 #ifndef MGPU_ROUTINE // a source that wants the templates alone
-#define MGPU_KERNEL(name, ...)
+#define MGPU_EXPORT(name, body, ...)
 #elif defined(MGPU_KERNEL_LANGUAGE)
-#define MGPU_KERNEL(name, ...)                                                                     \
+#define MGPU_EXPORT(name, body, ...)                                                               \
   static_assert(__VA_ARGS__::shape(MGPU_GPU).shared_bytes <= most_shared_bytes(MGPU_GPU));         \
   static_assert(suits_its_gpus<__VA_ARGS__>(),                                                     \
                 "its row in kernels/operations.toml needs `tuned`");                               \
   extern "C" __global__ __attribute__((MGPU_LAUNCH_BOUNDS(__VA_ARGS__::shape(MGPU_GPU)))) void     \
   MGPU_PASTE(MGPU_ROUTINE, _##name)(const __VA_ARGS__ kernel, const Int *skip_if) {                \
-    if (!skip_if || *skip_if == 0)                                                                 \
-      kernel.run<MGPU_GPU>();                                                                      \
+    if (!skip_if || *skip_if == 0) {                                                               \
+      body;                                                                                        \
+    }                                                                                              \
   }
 #else
-#define MGPU_KERNEL(name, ...)                                                                     \
+#define MGPU_EXPORT(name, body, ...)                                                               \
   template <> inline KernelCode &code_of<__VA_ARGS__>() {                                          \
     static KernelCode code{routine_code, MGPU_STRING(MGPU_ROUTINE) "_" #name, {}};                 \
     return code;                                                                                   \

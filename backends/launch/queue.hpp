@@ -2,7 +2,9 @@
 #pragma once
 
 #include "backends/core/gpus.hpp"
+#include "backends/core/matrix_cores.hpp"
 #include "backends/core/tuning.hpp"
+#include "backends/launch/tensor_map.hpp"
 
 namespace mgpu {
 
@@ -13,6 +15,7 @@ struct BlockShape {
   int threads, shared_bytes;
   bool all_resident = false; // blocks wait for each other
   int least_blocks = 1;      // on one of NVIDIA's processors, which limits the registers
+  int cluster = 1;           // blocks that run together, on Hopper. The launch sets it.
 };
 
 struct KernelCode;
@@ -24,6 +27,7 @@ enum class Contents : uint8_t { zeros, any };
 class Queue {
 public:
   Gpu gpu = {};
+  MatrixCores cores = {};
   int processors = 1;
   int resident_blocks = 1; // the most that a launch may have if they wait for each other
 
@@ -47,10 +51,15 @@ public:
   // While set, kernels do nothing unless this word of device memory is 0 when their turn comes.
   const Int *skip_if = nullptr;
 
-  template <class Kernel> void launch(const Kernel &kernel, Offset blocks) {
+  template <class Kernel> void launch(const Kernel &kernel, Offset blocks, int cluster = 1) {
+    BlockShape shape = Kernel::shape(gpu);
+    shape.cluster = cluster;
     if (blocks > 0)
-      submit(code_of<Kernel>(), Kernel::shape(gpu), blocks, &kernel);
+      submit(code_of<Kernel>(), shape, blocks, &kernel);
   }
+
+  // Only for Hopper.
+  virtual TensorMap map_tensor(const TensorLayout & /*layout*/) { return {}; }
 
   // Device memory, in stream order. The last to be allocated is the first to be released.
   virtual void *allocate(size_t bytes, Contents contents) = 0;

@@ -13,4 +13,12 @@ const GpuTarget *gpu_target_for(const char *architecture) {
   return nullptr;
 }
 
+MatrixCores matrix_cores_of(const char *architecture) {
+  if (fnmatch("sm_7?", architecture, 0) != 0) // whose mma.sync lacks most formats
+    for (const GpuTarget &target : gpu_targets)
+      if (fnmatch(target.serves, architecture, 0) == 0)
+        return target.cores;
+  return MatrixCores::none;
+}
+
 } // namespace mgpu

@@ -30,6 +30,7 @@ CUBLAS = {"Transpose": "NTC", "MatrixOp": "NTC", "Triangle": "LU", "Diagonal": "
 COLUMN_MAJOR = 102
 CREATORS = {
     "cublas": "cublasCreate_v2",
+    "cublasLt": "cublasLtCreate",
     "cusolver": "cusolverDnCreate",
     "cusparse": "cusparseCreate",
 }

@@ -2,16 +2,21 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import TypeVar
 
 import spectra
 from drawing import Case, cases_of, is_swept
+from narrow import cases as narrow_cases
 from programs import SITES, Program, files_of, programs_of
 from results import Timing, summary, write_timings
 from sources import write_files
 from sparse import cases as sparse_cases
 from table import Routine, read_table
+
+OwnCase = TypeVar("OwnCase", sparse_cases.Case, narrow_cases.Case)
 
 
 def swept_routines(are_spectral: bool = False) -> list[Routine]:
@@ -53,6 +58,12 @@ def chosen_sparse_cases(words: list[str], seed: int, draws: int) -> list[sparse_
     return [case for case in cases if case.name in names]
 
 
+def chosen_narrow_cases(patterns: list[str], seed: int, draws: int) -> list[narrow_cases.Case]:
+    cases = narrow_cases.cases_of(seed, draws)
+    names = matching([case.name for case in cases], patterns)
+    return [case for case in cases if case.name in names]
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/sweep", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
@@ -67,6 +78,7 @@ def parse_options() -> argparse.Namespace:
     kind.add_argument(
         "--sparse", action="store_true", help="time the sparse routines, also on any FILE.mtx"
     )
+    kind.add_argument("--low-precision", action="store_true", help="time matmul and its kin")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--draws", type=int, help="shapes for each routine: 3, or in kernels 1")
     parser.add_argument("--list", action="store_true", help="print the cases, and run none")
@@ -112,11 +124,12 @@ def measure(options: argparse.Namespace, cases: list[Case], programs: list[Progr
     return report(options, timings, count - len(timings), count)
 
 
-def measure_sparse(options: argparse.Namespace, cases: list[sparse_cases.Case]) -> int:
+def measure_each(
+    options: argparse.Namespace, cases: list[OwnCase], timings_of: Callable[[OwnCase], list[Timing]]
+) -> int:
     import cupy
     from libraries import Unsupported
     from racing import WrongResult
-    from sparse.timing import timings_of
 
     timings: list[Timing] = []
     failed = 0
@@ -124,11 +137,24 @@ def measure_sparse(options: argparse.Namespace, cases: list[sparse_cases.Case]) 
         if cupy.get_default_memory_pool().free_bytes() > 8 << 30:  # which would starve mgpu
             cupy.get_default_memory_pool().free_all_blocks()
         try:
-            timings += timings_of(f"{options.build}/lib/libmgpu_host.so", case)
+            timings += timings_of(case)
         except (WrongResult, Unsupported, MemoryError) as error:
             print(f"{case.name} {case.description}: {error}", file=sys.stderr, flush=True)
             failed += 1
     return report(options, timings, failed, len(cases))
+
+
+def measure_sparse(options: argparse.Namespace, cases: list[sparse_cases.Case]) -> int:
+    from sparse.timing import timings_of
+
+    library = f"{options.build}/lib/libmgpu_host.so"
+    return measure_each(options, cases, lambda case: timings_of(library, case))
+
+
+def measure_narrow(options: argparse.Namespace, cases: list[narrow_cases.Case]) -> int:
+    from narrow.timing import timings_of
+
+    return measure_each(options, cases, lambda case: timings_of(options.build, case))
 
 
 def report(options: argparse.Namespace, timings: list[Timing], failed: int, count: int) -> int:
@@ -148,6 +174,11 @@ def main() -> int:
         for each in sparse if options.list else []:
             print(each.name, each.description, f"entries={each.shape.entries}")
         return 0 if options.list or options.write_programs else measure_sparse(options, sparse)
+    if options.low_precision:
+        narrow = chosen_narrow_cases(*choice)
+        for product in narrow if options.list else []:
+            print(product.name, product.description)
+        return 0 if options.list or options.write_programs else measure_narrow(options, narrow)
     programs = chosen_programs(*choice) if options.in_kernels else []
     cases = [] if options.in_kernels else chosen_cases(*choice, options.spectra)
     if options.list:

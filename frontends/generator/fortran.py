@@ -10,6 +10,7 @@ from itertools import groupby
 from batches import BatchFunction, batch_functions
 from cpp_names import SAME_FOR_REALS
 from headers import summary_of
+from matmul.interfaces import matmul_interfaces
 from sources import NOTICE
 from sparse_blas import sparse_blas_interfaces
 from spellings import Function, Scope, functions_of
@@ -194,6 +195,7 @@ def module_source(routines: list[Routine]) -> str:
         *(f"public :: {name}" for name in [*generics_of(common), *(each.name for each in common)]),
         *interface_lines(common),
         *sparse_blas_interfaces(),
+        *matmul_interfaces(),
         "! flang takes an array of any rank. Others need a second form for one right-hand side.",
         "#ifndef __flang__",
         *interface_lines([each for each in interfaces if each.takes_one_column]),

@@ -12,6 +12,7 @@ from cpp_names import cpp_name_files
 from fortran import array_table, module_source
 from headers import header_files
 from libm import libm_files
+from matmul import definitions as matmul
 from operations import Header, header_of, needed_bodies, operation_files, read_operations
 from sources import source, write_files
 from sparse_blas import FUNCTIONS, sparse_blas_files
@@ -38,9 +39,9 @@ def device_names(routine: Routine) -> str:
     )
 
 
-def inventory_source(routines: list[Routine], images: list[str]) -> str:
+def inventory_source(routines: list[tuple[str, str]], images: list[str]) -> str:
     built = "".join(f'"{name}", ' for name in images)
-    names = "".join(f'{{"{routine.name}", "{routine.family}"}},\n' for routine in routines)
+    names = "".join(f'{{"{name}", "{family}"}},\n' for name, family in routines)
     return source(
         ["backends/runtime/gpu_targets.hpp", "frontends/host/settings.hpp"],
         f"const char *const built_gpu_targets[] = {{{built}nullptr}};\n"
@@ -48,9 +49,9 @@ def inventory_source(routines: list[Routine], images: list[str]) -> str:
     )
 
 
-def anchor_source(routines: list[Routine]) -> str:
+def anchor_source(names: list[str]) -> str:
     """With -u mgpu_host_names, the link takes mgpu's names even after a shared BLAS's."""
-    wanted = "".join(f'asm(".globl mgpu_stream_{routine.name}");\n' for routine in routines)
+    wanted = "".join(f'asm(".globl mgpu_stream_{name}");\n' for name in names)
     return source([], f'extern "C" const char mgpu_host_names = 0;\n{wanted}')
 
 
@@ -63,7 +64,8 @@ def call_files(rows: list[Row], headers: list[Header]) -> Iterator[tuple[str, st
 
 
 def routine_files(
-    routines: list[Routine], headers: list[Header], images: list[str], delegated: set[str]
+    routines: list[Routine], headers: list[Header], images: list[str], delegated: set[str],
+    with_matmul: bool,
 ) -> Iterator[tuple[str, str]]:
     members = ""
     for routine in routines:
@@ -74,9 +76,15 @@ def routine_files(
             members += f"mgpu_add_names({routine.name})\n"
         else:
             members += f"mgpu_add_names({routine.name} HOST_ONLY)\n"
-    yield "inventory.cpp", inventory_source(routines, images)
-    yield "host_names.cpp", anchor_source(routines)
+    known = [(routine.name, routine.family) for routine in routines]
     names = [f.name for each in routines for f in functions_of(each) + batch_functions(each)]
+    if with_matmul:
+        yield from matmul.files()
+        members += matmul.MEMBERS
+        known += [(routine.name, matmul.FAMILY) for routine in matmul.ROUTINES]
+        names += matmul.exported()
+    yield "inventory.cpp", inventory_source(known, images)
+    yield "host_names.cpp", anchor_source([name for name, _ in known])
     names += [function.name for function in FUNCTIONS]
     yield "exported.txt", "".join(f"{name}\n" for name in [*names, "mgpu_set_failure_handler"])
     if grid_functions(routines):
@@ -87,7 +95,7 @@ def routine_files(
 
 def choose(routines: list[Routine], words: list[str]) -> list[Routine]:
     known = {name for routine in routines for name in (routine.name, routine.family)}
-    if unknown := [word for word in words if word not in known]:
+    if unknown := [word for word in words if word not in known | {matmul.FAMILY}]:
         sys.exit(f"Unknown routine '{unknown[0]}' in MGPU_ROUTINES. A routine has its Fortran "
                  "name, such as dgetrf, or that without the precision, such as getrf.")
     return [r for r in routines if not words or r.name in words or r.family in words]
@@ -111,9 +119,11 @@ def main() -> None:
     write_files(folder, call_files(rows, headers))
     entries = read_entries(root)
     write_files(folder, vendor_files(rows, entries))
-    write_files(folder, routine_files(built, headers, images, set(entries)))
+    with_matmul = not options.routines or matmul.FAMILY in options.routines
+    write_files(folder, routine_files(built, headers, images, set(entries), with_matmul))
     write_files(folder, sparse_blas_files())
     needs = needed_bodies(root, headers, built, set(entries))
+    needs |= matmul.NEEDS if with_matmul else {}
     write_files(folder, operation_files(headers, needs, images))
     write_files(folder, libm_files(root / "frontends/libm/functions.toml"))
 

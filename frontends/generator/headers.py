@@ -7,6 +7,7 @@ from itertools import groupby
 
 from batches import batch_functions
 from coverage import title_of
+from matmul import signatures
 from sources import NOTICE
 from spellings import Function, Scope, functions_of, grid_functions
 from table import Routine, Row
@@ -96,8 +97,21 @@ def sections(functions: list[Function], marker: str = "", kind: str = "") -> lis
     ]
 
 
+def matmul_sections(are_own: bool, in_kernels: bool) -> list[str]:
+    """Of the names that start with mgpu_, or of the others."""
+    marker = ANYWHERE if in_kernels else ""
+    return [
+        section(f"{routine.name}: {routine.does}.", prototypes, marker)
+        for routine in signatures.ROUTINES
+        if (prototypes := [
+            each.prototype() for each in routine.functions
+            if each.name.startswith("mgpu_") == are_own and each.in_kernels == in_kernels
+        ])
+    ]
+
+
 def header(name: str, summary: str, anywhere: list[str], on_host: list[str],
-           types: str = "mgpu_types.h") -> str:
+           types: str = "mgpu/matmul_types.h") -> str:
     guard = name.upper().replace(".", "_")
     in_kernels, host_calls = "\n".join(anywhere), "\n".join(on_host)
     return f"""/* {summary}
@@ -142,9 +156,12 @@ def header_files(routines: list[Routine]) -> Iterator[tuple[str, str]]:
     anywhere += sections(grid_functions(routines), ANYWHERE, "The grid form of ")
     on_host = sections([f for f in own if f.scope is Scope.STREAM])
     on_host += sections([f for f in batches if f.scope is Scope.STREAM], kind="Batches of ")
+    anywhere += matmul_sections(True, True)
+    anywhere += [section(does, [each], ANYWHERE) for each, does in signatures.HELPERS.items()]
+    on_host += matmul_sections(True, False)
     yield "include/mgpu.h", header("mgpu.h", MGPU_H, anywhere, on_host)
     anywhere = sections([f for f in functions if not f.name.startswith("mgpu_")], ANYWHERE)
-    anywhere += helper_sections()
+    anywhere += [*matmul_sections(False, True), *helper_sections()]
     on_host = sections([f for f in batches if f.scope is Scope.STANDARD], kind="Batches of ")
     yield "include/mgpu_standard.h", header(
         "mgpu_standard.h", STANDARD_H, anywhere, on_host, "mgpu/standard_types.h"

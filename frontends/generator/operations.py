@@ -31,6 +31,7 @@ class Header:
     batch_kernels: bool
     untyped: bool
     primitives: bool
+    cores: str
 
     @property
     def name(self) -> str:
@@ -117,6 +118,7 @@ def read_operations(root: Path) -> list[Header]:
             batch_kernels=row.get("batch_kernels", False),
             untyped=row.get("untyped", False),
             primitives=row.get("primitives", False),
+            cores=row.get("cores", ""),
         )
         for path, row in tomllib.loads((root / "kernels/operations.toml").read_text()).items()
     ]
@@ -222,11 +224,15 @@ def operation_files(
     calls = ""
     for header in headers:
         tuned = " TUNED" if header.tuned else ""
+        by_cores = " BY_CORES" if header.cores == "bodies" else tuned
+        tuned = {"kernels": " BY_CORES", "hopper": " HOPPER"}.get(header.cores, tuned)
+        own_images = [each for each in images if header.cores != "hopper" or each == "nvptx"]
         needed = tuple(p for p in PRECISIONS if (header.name, p) in needs)
         for precision in needed if header.bodies + header.steps else ():
             name = precision.letter + header.name
             sites = needs[header.name, precision]
-            calls += f"mgpu_add_bodies({name}{' HOST_ONLY' if sites == {Site.HOST} else tuned})\n"
+            kind = " HOST_ONLY" if sites == {Site.HOST} else by_cores
+            calls += f"mgpu_add_bodies({name}{kind})\n"
             yield f"{name}_group.cpp", group_source(header, precision, sites)
         kinds = {header.name: header.single_plans, f"{header.name}_batch": header.batch_plans}
         for stem, plans_of in kinds.items():
@@ -240,5 +246,5 @@ def operation_files(
                 kind = "OWN" if plans.kernels is None else "GRID" if plans.kernels else "NO"
                 primitives = " PRIMITIVES" if header.primitives else ""
                 calls += f"mgpu_add_plan({name} {kind}_KERNELS{primitives}{tuned})\n"
-                yield from plan_sources(plans, name, precisions[0], images)
+                yield from plan_sources(plans, name, precisions[0], own_images)
     yield "operations.cmake", calls

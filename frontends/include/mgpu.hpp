@@ -13,6 +13,7 @@
 #include "mgpu/extensions.hpp"
 #include "mgpu/indefinite.hpp"
 #include "mgpu/lapack.hpp"
+#include "mgpu/matmul.hpp"
 #include "mgpu/sparse.hpp"
 #include "mgpu/sparse_results.hpp"
 #include "mgpu/spectral.hpp"

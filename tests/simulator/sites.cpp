@@ -4,6 +4,7 @@
 #include "frontends/host/vendor/delegation.hpp"
 #include "frontends/in_kernel/grid_caller.hpp"
 #include "tests/simulator/block_primitives.hpp"
+#include "tests/simulator/queue.hpp"
 #include "tests/sites/xerbla.hpp"
 #include "tests/support/netlib_libraries.hpp"
 
@@ -26,14 +27,10 @@ void enqueue(Queue &queue, const Operation &operation, ResultOf<Operation> *resu
   plan(queue, operation, result);
 }
 
-// A kernel's "loaded code" is a function that runs it.
-using KernelBody = void (*)(const void *kernel);
 template <class Kernel> KernelCode &code_of() {
-  static RoutineCode no_images;
-  static KernelCode code{
-      no_images, "", {reinterpret_cast<void *>(KernelBody([](const void *kernel) {
-        static_cast<const Kernel *>(kernel)->template run<simulated_gpu>();
-      }))}};
+  static KernelCode code = simulator::code_that_runs([](const void *kernel) {
+    static_cast<const Kernel *>(kernel)->template run<simulated_gpu>();
+  });
   return code;
 }
 
@@ -50,35 +47,6 @@ namespace {
 
 constexpr int wave_size = traits_of(simulated_gpu).wave_size;
 constexpr Spelling spelling{"the simulated call", 18, 0, true, Form::c};
-
-class SimulatedQueue final : public Queue {
-public:
-  SimulatedQueue(Order order, int processor_count) : order_(order) {
-    gpu = simulated_gpu;
-    processors = resident_blocks = processor_count;
-  }
-
-  void *allocate(size_t bytes, Contents contents) override {
-    const int filler = contents == Contents::zeros ? 0 : 0xff;
-    return std::memset(::operator new(bytes, alignment), filler, bytes);
-  }
-  void release(void *memory) override { ::operator delete(memory, alignment); }
-  Int read(const Int *word) override { return *word; }
-
-private:
-  static constexpr std::align_val_t alignment{256};
-
-  void submit(KernelCode &code, BlockShape shape, Offset blocks, const void *kernel) override {
-    if (shape.all_resident && blocks > resident_blocks)
-      throw std::runtime_error("more blocks wait for each other than the GPU holds");
-    if (!skip_if || *skip_if == 0)
-      simulator::run(
-          {wave_size, shape.threads, int(blocks), size_t(shape.shared_bytes), shape.all_resident},
-          order_, [&] { reinterpret_cast<KernelBody>(code.loaded[0])(kernel); });
-  }
-
-  Order order_;
-};
 
 template <class Call>
 concept IsSparse = requires(Call call) { call.base; };
@@ -219,7 +187,7 @@ Site gpu_site(const std::string &name, int largest_size, int processors, Order o
   const auto compute = [=](const AnyCall &any) {
     if (!has_work(any))
       return by_thread(any);
-    SimulatedQueue queue(order, processors);
+    simulator::SimulatedQueue queue(simulated_gpu, order, processors);
     queue.reference = backend == Backend::reference;
     return with_call(any, [&]<class Call>(const Call &call) {
       ResultOfCall<Call> result = 0, *word = Call::yields == Yields::nothing ? nullptr : &result;
@@ -234,7 +202,7 @@ Site gpu_site(const std::string &name, int largest_size, int processors, Order o
   site.launches_kernels = true;
   if (backend == Backend::native)
     site.compute_batch = [=](const AnyBatch &batch) {
-      SimulatedQueue queue(order, processors);
+      simulator::SimulatedQueue queue(simulated_gpu, order, processors);
       with_call(batch.calls[0], [&]<class Call>(const Call & /*first*/) {
         if constexpr (HasBatches<Call>)
           enqueue_batch<Call>(queue, batch);

@@ -6,7 +6,7 @@ string(REPLACE "\n" ";" names "${names}")
 list(FILTER names INCLUDE REGEX "^[A-Za-z][A-Za-z0-9_]*$")
 # Of mgpu's own names, those of routines.
 set(own ${names})
-list(FILTER own INCLUDE REGEX "^mgpu_(stream|wave|team|grid|[sdcz]?(csr|coo|bsr))")
+list(FILTER own INCLUDE REGEX "^mgpu_(stream|wave|team|grid|matmul|sparse24|[sdcz]?(csr|coo|bsr))")
 list(FILTER names EXCLUDE REGEX "^mgpu_")
 list(JOIN names " " standard)
 list(JOIN own " " own)

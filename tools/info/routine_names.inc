@@ -2,8 +2,8 @@
 // `second` counts only with its underscore, since programs use that word.
 R"(
 i[sdcz]amax i[sdcz]amaxsub i[sdcz]amin [sd]asum [sd]asumsub [sdcz]axpby [sdcz]axpy [sdcz]axpy_batch
-[sdcz]axpy_batch_strided [sdcz]bbcsd sbdot [sd]bdsdc [sdcz]bdsqr [sd]bdsvdx sbgemm sbgemv [sd]cabs1
-[sd]cabs1sub scasum scasumsub zcgesv scnrm2 scnrm2sub [sdcz]copy zcposv scsum1 [sd]disna [sd]dot
+[sdcz]axpy_batch_strided [sdcz]bbcsd sbdot [sd]bdsdc [sdcz]bdsqr [sd]bdsvdx sbgemm sbgemv shgemm
+[sd]cabs1 [sd]cabs1sub scasum scasumsub zcgesv scnrm2 scnrm2sub [sdcz]copy zcposv scsum1 [sd]disna [sd]dot
 [cz]dotc [cz]dotcsub [sd]dotsub [cz]dotu [cz]dotusub zdrot zdrscl zdscal sdsdot sdsdotsub second_
 [sdcz]gbbrd [sdcz]gbcon [sdcz]gbequ [sdcz]gbequb [sdcz]gbmv [sdcz]gbrfs [sdcz]gbrfsx [sdcz]gbsv
 [sdcz]gbsvx [sdcz]gbsvxx [sdcz]gbtf2 [sdcz]gbtrf [sdcz]gbtrs [sdcz]geadd [sdcz]gebak [sdcz]gebal

@@ -41,6 +41,18 @@ struct PoolProperties {
   unsigned char unused[72] = {};
 };
 
+struct ClusterAttribute {
+  int id = 4;
+  alignas(8) unsigned blocks[16] = {1, 1, 1};
+};
+struct LaunchConfiguration {
+  unsigned blocks[3], threads[3], shared_bytes;
+  Handle stream;
+  const ClusterAttribute *attributes;
+  unsigned attribute_count;
+};
+constexpr int swizzle_128_bytes = 3, l2_lines_of_128_bytes = 2;
+
 #define MGPU_CUDA_FUNCTIONS(X)                                                                     \
   X(start, cuInit, (unsigned))                                                                     \
   X(version, cuDriverGetVersion, (int *))                                                          \
@@ -78,6 +90,11 @@ struct PoolProperties {
   X(launch_resident, cuLaunchCooperativeKernel,                                                    \
     (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,         \
      const void **))                                                                               \
+  X(launch_clusters, cuLaunchKernelEx,                                                             \
+    (const LaunchConfiguration *, Handle, const void **, void **))                                 \
+  X(map_tensor, cuTensorMapEncodeTiled,                                                            \
+    (TensorMap *, int, unsigned, const void *, const uint64_t *, const uint64_t *,                 \
+     const unsigned *, const unsigned *, int, int, int, int))                                      \
   X(create_pool, cuMemPoolCreate, (Handle *, const PoolProperties *))                              \
   X(set_pool_attribute, cuMemPoolSetAttribute, (Handle, int, void *))                              \
   X(allocate, cuMemAllocFromPoolAsync, (void **, size_t, Handle, Handle))                          \

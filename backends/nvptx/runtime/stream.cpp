@@ -77,11 +77,35 @@ Handle Stream::find_kernel(Handle image, const char *name, BlockShape shape) {
 }
 
 void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) {
+  if (shape.cluster > 1) {
+    const ClusterAttribute cluster{.blocks = {unsigned(shape.cluster), 1, 1}};
+    const LaunchConfiguration launch = {{unsigned(blocks), 1, 1},
+                                        {unsigned(shape.threads), 1, 1},
+                                        unsigned(shape.shared_bytes),
+                                        stream_,
+                                        &cluster,
+                                        1};
+    check(driver_.launch_clusters(&launch, kernel, arguments, nullptr), "launching a kernel");
+    return;
+  }
   check(shape.all_resident ? driver_.launch_resident(kernel, blocks, 1, 1, shape.threads, 1, 1,
                                                      shape.shared_bytes, stream_, arguments)
                            : driver_.launch(kernel, blocks, 1, 1, shape.threads, 1, 1,
                                             shape.shared_bytes, stream_, arguments, nullptr),
         "launching a kernel");
+}
+
+// The types 0, 1 and 2 are the unsigned integers of 1, 2 and 4 bytes.
+TensorMap Stream::map_tensor(const TensorLayout &layout) {
+  const unsigned box[] = {128U / layout.element_bytes, unsigned(layout.box_lines), 1},
+                 steps[] = {1, 1, 1};
+  TensorMap map = {};
+  if (!failure_ && !is_dry_run())
+    check(driver_.map_tensor(&map, layout.element_bytes / 2, 3, layout.data, layout.sizes,
+                             layout.strides, box, steps, 0, swizzle_128_bytes,
+                             l2_lines_of_128_bytes, 0),
+          "describing a matrix to the copy engine");
+  return map;
 }
 
 void *Stream::take_memory(size_t bytes) {

@@ -16,6 +16,7 @@ public:
   Handle create_stream() override;
   void start_copy(void *to, const void *from, size_t bytes) override;
   void copy(void *to, const void *from, size_t bytes) override;
+  TensorMap map_tensor(const TensorLayout &layout) override;
   VendorLibraries &vendor_libraries() override { return libraries_; }
 
 private:

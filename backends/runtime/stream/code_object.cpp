@@ -7,7 +7,7 @@
 namespace mgpu {
 namespace {
 
-// See cmake/compress.py.
+// See cmake/compress.py. A pack's only member serves all targets, as Hopper's own kernels need.
 struct Pack {
   struct Member {
     char target[24];
@@ -40,7 +40,7 @@ void *unpack_code_object(const RoutineCode &routine, const GpuTarget &target, Fa
   if (all && decode(&memory_limit, 0, nullptr, pack.end(), &read, pack.compressed_bytes, all,
                     &written, pack.bytes) == 0)
     for (const Pack::Member &member : pack)
-      if (!code && strcmp(member.target, target.name) == 0) {
+      if (!code && (pack.members == 1 || strcmp(member.target, target.name) == 0)) {
         code = calloc(member.bytes + 1, 1); // PTX must end with a zero
         if (code)
           memcpy(code, all + member.offset, member.bytes);

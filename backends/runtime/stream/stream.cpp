@@ -81,6 +81,7 @@ bool Stream::enrol(Device &device) {
   }
   device.slot = taken++;
   atexit(note_exit); // which runs before the handlers of a runtime that has started
+  device.cores = matrix_cores_of(device.description.architecture);
   device.tuning = tuning_for(device.description);
   return true;
 }
@@ -93,6 +94,7 @@ void Stream::attach(Device &device, Location memory) {
                  memory.device);
   device_ = &device;
   gpu = own.target ? own.target->family : Gpu::nvptx;
+  cores = device.cores;
   tuning = &device.tuning.knobs;
   processors = own.processors;
   resident_blocks = own.resident_blocks;

@@ -76,6 +76,7 @@ protected:
   struct Device {
     GpuDescription description;
     int slot; // among those of both vendors
+    MatrixCores cores;
     GpuTuning tuning;
     Scratch scratches[Scratch::most_for_a_gpu], scratches_of_streams[Scratch::most_for_a_gpu];
   };
@@ -88,6 +89,8 @@ protected:
 
   bool enrol(Device &device);
   void attach(Device &device, Location memory);
+
+  bool is_dry_run() const { return workspace_.is_dry_run(); }
 
   virtual bool is_busy() = 0;
   virtual void synchronize() = 0;

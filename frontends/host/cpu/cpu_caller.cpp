@@ -12,9 +12,9 @@ bool CpuCaller::may_use_built_in(const HostRoutine &routine, double multiply_add
   else if (choice_->is_missing)
     failure_.set("neither MGPU_HOST_BLAS (%.200s) nor the program's libraries have %s; add the "
                  "one that does, after a comma",
-                 choice_->settings->host_blas, routine.fortran_name());
+                 choice_->settings->host_blas, routine.standard_name());
   else if (choice_->backend != Backend::reference && choice_->settings->forwards)
-    note_built_in_cpu_call(spelling_.name, multiply_adds, routine.fortran_name() != nullptr);
+    note_built_in_cpu_call(spelling_.name, multiply_adds, routine.standard_name() != nullptr);
   return !failure_;
 }
 

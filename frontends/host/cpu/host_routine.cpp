@@ -40,7 +40,7 @@ void find_cpu_functions(const HostRoutine &routine, HostRoutine::Choice &choice,
   });
   search(in_programs_libraries);
   choice.is_missing = is_named && !is_found && !routine.is_extension;
-  choice.is_exported = is_beside_mgpu(dlsym(RTLD_DEFAULT, routine.fortran_name()));
+  choice.is_exported = is_beside_mgpu(dlsym(RTLD_DEFAULT, routine.standard_name()));
 }
 
 // The CPU takes less time for 2^22 multiply-adds than the shortest trip to a GPU does.
@@ -91,7 +91,7 @@ const HostRoutine::Choice *HostRoutine::choose(Failure &failure) {
     storage = {&settings, settings.backend_of(names), {}, false, false, nullptr};
     storage.may_be_tuned_to_vendor = !settings.names_a_backend_for(names);
     choose_place(*this, storage);
-    if (fortran_name() && storage.backend != Backend::reference && settings.forwards)
+    if (standard_name() && storage.backend != Backend::reference && settings.forwards)
       find_cpu_functions(*this, storage, failure);
     if (!failure)
       set_aside_if_of_other_width(*this, storage);

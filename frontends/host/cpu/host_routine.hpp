@@ -35,7 +35,10 @@ struct HostRoutine {
   const Choice *made = nullptr;
   Timings *timings = nullptr;
 
-  const char *fortran_name() const { return standard_names[int(Form::fortran)]; }
+  const char *standard_name() const {
+    const char *const in_fortran = standard_names[int(Form::fortran)];
+    return in_fortran ? in_fortran : standard_names[int(Form::c)];
+  }
 
   // Null after a failure.
   const Choice *choice(Failure &failure) {

@@ -129,6 +129,8 @@ template <class Scope, class Result = void> class strided_batch : public detail:
   static_assert(detail::is_host_scope<Scope>, "mgpu: a batch is automatic, or on stream(handle)");
 
 public:
+  using scope_type = Scope;
+
   strided_batch(Scope scope, mgpu_int size, Result *results = nullptr)
       : scope_(scope), size_(size), results_(results) {}
 
@@ -143,6 +145,11 @@ public:
       }
     };
     return std::apply(with, detail::strides::placed(arguments...));
+  }
+  // For a name that has one more argument after the batch's size.
+  template <auto Function, class Last, class... Arguments>
+  mgpu_int call_then(Last last, Arguments... arguments) const {
+    return detail::call_batch<Function>(scope_, arguments..., size_, last);
   }
 
 private:

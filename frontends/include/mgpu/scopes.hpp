@@ -11,7 +11,7 @@ enum automatic_scope { automatic };
 // All threads of the wave or team call with the same arguments.
 enum wave_scope { wave };
 enum team_scope { team };
-// All threads of the kernel call with the same matrices. Only gemm has this scope.
+// All threads of the kernel call with the same matrices. Only gemm and matmul have this scope.
 enum grid_scope { grid };
 
 // From the host, without waiting, on a hipStream_t or cudaStream_t. The routine returns a status.

@@ -32,6 +32,14 @@ typedef enum CBLAS_DIAG { CblasNonUnit = 131, CblasUnit = 132 } CBLAS_DIAG;
 #if !defined(CblasLeft) && !defined(CblasRight) && !defined(CBLAS_SIDE)
 typedef enum CBLAS_SIDE { CblasLeft = 141, CblasRight = 142 } CBLAS_SIDE;
 #endif
+#if !defined(CblasRowOffset) && !defined(CblasColOffset) && !defined(CblasFixOffset) &&            \
+    !defined(CBLAS_OFFSET)
+typedef enum CBLAS_OFFSET {
+  CblasRowOffset = 171,
+  CblasColOffset = 172,
+  CblasFixOffset = 173
+} CBLAS_OFFSET;
+#endif
 #ifndef CBLAS_ORDER
 #define CBLAS_ORDER CBLAS_LAYOUT /* a macro, for `enum CBLAS_ORDER` */
 #endif

@@ -41,6 +41,26 @@ TEST(CudaAbi, PoolPropertiesMatchTheHeader) {
   EXPECT_EQ(theirs.location.id, 5);
 }
 
+TEST(CudaAbi, AClustersLaunchMatchesTheHeader) {
+  const ClusterAttribute cluster{.blocks = {2, 1, 1}};
+  const auto attribute = __builtin_bit_cast(CUlaunchAttribute, cluster);
+  EXPECT_EQ(attribute.id, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+  EXPECT_EQ(attribute.value.clusterDim.x, 2);
+  const auto launch = __builtin_bit_cast(
+      CUlaunchConfig, LaunchConfiguration{{4, 1, 1}, {5, 1, 1}, 6, nullptr, &cluster, 1});
+  EXPECT_EQ(launch.blockDimX, 5);
+  EXPECT_EQ(launch.sharedMemBytes, 6);
+  EXPECT_EQ(launch.attrs, static_cast<const void *>(&cluster));
+  EXPECT_EQ(launch.numAttrs, 1);
+}
+
+TEST(CudaAbi, TensorMapsMatchTheHeader) {
+  EXPECT_EQ(sizeof(TensorMap), sizeof(CUtensorMap));
+  EXPECT_SAME(swizzle_128_bytes, CU_TENSOR_MAP_SWIZZLE_128B);
+  EXPECT_SAME(l2_lines_of_128_bytes, CU_TENSOR_MAP_L2_PROMOTION_L2_128B);
+  EXPECT_SAME(2, CU_TENSOR_MAP_DATA_TYPE_UINT32);
+}
+
 TEST(CudaAbi, ParametersMatchTheHeader) {
   using Ours = Driver;
   MGPU_CUDA_FUNCTIONS(EXPECT_SAME_PARAMETERS)

@@ -143,6 +143,10 @@ FUNCTION(cuLaunchKernel, (const char *kernel, GRID, const void **arguments),
          launch(kernel, arguments))
 FUNCTION(cuLaunchCooperativeKernel, (const char *kernel, GRID, const void **arguments),
          launch(kernel, arguments))
+FUNCTION(cuLaunchKernelEx,
+         (const LaunchConfiguration *, const char *kernel, const void **arguments),
+         launch(kernel, arguments))
+FUNCTION(cuTensorMapEncodeTiled, (), )
 FUNCTION(cuMemHostAlloc, (void **memory, size_t bytes), *memory = std::malloc(bytes))
 FUNCTION(cuMemFree_v2, (char *memory), state.lasting_memory.erase(memory); std::free(memory))
 FUNCTION(cuMemPoolCreate, (Handle * pool), *pool = &any_handle)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "backends/core/language.hpp"
+
+namespace mgpu {
+
+// Makes the compiler work out anew what follows from x. It would otherwise hoist the addresses of
+// every layout and format out of a loop that takes only one of them, and run out of registers.
+template <class T> MGPU_EARLY_INLINE __device__ T recomputed(T x) {
+#if defined(__NVPTX__)
+  if constexpr (sizeof(T) == 8)
+    asm volatile("" : "+l"(x));
+  else
+    asm volatile("" : "+r"(x));
+#elif defined(__AMDGCN__)
+  asm volatile("" : "+v"(x));
+#endif
+  return x;
+}
+
+} // namespace mgpu

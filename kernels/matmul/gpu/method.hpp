@@ -1,0 +1,132 @@
+// Which kernel takes a product whose formats the cores take, and what it asks of the factors.
+#pragma once
+
+#include "backends/core/matrix_cores.hpp"
+#include "backends/launch/queue.hpp"
+#include "kernels/matmul/gpu/tiles.hpp"
+#include "kernels/matmul/gpu/warpgroups.hpp"
+
+namespace mgpu::matmul_impl {
+
+struct Method {
+  enum class By : uint8_t { plain_blocks, tiles, warpgroups };
+
+  By by;
+  TiledProduct::Tile tile = TiledProduct::Tile::block_64;
+  WarpgroupTile warpgroup_tile = {};
+  int cluster = 1;
+  bool is_transposed = false; // the kernel computes the transposed product
+  Offset parts = 1;
+
+  constexpr Schedule schedule(const Matmul &oriented) const {
+    if (by == By::warpgroups)
+      return {oriented, warpgroup_tile.rows * cluster, warpgroup_tile.cols, parts};
+    return {oriented, TiledProduct::side_of(tile), TiledProduct::side_of(tile), parts};
+  }
+
+  constexpr bool needs_transposed(const Factor &x) const {
+    return by == By::warpgroups && x.packing == Packing::by_span && x.bytes() != 2;
+  }
+  constexpr bool takes(const Factor &x, Int lines, Int depth) const {
+    if (by == By::warpgroups)
+      return x.is_aligned() && !needs_transposed(x);
+    return tile <= TiledProduct::Tile::wave_32 || x.is_in_chunks(lines, depth);
+  }
+};
+
+constexpr Offset slabs_of(const Matmul &op) {
+  return divide_up<Offset>(Offset(op.depth) * op.a.bytes(), 128);
+}
+
+// Split-K fills a GPU that has room for more items, if it saves more than its second kernel takes.
+constexpr Method with_parts(Method method, const Matmul &op, Offset room, Offset least_slabs) {
+  if (slabs_of(op) >= 4 * least_slabs)
+    method.parts =
+        max<Offset>(1, min(room / method.schedule(op).items(), slabs_of(op) / least_slabs));
+  return method;
+}
+
+inline Method by_waves(const Queue &queue, const Matmul &op) {
+  using enum TiledProduct::Tile;
+  const Method method = {Method::By::tiles, max(op.c.rows, op.c.cols) <= 16 ? wave_16 : wave_32};
+  return with_parts(method, op, Offset(16) * queue.processors, 2);
+}
+
+// A SparseAtom has its compressed factor on the side of the rows on AMD, and else of the columns.
+inline Method by_blocks(const Queue &queue, MatrixCores cores, const Matmul &op) {
+  using enum TiledProduct::Tile;
+  Method method = {cores == MatrixCores::none ? Method::By::plain_blocks : Method::By::tiles};
+  const bool fills_large_tiles =
+      min(op.c.rows, op.c.cols) > 64 && Schedule(op, 128, 128).items() >= queue.processors;
+  if (op.a.is_compressed() || op.b.is_compressed() ||
+      (fills_large_tiles && method.by == Method::By::tiles))
+    method.tile = block_128;
+  method.is_transposed = is_nvidias(cores) ? op.a.is_compressed() : op.b.is_compressed();
+  return with_parts(method, op, Offset(method.tile == block_128 ? 2 : 4) * queue.processors, 2);
+}
+
+// In clocks of an H100. A slab takes as long as its wgmmas or its copies, whichever is longer.
+inline double clocks_of(const Queue &queue, const Matmul &op, const Method &method) {
+  const WarpgroupTile tile = method.warpgroup_tile;
+  const Schedule schedule = method.schedule(op);
+  const double area = tile.rows * tile.cols;
+  const double products = area / (tile.is_sparse ? 56 : 32);
+  const double copies =
+      (tile.rows * (tile.is_sparse ? 80 : 128) + tile.cols * (method.cluster > 1 ? 80 : 128)) /
+      44.0;
+  const double slabs = double(divide_up<Offset>(Offset(schedule.part_depth()) * op.a.bytes(), 128));
+  const Offset turns = divide_up<Offset>(schedule.items() * method.cluster, queue.processors);
+  const double elements = double(op.c.rows) * op.c.cols * op.count;
+  return double(turns) * (slabs * max(products, copies) + area / (op.c.is_by_columns() ? 9 : 12)) +
+         (schedule.parts() > 1 ? 4000 + schedule.parts() * elements / 400 : 0) +
+         (method.cluster > 1 ? 600 : 0);
+}
+
+inline Method by_warpgroups(const Queue &queue, const Matmul &op) {
+  Method best = {};
+  double least = __builtin_inf();
+  for (int side = 0; side < 2; ++side) {
+    const Matmul own = side == 1 ? op.transposed() : op;
+    for (const WarpgroupTile &tile : warpgroup_tiles) {
+      if (own.b.is_compressed() || tile.is_sparse != own.a.is_compressed() ||
+          (tile.cols < 64 && own.b.packing == Packing::by_span && own.b.bytes() == 2))
+        continue;
+      for (int cluster = 1; cluster <= (tile.cols >= 128 && own.c.rows > 128 ? 2 : 1); ++cluster) {
+        Method method = {Method::By::warpgroups, {}, tile, cluster, side == 1};
+        const Offset room = queue.processors / (method.schedule(own).items() * cluster);
+        for (const Offset parts[] = {1, room}; const Offset each : parts) {
+          method.parts = max<Offset>(1, each);
+          if (const double clocks = clocks_of(queue, own, method); clocks < least)
+            least = clocks, best = method;
+        }
+      }
+    }
+  }
+  return best;
+}
+
+inline Method method_for(const Queue &queue, MatrixCores cores, const Matmul &op) {
+  const Int rows = op.c.rows, cols = op.c.cols;
+  const bool is_dense = !op.a.is_compressed() && !op.b.is_compressed();
+  if (cores == MatrixCores::none)
+    return by_blocks(queue, cores, op);
+  if (is_dense && max(rows, cols) <= 32)
+    return by_waves(queue, op);
+  // The copy engine's coordinates have 32 bits.
+  const bool has_warpgroups =
+      cores == MatrixCores::hopper && Offset(max(max(rows, cols), op.depth)) < 0x7fff0000;
+  const Method fastest = has_warpgroups ? by_warpgroups(queue, op) : by_blocks(queue, cores, op);
+  const auto takes_a = [&](const Method &method) { return method.takes(op.a, rows, op.depth); };
+  const auto takes_b = [&](const Method &method) { return method.takes(op.b, cols, op.depth); };
+  // A copy repays itself if its elements are used often, and the product outlasts a launch.
+  const bool is_short = double(rows) * cols * op.depth * op.count < 0x1p27;
+  if (!is_dense || ((takes_a(fastest) || (cols > 64 && !is_short)) &&
+                    (takes_b(fastest) || (rows > 64 && !is_short))))
+    return fastest;
+  const Method blocks = by_blocks(queue, cores, op);
+  const bool suit_blocks = (takes_a(blocks) || (cols > 64 && !is_short)) &&
+                           (takes_b(blocks) || (rows > 64 && !is_short));
+  return suit_blocks ? blocks : by_waves(queue, op);
+}
+
+} // namespace mgpu::matmul_impl

@@ -1,0 +1,220 @@
+// A warpgroup's 64 x Cols sums: the loop that adds to them, and their way to C.
+#pragma once
+
+#include "backends/device/narrow/cores.hpp"
+#include "backends/device/narrow/warpgroups.hpp"
+#include "backends/device/target.hpp"
+#include "kernels/matmul/epilogue.hpp"
+
+#ifndef STRIP
+#define STRIP 64
+#endif
+namespace mgpu::matmul_impl {
+
+// A box of the copy engine: 64 lines of 128 bytes.
+constexpr int box_bytes = 64 * 128;
+
+// Where a warpgroup's factors lie in a stage of the pipeline.
+struct StageLayout {
+  const char *memory; // of the first stage
+  int a, b;
+};
+
+template <int Cols, bool IsSparse> class WarpgroupSums {
+public:
+  // A warp's sums pass through shared memory in strips of 16 rows, to become runs along C's
+  // columns.
+  static constexpr int strip_cols = min(Cols, STRIP), strip_bytes = 16 * strip_cols * 4;
+
+  static constexpr bool takes(Format a, Format b) {
+    return (IsSparse ? multiplies_sparse : multiplies)(MatrixCores::hopper, a, b);
+  }
+
+  // release(barrier) hands a stage back.
+  template <class Pipeline, class Release>
+  MGPU_EARLY_INLINE __device__ void multiply(const Matmul &op, Pipeline &pipeline, StageLayout at,
+                                             int thread, int slabs, Release release) {
+    const bool a_by_span = op.a.packing == Packing::by_span, b_by_span = !op.b.by_depth();
+    const auto for_layouts = [&]<Format A, Format B>() MGPU_EARLY_INLINE {
+      const auto loop = [&]<bool SpanA, bool SpanB>() MGPU_EARLY_INLINE {
+        walk<hopper::Wgmma{Cols, A, B, SpanA, SpanB, IsSparse}>(pipeline, at, thread, slabs,
+                                                                release);
+      };
+      constexpr bool span_a = is_16_bit(A) && !IsSparse, span_b = is_16_bit(B) && Cols >= 64;
+      if (span_a && a_by_span)
+        span_b &&b_by_span ? loop.template operator()<span_a, span_b>()
+                           : loop.template operator()<span_a, false>();
+      else
+        span_b &&b_by_span ? loop.template operator()<false, span_b>()
+                           : loop.template operator()<false, false>();
+    };
+    if (!with_formats<WarpgroupSums>(op.a.format, op.b.format, for_layouts))
+      __builtin_unreachable();
+  }
+
+  // `c` is by columns. With `is_transposed`, its rows are the columns of the sums. The corner is
+  // that of the warp's 16 rows of sums.
+  MGPU_EARLY_INLINE __device__ void finish(const Output &c, bool is_transposed, Offset problem,
+                                           Unsigned row, Unsigned col, int lane,
+                                           char *strip) const {
+    constexpr int runs = strip_cols / 8;
+    if (row >= Unsigned(is_transposed ? c.cols : c.rows))
+      return;
+    const Unsigned cols_left = Unsigned(is_transposed ? c.rows : c.cols) - col;
+    const int strips = int(divide_up<Unsigned>(min<Unsigned>(cols_left, Cols), strip_cols));
+    const int lanes_down = is_transposed ? strip_cols / 4 : 4;
+    const int own_row = (lane & (lanes_down - 1)) * 4,
+              own_col = is_transposed ? lane / (strip_cols / 4) : lane / 4;
+#pragma nounroll
+    for (int s = 0; s < strips; ++s) {
+      target::wave_barrier(32);
+#pragma unroll
+      for (int each = 0; each < Cols / strip_cols; ++each)
+        if (each == s)
+          put_strip(sums_ + each * strip_cols / 2, is_transposed, recomputed(lane), strip);
+      target::wave_barrier(32);
+      uint32_t own[runs][4];
+#pragma unroll
+      for (int r = 0; r < runs; ++r)
+        Words<4>::load(strip + place(4 * (lane + 32 * r), is_transposed), own[r]);
+      const Unsigned first = col + s * strip_cols;
+      Patch<runs>(c, problem, (is_transposed ? first : row) + own_row,
+                  (is_transposed ? row : first) + own_col, is_transposed ? 128 / strip_cols : 8)
+          .finish(own);
+    }
+  }
+
+private:
+  static constexpr int fp8_cols = Cols == 256 ? 128 : Cols;
+
+  template <int Count> MGPU_EARLY_INLINE __device__ static void clear(uint32_t (&sums)[Count]) {
+#pragma unroll
+    for (uint32_t &sum : sums)
+      hopper::clear(sum);
+  }
+  template <int Count> MGPU_EARLY_INLINE __device__ static void pin(uint32_t (&sums)[Count]) {
+#pragma unroll
+    for (uint32_t &sum : sums)
+      hopper::pin(sum);
+  }
+
+  // Starts one batch: a slab's product, for the columns that start at b.
+  template <hopper::Wgmma W>
+  MGPU_EARLY_INLINE __device__ static void start(uint32_t *sums, uint32_t a, uint32_t b, bool adds,
+                                                 const uint32_t (&indices)[2]) {
+    constexpr int steps = IsSparse ? 2 : 4, lines_16 = 16 * 128;
+    const auto dense = [](uint32_t address) {
+      return hopper::descriptor(address, box_bytes, 1024, true);
+    };
+    const uint64_t of_a = IsSparse ? hopper::descriptor(a, 1024, 128, false) : dense(a),
+                   of_b = dense(b);
+    constexpr int a_step = IsSparse || W.a_by_span ? lines_16 : 32;
+    constexpr int b_step = (W.b_by_span ? lines_16 : 32) * (IsSparse ? 2 : 1);
+    hopper::open_batch();
+#pragma unroll
+    for (int s = 0; s < steps; ++s)
+      hopper::wgmma<W>(sums, of_a + s * a_step / 16, of_b + s * b_step / 16, adds || s > 0,
+                       indices[s % 2]);
+    hopper::close_batch();
+  }
+
+  template <hopper::Wgmma W, class Pipeline, class Release>
+  MGPU_EARLY_INLINE __device__ void walk(Pipeline &pipeline, StageLayout at, int thread, int slabs,
+                                         Release release) {
+    // A batch may stay in flight only if it reads no register that the next turn writes.
+    constexpr bool overlaps = !IsSparse && !is_fp8(W.a);
+    uint32_t earlier = 0, own[is_fp8(W.a) ? fp8_cols / 2 : 1];
+    clear(sums_);
+    if constexpr (is_fp8(W.a))
+      clear(own);
+    __builtin_assume(slabs > 0);
+#pragma nounroll
+    for (int slab = 0; slab < slabs; ++slab) {
+      pipeline.await_filled();
+      uint32_t indices[2] = {};
+      if constexpr (IsSparse)
+        read_indices<bytes_of(W.a)>(at.memory + pipeline.offset() + at.a, thread, indices);
+      const uint32_t a = pipeline.buffer() + at.a, b = pipeline.buffer() + at.b;
+      if constexpr (is_fp8(W.a)) {
+        add_in_float<W>(own, a, b, indices, [&] { release(pipeline.emptied()); });
+      } else {
+        start<W>(sums_, a, b, true, indices);
+        hopper::await_batches<overlaps>();
+        if (!overlaps || slab > 0)
+          release(overlaps ? earlier : pipeline.emptied());
+        earlier = pipeline.emptied();
+      }
+      pipeline.advance();
+    }
+    if constexpr (overlaps) {
+      hopper::await_batches<0>();
+      release(earlier);
+    }
+    if constexpr (!is_fp8(W.a))
+      pin(sums_);
+  }
+
+  // wgmma keeps only about 14 bits of a sum of fp8 products. So each slab gets sums of its own,
+  // for as many columns at a time as the registers allow.
+  template <hopper::Wgmma W, class Release>
+  MGPU_EARLY_INLINE __device__ void add_in_float(uint32_t (&own)[fp8_cols / 2], uint32_t a,
+                                                 uint32_t b, const uint32_t (&indices)[2],
+                                                 Release release) {
+    constexpr int cols = fp8_cols;
+#pragma unroll
+    for (int first = 0; first < Cols; first += cols) {
+      start<hopper::Wgmma{cols, W.a, W.b, false, false, IsSparse}>(own, a, b + first * 128, false,
+                                                                   indices);
+      hopper::await_batches<0>();
+      pin(own);
+      if (first + cols == Cols)
+        release();
+#pragma unroll
+      for (int e = 0; e < cols / 2; ++e) {
+        uint32_t &sum = sums_[first / 2 + e];
+        sum = as_bits(as_float(sum) + as_float(own[e]));
+        hopper::pin(sum);
+      }
+    }
+  }
+
+  template <int Bytes>
+  MGPU_EARLY_INLINE __device__ static void read_indices(const char *tile, int thread,
+                                                        uint32_t (&indices)[2]) {
+#pragma unroll
+    for (int s = 0; s < 2; ++s)
+      indices[s] = SparseAtom<MatrixCores::hopper>::indices_of(
+          thread % 32, Bytes, [&](int line, int byte, int count) {
+            const int place =
+                CompressedTile{Bytes}.index_at(thread / 32 * 16 + line, s * 8 / Bytes + byte);
+            return load_code(tile + place, count);
+          });
+  }
+
+  // Of a strip's word. The XOR keeps the four lanes of a row, or four rows, in different banks.
+  static constexpr int place(unsigned word, bool is_transposed) {
+    return int(4 * (word ^ (word / (is_transposed ? max(strip_cols, 32) : 32) & 3) << 3));
+  }
+
+  MGPU_EARLY_INLINE __device__ static void put_strip(const uint32_t *sums, bool is_transposed,
+                                                     int lane, char *strip) {
+    const auto for_each_pair = [&](auto put) MGPU_EARLY_INLINE {
+#pragma unroll
+      for (int e = 0; e < strip_cols / 2; e += 2)
+        put(lane / 4 + e % 4 * 4, e / 4 * 8 + lane % 4 * 2, sums + e);
+    };
+    if (is_transposed)
+      for_each_pair([&](int row, int col, const uint32_t *pair) {
+        Words<2>::store(strip + place(row * strip_cols + col, true), pair);
+      });
+    else
+      for_each_pair([&](int row, int col, const uint32_t *pair) {
+        Words<1>::store(strip + place(col * 16 + row, false), pair);
+        Words<1>::store(strip + place(col * 16 + 16 + row, false), pair + 1);
+      });
+  }
+
+  uint32_t sums_[Cols / 2];
+};
+
+} // namespace mgpu::matmul_impl
