@@ -31,6 +31,8 @@ endfunction()
 
 add_example(chemistry chemistry.c ${clang_flags})
 add_example(elements elements.cpp ${clang_flags})
+add_example(quantised_layer quantised_layer.cpp ${clang_flags})
+target_compile_features(quantised_layer PRIVATE cxx_std_17)
 add_example(large_calls large_calls.c ${clang_flags})
 add_example(cg_large cg_large.c ${clang_flags})
 add_example(cg_small cg_small.c ${clang_flags})

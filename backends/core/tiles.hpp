@@ -42,7 +42,7 @@ constexpr GpuTraits traits_of(Gpu gpu) {
             {{128, 128, 16, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},
             {{128, 128, 8, 2, 4, 2}, {64, 64, 8, 2, 2, 2}},
             {{64, 64, 8, 2, 4, 2}, {32, 32, 8, 2, 2, 2}}};
-  case Gpu::gfx950: // its 160 KiB take slabs of twice the depth, which halves the barriers
+  case Gpu::gfx950: // in its 160 KiB, all slabs can be 16 deep, which saves barriers
     return {64,
             {{128, 128, 16, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},
             {{128, 128, 16, 2, 4, 2}, {64, 64, 16, 2, 2, 2}},

@@ -15,7 +15,7 @@ struct BlockShape {
   int threads, shared_bytes;
   bool all_resident = false; // blocks wait for each other
   int least_blocks = 1;      // on one of NVIDIA's processors, which limits the registers
-  int cluster = 1;           // blocks that run together, on Hopper. The launch sets it.
+  int cluster = 0;           // blocks that run together. Only launches of Hopper's kernels set it.
 };
 
 struct KernelCode;
@@ -51,7 +51,7 @@ public:
   // While set, kernels do nothing unless this word of device memory is 0 when their turn comes.
   const Int *skip_if = nullptr;
 
-  template <class Kernel> void launch(const Kernel &kernel, Offset blocks, int cluster = 1) {
+  template <class Kernel> void launch(const Kernel &kernel, Offset blocks, int cluster = 0) {
     BlockShape shape = Kernel::shape(gpu);
     shape.cluster = cluster;
     if (blocks > 0)

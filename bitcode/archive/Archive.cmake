@@ -85,7 +85,7 @@ target_link_libraries(${shared} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/exported.a I
 target_link_options(${shared} PRIVATE LINKER:-u,mgpu_host_names,-u,BLAS_usds,--gc-sections,--no-undefined)
 # The threads that help with copies never end, so their code must stay.
 target_link_options(${shared} PRIVATE LINKER:-z,nodelete)
-target_link_options(${shared} PRIVATE LINKER:-u,pilaenv_)
+target_link_options(${shared} PRIVATE LINKER:-u,pilaenv_,-u,mgpu_stop_on_size_mismatch)
 target_compile_definitions(${shared} INTERFACE ${definitions})
 set_target_properties(${shared} PROPERTIES EXPORT_NAME host${suffix} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

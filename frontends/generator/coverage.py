@@ -5,6 +5,7 @@ import sys
 from itertools import groupby
 from pathlib import Path
 
+from matmul.signatures import ROUTINES
 from operations import Header, header_of, read_operations
 from table import Row, read_table
 from vendor import read_entries
@@ -80,6 +81,11 @@ def whole_gpu(row: Row, header: Header) -> str:
     return ", ".join([method_of(row, header), *vendor, *row.batches])
 
 
+def low_precision() -> str:
+    rows = "".join(f"| {each.name} | {each.does} |\n" for each in ROUTINES)
+    return f"\n## [Low precision](low-precision.md)\n\n| Routine | Does |\n|---|---|\n{rows}"
+
+
 def page(root: Path) -> str:
     headers, text = read_operations(root), INTRODUCTION
     for title, rows in groupby(documented_rows(root), lambda row: row.title):
@@ -88,7 +94,7 @@ def page(root: Path) -> str:
             names = " | ".join("" if name == "-" else name for name in row.names)
             does = f"[{row.does}](reference/{page_of(row)}#{anchor_of(row)})"
             text += f"| {names} | {does} | {whole_gpu(row, header_of(row, headers))} |\n"
-    return text + HELPERS
+    return text + low_precision() + HELPERS
 
 
 if __name__ == "__main__":

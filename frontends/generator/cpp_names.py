@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from batches import GroupedFunction, StridedFunction, batch_functions
 from headers import ANYWHERE, declaration
+from matmul import signatures
 from sources import NOTICE
 from spellings import Function, Scope, functions_of, grid_functions
 from table import PRECISIONS, Precision, Routine
@@ -76,11 +77,26 @@ template <class Scope> struct grouped_names;
 """
 
 
+def matmul_struct() -> str:
+    """The names that start with mgpu_, without that."""
+    prototypes = [
+        (each.prototype(defining=True), each.in_kernels)
+        for routine in signatures.ROUTINES if not routine.is_standard for each in routine.functions
+    ]
+    members = ""
+    for prototype, in_kernels in [*prototypes, *((each, True) for each in signatures.HELPERS)]:
+        name = re.findall(r"mgpu_(\w+)\(", prototype)[0]
+        short = prototype.replace(f"mgpu_{name}(", f"{name}(")
+        members += declaration(f"  {ANYWHERE * in_kernels}static {short}", f' asm("mgpu_{name}");')
+    return f"struct matmul_names {{\n{members}}};\n"
+
+
 def c_names_header(routines: list[Routine]) -> str:
     structs = "".join(struct for p in PRECISIONS for struct in single_structs(routines, p))
     return f"""// The C names behind mgpu.hpp. {NOTICE}
 #pragma once
 
+#include "mgpu/matmul_types.h"
 #include "mgpu/scopes.hpp"
 
 #include <stddef.h>
@@ -98,6 +114,7 @@ namespace detail {{
 
 template <char Precision, class Scope> struct c_names;
 {structs}
+{matmul_struct()}
 }} // namespace detail
 }} // namespace v1
 }} // namespace mgpu

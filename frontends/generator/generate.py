@@ -86,7 +86,8 @@ def routine_files(
     yield "inventory.cpp", inventory_source(known, images)
     yield "host_names.cpp", anchor_source([name for name, _ in known])
     names += [function.name for function in FUNCTIONS]
-    yield "exported.txt", "".join(f"{name}\n" for name in [*names, "mgpu_set_failure_handler"])
+    names += ["mgpu_set_failure_handler", "mgpu_stop_on_size_mismatch"]
+    yield "exported.txt", "".join(f"{name}\n" for name in names)
     if grid_functions(routines):
         yield "grid_group.cpp", grid_source(routines)
         members += "mgpu_add_bodies(grid TUNED)\n"

@@ -44,8 +44,7 @@ public:
       a.store(), b.store();
       block.wait();
       left -= slab_depth(x.format);
-      if (left > 0)
-        a.fetch(left), b.fetch(left);
+      a.fetch(left), b.fetch(left);
       if constexpr (AnyFormats)
         for_each_step([&](const auto &words)
                           MGPU_EARLY_INLINE { tile.accumulate_any(x.format, y.format, words); });

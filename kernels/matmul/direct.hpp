@@ -68,8 +68,13 @@ public:
   }
 
   // One choice for all pieces leaves their loads in flight together.
-  template <int Width, class Pieces> MGPU_EARLY_INLINE __device__ void gather(Pieces pieces) const {
+  template <int Width, class Pieces>
+  MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces given) const {
     static_assert(Width == 4);
+    const auto pieces = [&](auto read) MGPU_EARLY_INLINE {
+      given([&](int line, int word, uint32_t *to)
+                MGPU_EARLY_INLINE { read(first.line + line, first.word + word, to); });
+    };
     const int left = int(min<Int>(depth_, 64));
     const int last = recomputed(last_);
     const auto start = [&](int line) { return corner_ + min(line, last) * x_.line_stride(); };

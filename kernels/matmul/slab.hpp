@@ -2,6 +2,7 @@
 // to shared memory. There it is K-major, whatever the factor's layout.
 #pragma once
 
+#include "backends/device/narrow/atom.hpp"
 #include "kernels/matmul/elements.hpp"
 
 namespace mgpu::matmul_impl {
@@ -21,9 +22,10 @@ public:
     int line, word;
 
     template <int Width, class Pieces>
-    MGPU_EARLY_INLINE __device__ void gather(Pieces pieces) const {
+    MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces pieces) const {
+      const int own = place(line + first.line, first.word);
       pieces([&](int i, int w, uint32_t *to)
-                 MGPU_EARLY_INLINE { Words<Width>::load(memory + place(line + i, word + w), to); });
+                 MGPU_EARLY_INLINE { Words<Width>::load(memory + beyond(own, i, word + w), to); });
     }
   };
 
@@ -57,7 +59,7 @@ public:
       return for_each_unit([&](int unit, int quad, int chunk) MGPU_EARLY_INLINE {
 #pragma unroll
         for (int r = 0; r < 4; ++r)
-          Words<4>::store(memory_ + place(4 * quad + r, 4 * chunk), staged_[unit][r]);
+          Words<4>::store(memory_ + beyond(place(4 * quad, 4 * chunk), r, 0), staged_[unit][r]);
       });
     with_size(x_.bytes(), [&]<int Bytes>() MGPU_EARLY_INLINE {
       for_each_unit([&](int unit, int quad, int chunk) MGPU_EARLY_INLINE {
@@ -73,6 +75,12 @@ private:
   static constexpr int place(unsigned line, unsigned word) {
     const unsigned pair = (line << 1 & 2) ^ (line >> 1 & 1) ^ (line >> 3 & 3) ^ (line >> 5 & 1);
     return int(line * slab_bytes + 4 * (word ^ pair << 3));
+  }
+
+  // place(line + more_lines, word + more_words), where neither sum has a carry. For constants, it
+  // is one of four addresses and an immediate offset.
+  static constexpr int beyond(int own, int more_lines, int more_words) {
+    return (own ^ (place(more_lines, more_words) % slab_bytes)) + more_lines * slab_bytes;
   }
 
   template <class Visit> MGPU_EARLY_INLINE __device__ void for_each_unit(Visit visit) const {
@@ -101,7 +109,8 @@ private:
       }
 #pragma unroll
       for (int e = 0; e < 4 / Bytes; ++e)
-        Words<Bytes>::store(memory_ + place(line + w * (4 / Bytes) + e, word), x + e * Bytes);
+        Words<Bytes>::store(memory_ + beyond(place(line, word), w * (4 / Bytes) + e, 0),
+                            x + e * Bytes);
     }
   }
 
@@ -133,9 +142,11 @@ public:
     int line, word; // the word counts those of the dense factor
 
     template <int Width, class Pieces>
-    MGPU_EARLY_INLINE __device__ void gather(Pieces pieces) const {
+    MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces pieces) const {
       pieces([&](int i, int w, uint32_t *to) MGPU_EARLY_INLINE {
-        Words<Width>::load(memory + CompressedTile::value_at(line + i, 2 * word + 4 * w), to);
+        Words<Width>::load(memory + CompressedTile::value_at(line + first.line + i,
+                                                             2 * word + 4 * (first.word + w)),
+                           to);
       });
     }
     __device__ uint32_t indices(int i, int byte, int count) const {
@@ -154,7 +165,9 @@ public:
     return {memory_ + line / 64 * CompressedTile::most_bytes, tile_, line % 64, word};
   }
 
-  MGPU_EARLY_INLINE __device__ void fetch(Int /*depth_left*/) {
+  MGPU_EARLY_INLINE __device__ void fetch(Int depth_left) {
+    if (depth_left <= 0)
+      return;
     for_each_chunk([&](int pass, int byte) { Words<4>::load(next_ + byte, staged_[pass]); });
     next_ += tile_.bytes();
   }

@@ -20,11 +20,12 @@ public:
   struct Fragments {
     uint32_t a[down][a_words], b[across][b_words];
 
-    // A source's gather<Width>(pieces) passes a function (line, word, destination) to `pieces`.
+    // A source's gather<Width>(first, pieces) calls pieces(read), and read(line, word, to) takes
+    // constants that count from the place `first`.
     template <class A, class B>
     MGPU_EARLY_INLINE __device__ Fragments(int lane, const A &of_a, const B &of_b) {
-      gather<Atom::a_shape, Atom::rows>(lane, of_a, a, [&](int i) { return Atom::a_at(lane, i); });
-      gather<Atom::b_shape, Atom::cols>(lane, of_b, b, [&](int i) { return Atom::b_at(lane, i); });
+      gather<Atom::a_shape, Atom::rows>(lane, of_a, a, Atom::a_at);
+      gather<Atom::b_shape, Atom::cols>(lane, of_b, b, Atom::b_at);
     }
 
     template <class A, class B>
@@ -104,12 +105,12 @@ private:
   template <PieceShape Shape, int Lines, class Source, int Atoms, int Count, class Place>
   MGPU_EARLY_INLINE __device__ static void gather(int lane, const Source &source,
                                                   uint32_t (&words)[Atoms][Count], Place place_of) {
-    source.template gather<Shape.width>([&](auto read) MGPU_EARLY_INLINE {
+    source.template gather<Shape.width>(place_of(lane, 0), [&](auto read) MGPU_EARLY_INLINE {
 #pragma unroll
       for (int atom = 0; atom < Atoms; ++atom)
 #pragma unroll
         for (int piece = 0; piece < Shape.pieces; ++piece) {
-          const PiecePlace at = place_of(piece);
+          const PiecePlace at = place_of(0, piece);
           read(atom * Lines + at.line, at.word, words[atom] + piece * Shape.width);
         }
     });

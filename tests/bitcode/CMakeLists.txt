@@ -9,7 +9,7 @@ add_custom_command(OUTPUT installed.stamp
 
 add_executable(link_tests toolchain.cpp amd_test.cpp contexts_test.cpp cpp_test.cpp
                device_code_test.cpp driver_test.cpp fortran_test.cpp host_blas_test.cpp
-               kernel_languages_test.cpp
+               kernel_languages_test.cpp matmul_test.cpp
                late_binding_test.cpp libm_test.cpp link_warnings_test.cpp swapping_test.cpp
                team_code_test.cpp user_programs_test.cpp wrapper_test.cpp installed.stamp)
 mgpu_compile_in_one_piece(link_tests)

@@ -25,6 +25,10 @@ TEST_F(Cpp, AWrongTypeGivesOneShortError) {
       {"getrf(team, matrix<const double>(), pivots)", "an output is a view of const"},
       {"gemm(team, 1, a, matrix<double, 2, 2, row_major>(p), 0, a)", "different layouts"},
       {"gemm(team, 1, a, matrix<double, 3, 2>(p), 0, a)", "sizes of the views do not fit"},
+      {"matmul(team, 1, matrix<float>(), matrix<float>(), 0, matrix<float>())",
+       "for floats, call gemm"},
+      {"matmul(team, 1, matrix<f16>(), matrix<bf16>(), 0, matrix<float>())",
+       "the factors have the same type"},
       {"getrf(stream(p), a, pivots)", "needs a pointer for the info"}};
   for (const auto &[call, message] : cases) {
     succeed("echo '#include <mgpu.hpp>\nusing namespace mgpu;\n"

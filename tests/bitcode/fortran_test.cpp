@@ -36,6 +36,8 @@ protected:
 
 TEST_P(Flang, PlainCallsWork) { build_and_run("programs/legacy.f90"); }
 
+TEST_P(Flang, LowPrecisionWorks) { build_and_run(module_source + "programs/matmul/narrow.f90"); }
+
 TEST_P(Flang, TheModuleWorks) { build_and_run(module_source + "programs/with_module.f90"); }
 
 TEST_P(Flang, HostCallsGetTheDeviceAddressOfEachKindOfArray) {

@@ -7,6 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[2] / "frontends/generator"))
+from matmul.signatures import ROUTINES  # noqa: E402
+
 INCLUDE = Path(sys.argv.pop(1))
 SAME = {
     "mgpu_int": "long", "mgpu_int64": "long", "int64_t": "long",
@@ -41,7 +44,15 @@ class Module(unittest.TestCase):
         standard = prototypes((INCLUDE / "mgpu_standard.h").read_text())
         routines = [name.removeprefix("mgpu_stream_") for name in own if "_stream_" in name]
         self.assertLessEqual({"dgetrf", "zheev_batch_strided", "sgemm_batch"}, set(routines))
-        for name, types in [*own.items(), *((each, standard[each]) for each in routines)]:
+        # In low precision, only matmul and the 2:4 routines are in the module.
+        narrow = {routine.name: routine for routine in ROUTINES}
+        expected = {each: standard[each] for each in routines if each not in narrow}
+        for name, types in own.items():
+            routine = narrow.get(name.split("_", 2)[2])
+            if not routine or not routine.is_standard:
+                expected[name] = types
+        self.assertIn("mgpu_stream_sparse24_compress", expected)
+        for name, types in expected.items():
             self.assertEqual(fortran.get(name), types, name)
 
 

@@ -4,9 +4,16 @@ set(sanitize -fsanitize=address,undefined -fno-sanitize=pointer-overflow,vptr,fu
     -fno-sanitize-recover=all -shared-libasan)
 cmake_path(GET address_sanitizer PARENT_PATH sanitizer_folder)
 
+add_library(sanitized INTERFACE)
+target_compile_options(sanitized INTERFACE ${sanitize} -O1 -gline-tables-only
+                       "SHELL:-mllvm -asan-stack=0" "SHELL:-mllvm -pragma-unroll-threshold=0")
+target_link_options(sanitized INTERFACE ${sanitize} LINKER:-rpath,${sanitizer_folder})
+
+add_library(simulator_machine STATIC machine.cpp)
+target_link_libraries(simulator_machine PUBLIC test_headers Boost::context)
 file(GLOB delegation ${PROJECT_SOURCE_DIR}/frontends/host/vendor/*.cpp)
-add_library(lane_simulator OBJECT machine.cpp ${delegation})
-target_link_libraries(lane_simulator PUBLIC test_headers Boost::context)
+add_library(lane_simulator OBJECT ${delegation})
+target_link_libraries(lane_simulator PUBLIC simulator_machine)
 
 function(add_simulator name gpu precisions)
   add_library(${name}_sites SHARED sites.cpp)
@@ -16,10 +23,8 @@ function(add_simulator name gpu precisions)
                              "LU=$<IN_LIST:${gpu},gfx1030;gfx942;sm_90>"
                              "SPARSE=$<IN_LIST:${gpu},gfx1030;gfx942>"
                              MGPU_TARGET_HEADER=<tests/simulator/target.hpp>)
-  target_compile_options(${name}_sites PRIVATE ${sanitize} -O1 -gline-tables-only
-                         "SHELL:-mllvm -asan-stack=0" "SHELL:-mllvm -pragma-unroll-threshold=0")
-  target_link_options(${name}_sites PUBLIC ${sanitize} LINKER:-rpath,${sanitizer_folder})
-  target_link_libraries(${name}_sites PRIVATE lane_simulator)
+  target_link_options(${name}_sites INTERFACE ${sanitize} LINKER:-rpath,${sanitizer_folder})
+  target_link_libraries(${name}_sites PRIVATE lane_simulator sanitized)
   set(repeats gpu_forward gpu_shuffled reference_backward vendor) # one simulated GPU is enough
   list(TRANSFORM repeats PREPEND *PastOneBlockTest*/)
   mgpu_add_suite(${name} ${repeats} ${ARGN})

@@ -5,6 +5,7 @@
 // A lane holds a_shape.pieces pieces of A, each a_shape.width neighbouring words from a_at(lane,
 // piece), and likewise of B. A product does not depend on the order of its terms, so the pieces are
 // wide whatever order the instruction documents, as long as A and B agree.
+// A piece's place is the sum, with no carry, of the lane's first and of that piece in lane 0.
 //
 // A lane's sums are runs of 4 neighbouring rows, runs_down x runs_across of them. The first is at
 // c_at(lane), the next one down 4 rows on, and the next one across cols / runs_across columns on.

@@ -25,7 +25,9 @@ FORMATS = {
     "int8": Format(209, 3, "i1", 0),
     "int32": Format(211, 10, "i4", 0),
 }
-E4M3 = [(code % 8 + (8 if code > 7 else 0)) * 2.0 ** (max(code // 8, 1) - 10) for code in range(127)]
+E4M3 = [
+    (code % 8 + (8 if code > 7 else 0)) * 2.0 ** (max(code // 8, 1) - 10) for code in range(127)
+]
 
 
 def encoded(name: str, x: Array) -> Array:
@@ -59,14 +61,16 @@ class Operands:
             return encoded(case.format, cupy.random.standard_normal(shape, "f4"))
 
         c = cupy.empty((case.count, case.n, case.m), FORMATS[case.output].dtype)
-        return Operands(normal(case.m, case.k, case.options[0]),
-                        normal(case.k, case.n, case.options[1]), c)
+        return Operands(
+            normal(case.m, case.k, case.options[0]), normal(case.k, case.n, case.options[1]), c
+        )
 
     def copy(self) -> "Operands":
         return Operands(self.a.copy(), self.b.copy(), self.c.copy())
 
     def check(self, case: Case, who: str) -> None:
         """Beside a product in double, on a sample that has the first and last of each dimension."""
+
         def sample(size: int) -> Array:
             return cupy.linspace(0, size - 1, min(size, 200)).astype("i8")
 
@@ -83,5 +87,7 @@ class Operands:
             error = (error + 2**-8 * abs(exact)) * 2.1 * (abs(exact) + error)
             exact = exact.clip(0) ** 2
         got = decoded(case.output, self.c[cupy.ix_(*map(sample, self.c.shape))])
-        if not (abs(got - exact) <= error + 1.01 * FORMATS[case.output].rounding * abs(exact)).all():
+        if not (
+            abs(got - exact) <= error + 1.01 * FORMATS[case.output].rounding * abs(exact)
+        ).all():
             raise WrongResult(f"{who} is off by {float(abs(got - exact).max()):.3g}")

@@ -38,22 +38,33 @@ def definition(function: Function, on_host: bool) -> str:
     routine, form = function.routine, function.form
     is_fortran = form is Form.FORTRAN
     reported = routine.name.upper() if is_fortran else function.name
-    spelling = (f'{{"{reported}", {len(reported)}, {int(is_fortran)}, '
-                f"{str(function.returns_status).lower()}, Form::{'fortran' if is_fortran else 'c'}}}")
+    has_status, kind = str(function.returns_status).lower(), "fortran" if is_fortran else "c"
+    spelling = f'{{"{reported}", {len(reported)}, {int(is_fortran)}, {has_status}, Form::{kind}}}'
     caller, outcome = f"KernelCaller<> caller({spelling})", "caller.call(call)"
     if form is Form.STREAM:
         caller = f"MatmulCaller caller({spelling}, stream)"
-        outcome = f"caller.submit<of_{routine.name}>(call, {'info' if routine.has_info else 'nullptr'})"
+        info = "info" if routine.has_info else "nullptr"
+        outcome = f"caller.submit<of_{routine.name}>(call, {info})"
     elif form is Form.GRID:
-        caller, outcome = f"const Spelling caller{spelling}", "call_by_grid(caller, call, {epilogue, context})"
+        caller, outcome = (
+            f"const Spelling caller{spelling}",
+            "call_by_grid(caller, call, {epilogue, context})",
+        )
     elif form in (Form.WAVE, Form.TEAM):
         outcome = f"caller.call_together<{form.value.capitalize()}>(call)"
     elif on_host:
-        caller, outcome = f"MatmulCaller caller({spelling})", f"caller.call<of_{routine.name}>(call)"
-    members = "".join(f"  call.{name} = {value};\n" for name, value in member_values(function).items())
-    return (f"MGPU_ENTRY {function.prototype(defining=True)} {{\n  {caller};\n"
-            f"  {routine.call} call;\n{members}"
-            f"  {'return ' if function.returns_status else ''}{outcome};\n}}\n")
+        caller, outcome = (
+            f"MatmulCaller caller({spelling})",
+            f"caller.call<of_{routine.name}>(call)",
+        )
+    members = "".join(
+        f"  call.{name} = {value};\n" for name, value in member_values(function).items()
+    )
+    return (
+        f"MGPU_ENTRY {function.prototype(defining=True)} {{\n  {caller};\n"
+        f"  {routine.call} call;\n{members}"
+        f"  {'return ' if function.returns_status else ''}{outcome};\n}}\n"
+    )
 
 
 def forwarded_call(function: Function) -> str:
@@ -74,11 +85,14 @@ def forwarded_call(function: Function) -> str:
 
 def binding(routine: Routine) -> str:
     foreign = {each.form: each for each in reversed(routine.functions) if routine.is_standard}
-    names = ", ".join(f'"{foreign[form].name}"' if form in foreign else "nullptr"
-                      for form in (Form.FORTRAN, Form.C))
+    names = ", ".join(
+        f'"{foreign[form].name}"' if form in foreign else "nullptr"
+        for form in (Form.FORTRAN, Form.C)
+    )
     calls = "".join(
         f"    if (form == Form::{form.value})\n      {forwarded_call(foreign[form])}\n"
-        for form in (Form.FORTRAN, Form.C) if form in foreign
+        for form in (Form.FORTRAN, Form.C)
+        if form in foreign
     )
     forward = f"""
   static Int forward(Form form, void *function, const MatmulCall &call) {{
@@ -105,13 +119,18 @@ def files() -> Iterator[tuple[str, str]]:
     grid = [each for each in functions if each.form is Form.GRID]
     others = [each for each in functions if each not in grid]
     shared = ["frontends/in_kernel/kernel_caller.hpp", "frontends/matmul/helpers.hpp"]
-    yield "matmul_names.cpp", source(
-        [*shared, "frontends/matmul/host.hpp"],
-        "\n".join([*map(binding, ROUTINES), *(definition(each, True) for each in others)]),
+    yield (
+        "matmul_names.cpp",
+        source(
+            [*shared, "frontends/matmul/host.hpp"],
+            "\n".join([*map(binding, ROUTINES), *(definition(each, True) for each in others)]),
+        ),
     )
-    yield "matmul_device_names.cpp", source(
-        shared, "\n".join(definition(each, False) for each in others if each.in_kernels)
+    yield (
+        "matmul_device_names.cpp",
+        source(shared, "\n".join(definition(each, False) for each in others if each.in_kernels)),
     )
-    yield "matmul_grid_group.cpp", source(
-        ["frontends/matmul/grid.hpp"], "\n".join(definition(each, False) for each in grid)
+    yield (
+        "matmul_grid_group.cpp",
+        source(["frontends/matmul/grid.hpp"], "\n".join(definition(each, False) for each in grid)),
     )

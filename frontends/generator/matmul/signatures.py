@@ -1,4 +1,4 @@
-"""The low-precision routines and their public functions. They have no four precisions, so no row."""
+"""The low-precision routines and their public functions. They have no rows in the table."""
 
 from dataclasses import dataclass, field
 from enum import Enum

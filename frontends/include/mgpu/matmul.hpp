@@ -13,8 +13,8 @@ template <int Type, class Bits> struct narrow {
   Bits bits;
 
   narrow() = default;
-  MGPU_ANYWHERE explicit narrow(float value) { mgpu_store(&bits, Type, 0, value); }
-  MGPU_ANYWHERE operator float() const { return mgpu_load(&bits, Type, 0); }
+  MGPU_ANYWHERE explicit narrow(float value) { detail::matmul_names::store(&bits, Type, 0, value); }
+  MGPU_ANYWHERE operator float() const { return detail::matmul_names::load(&bits, Type, 0); }
 };
 using tf32 = narrow<MGPU_TF32, float>;
 using f16 = narrow<MGPU_HALF, uint16_t>;
@@ -40,7 +40,7 @@ template <class T> struct sparse24 {
   void *data;
   mgpu_int rows, cols;
 
-  size_t bytes() const { return mgpu_sparse24_bytes(rows, cols, matmul_type<T>); }
+  size_t bytes() const { return detail::matmul_names::sparse24_bytes(rows, cols, matmul_type<T>); }
 };
 
 namespace detail {
@@ -107,27 +107,28 @@ MGPU_ANYWHERE mgpu_int matmul(Scope scope, float alpha, A a, B b, float beta, C 
                               const mgpu_fusion &fusion = {}) {
   using namespace detail;
   if constexpr (std::is_same_v<Scope, wave_scope>)
-    return call_matmul<mgpu_wave_matmul>(scope, alpha, a, b, beta, c, &fusion);
+    return call_matmul<matmul_names::wave_matmul>(scope, alpha, a, b, beta, c, &fusion);
   else if constexpr (std::is_same_v<Scope, team_scope>)
-    return call_matmul<mgpu_team_matmul>(scope, alpha, a, b, beta, c, &fusion);
+    return call_matmul<matmul_names::team_matmul>(scope, alpha, a, b, beta, c, &fusion);
   else if constexpr (std::is_same_v<Scope, grid_scope>)
-    return call_matmul<mgpu_grid_matmul>(scope, alpha, a, b, beta, c, &fusion, nullptr, nullptr);
+    return call_matmul<matmul_names::grid_matmul>(scope, alpha, a, b, beta, c, &fusion, nullptr,
+                                                  nullptr);
   else if constexpr (std::is_same_v<Scope, automatic_scope>)
-    return call_matmul<mgpu_matmul>(scope, alpha, a, b, beta, c, &fusion);
+    return call_matmul<matmul_names::matmul>(scope, alpha, a, b, beta, c, &fusion);
   else if constexpr (is_batch<Scope>)
-    return call_matmul<host_name<typename Scope::scope_type, mgpu_matmul_batch_strided,
-                                 mgpu_stream_matmul_batch_strided>()>(scope, alpha, a, b, beta, c,
-                                                                      &fusion);
+    return call_matmul<host_name<typename Scope::scope_type, matmul_names::matmul_batch_strided,
+                                 matmul_names::stream_matmul_batch_strided>()>(scope, alpha, a, b,
+                                                                               beta, c, &fusion);
   else
-    return call_matmul<mgpu_stream_matmul>(scope, alpha, a, b, beta, c, &fusion);
+    return call_matmul<matmul_names::stream_matmul>(scope, alpha, a, b, beta, c, &fusion);
 }
 
 // epilogue(value, row, col) returns the float that takes the value's place.
 template <class A, class B, class C, class Epilogue>
 MGPU_ANYWHERE void matmul(grid_scope scope, float alpha, A a, B b, float beta, C c,
                           const mgpu_fusion &fusion, Epilogue epilogue) {
-  detail::call_matmul<mgpu_grid_matmul>(scope, alpha, a, b, beta, c, &fusion,
-                                        &detail::finish_element<float, Epilogue>, &epilogue);
+  detail::call_matmul<detail::matmul_names::grid_matmul>(
+      scope, alpha, a, b, beta, c, &fusion, &detail::finish_element<float, Epilogue>, &epilogue);
 }
 
 template <class Scope, class T, class B, class C>
@@ -135,18 +136,21 @@ mgpu_int matmul(Scope scope, float alpha, sparse24<T> a, B b, float beta, C c,
                 const mgpu_fusion &fusion = {}) {
   using namespace detail;
   check_matmul<matmul_type<T>, C, B>();
-  return call<host_name<Scope, mgpu_sparse24_matmul, mgpu_stream_sparse24_matmul>()>(
+  return call<
+      host_name<Scope, matmul_names::sparse24_matmul, matmul_names::stream_sparse24_matmul>()>(
       scope, of<C>::layout, trans(b), same("matmul", rows(c), extent<dynamic>{a.rows}),
       same("matmul", cols(c), cols(b)), same("matmul", rows(b), extent<dynamic>{a.cols}), alpha,
       a.data, matmul_type<T>, b.data, type_of<B>, b.ld, beta, c.data, type_of<C>, c.ld, &fusion);
 }
 
 template <class Scope, class A> mgpu_int sparse24_prune(Scope scope, A a) {
-  return detail::call_sparse24<mgpu_sparse24_prune, mgpu_stream_sparse24_prune>(scope, a);
+  return detail::call_sparse24<detail::matmul_names::sparse24_prune,
+                               detail::matmul_names::stream_sparse24_prune>(scope, a);
 }
 
 template <class Scope, class A> mgpu_int sparse24_check(Scope scope, A a) {
-  return detail::call_sparse24<mgpu_sparse24_check, mgpu_stream_sparse24_check>(scope, a);
+  return detail::call_sparse24<detail::matmul_names::sparse24_check,
+                               detail::matmul_names::stream_sparse24_check>(scope, a);
 }
 
 template <class Scope, class A>
@@ -154,8 +158,8 @@ mgpu_int sparse24_compress(Scope scope, A a, sparse24<detail::element<A>> compre
   using namespace detail;
   require("sparse24_compress",
           rows(a).value == compressed.rows && cols(a).value == compressed.cols);
-  return call_sparse24<mgpu_sparse24_compress, mgpu_stream_sparse24_compress>(scope, a,
-                                                                              compressed.data);
+  return call_sparse24<matmul_names::sparse24_compress, matmul_names::stream_sparse24_compress>(
+      scope, a, compressed.data);
 }
 
 } // namespace v1

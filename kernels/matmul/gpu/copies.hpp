@@ -118,13 +118,14 @@ struct TransposeKernel {
     block.wait();
     const int chunk = block.rank() % 8;
     char *const to = const_cast<char *>(copy.to.of(problem).data) + slab * slab_bytes + 16 * chunk;
-    staged.source(0, 0).gather<4>([&](auto read) {
+    const int own = block.rank() / 8;
+    staged.source(0, 0).gather<4>({own, 4 * chunk}, [&](auto read) {
 #pragma unroll
-      for (int i = block.rank() / 8; i < span; i += threads / 8) {
+      for (int i = 0; i < span; i += threads / 8) {
         uint32_t words[4];
-        read(i, 4 * chunk, words);
-        if (line + i < Unsigned(copy.lines) && 8 * slab + chunk < copy.chunks())
-          Words<4>::store(to + Offset(line + i) * copy.to.ld, words);
+        read(i, 0, words);
+        if (line + own + i < Unsigned(copy.lines) && 8 * slab + chunk < copy.chunks())
+          Words<4>::store(to + Offset(line + own + i) * copy.to.ld, words);
       }
     });
   }
