@@ -68,9 +68,9 @@ public:
   }
 
   // One choice for all pieces leaves their loads in flight together.
-  template <int Width, class Pieces>
+  template <PieceShape Shape, class Pieces>
   MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces given) const {
-    static_assert(Width == 4);
+    static_assert(Shape.width == 4 && !Shape.is_shared_out);
     const auto pieces = [&](auto read) MGPU_EARLY_INLINE {
       given([&](int line, int word, uint32_t *to)
                 MGPU_EARLY_INLINE { read(first.line + line, first.word + word, to); });

@@ -62,6 +62,8 @@ struct OffsetTerms {
   const uint32_t *row_sums = nullptr, *col_sums = nullptr; // of A and B, for each problem in turn
   int16_t a = 0, b = 0;
   uint32_t constant = 0;
+
+  constexpr bool is_empty() const { return a == 0 && b == 0; }
 };
 
 // The values are those of mgpu/matmul_types.h.
@@ -88,6 +90,17 @@ struct Output {
   }
   constexpr bool is_exact() const {
     return has_integer_sums && format == Format::int32 && !is_fused();
+  }
+
+  // It needs nothing beyond the sums, their scales, the bias and the activation.
+  constexpr bool is_from_sums_alone() const {
+    const bool is_of_floats = is_16_bit(format) || format == Format::float32;
+    return beta == 0 && !c_scale.data && !offset.data && terms.is_empty() &&
+           (is_of_floats || (is_exact() && alpha == 1));
+  }
+  // It is alpha times float sums, or integer sums as they are.
+  constexpr bool is_plain() const {
+    return is_from_sums_alone() && !is_fused() && has_integer_sums == is_exact();
   }
 
   constexpr Output transposed() const {

@@ -26,7 +26,7 @@ MGPU_EARLY_INLINE inline void multiply_by_grid(const Team &team, const Matmul &o
                                                CustomStep custom) {
   using namespace matmul_impl;
   if constexpr (target::register_order > 0) {
-    using Atom = DenseAtom<Cores>;
+    using Atom = DenseAtom<Cores, true>;
     using Product = BlockProduct<Atom, 128, 64, 128>;
     if (team.size() == 128 && !team.reference && suits_atom<Atom>(op) &&
         op.a.is_in_chunks(op.c.rows, op.depth) && op.b.is_in_chunks(op.c.cols, op.depth)) {

@@ -21,11 +21,15 @@ public:
     const char *memory;
     int line, word;
 
-    template <int Width, class Pieces>
+    template <PieceShape Shape, class Pieces>
     MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces pieces) const {
       const int own = place(line + first.line, first.word);
-      pieces([&](int i, int w, uint32_t *to)
-                 MGPU_EARLY_INLINE { Words<Width>::load(memory + beyond(own, i, word + w), to); });
+      pieces([&](int i, int w, uint32_t *to) MGPU_EARLY_INLINE {
+        if constexpr (Shape.is_shared_out)
+          load_matrices(memory + beyond(own, i, word + w), to);
+        else
+          Words<Shape.width>::load(memory + beyond(own, i, word + w), to);
+      });
     }
   };
 
@@ -73,12 +77,12 @@ private:
 
   // An XOR on the chunks keeps both the atoms' reads and the transposed stores from bank conflicts.
   static constexpr int place(unsigned line, unsigned word) {
-    const unsigned pair = (line << 1 & 2) ^ (line >> 1 & 1) ^ (line >> 3 & 3) ^ (line >> 5 & 1);
-    return int(line * slab_bytes + 4 * (word ^ pair << 3));
+    const unsigned chunks = (line & 7) ^ (line >> 2 & 6) ^ (line >> 4 & 2);
+    return int(line * slab_bytes + 4 * (word ^ chunks << 2));
   }
 
   // place(line + more_lines, word + more_words), where neither sum has a carry. For constants, it
-  // is one of four addresses and an immediate offset.
+  // is one of a few addresses and an immediate offset.
   static constexpr int beyond(int own, int more_lines, int more_words) {
     return (own ^ (place(more_lines, more_words) % slab_bytes)) + more_lines * slab_bytes;
   }
@@ -141,12 +145,12 @@ public:
     CompressedTile tile;
     int line, word; // the word counts those of the dense factor
 
-    template <int Width, class Pieces>
+    template <PieceShape Shape, class Pieces>
     MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces pieces) const {
       pieces([&](int i, int w, uint32_t *to) MGPU_EARLY_INLINE {
-        Words<Width>::load(memory + CompressedTile::value_at(line + first.line + i,
-                                                             2 * word + 4 * (first.word + w)),
-                           to);
+        Words<Shape.width>::load(memory + CompressedTile::value_at(line + first.line + i,
+                                                                   2 * word + 4 * (first.word + w)),
+                                 to);
       });
     }
     __device__ uint32_t indices(int i, int byte, int count) const {

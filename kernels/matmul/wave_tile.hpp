@@ -20,7 +20,7 @@ public:
   struct Fragments {
     uint32_t a[down][a_words], b[across][b_words];
 
-    // A source's gather<Width>(first, pieces) calls pieces(read), and read(line, word, to) takes
+    // A source's gather<Shape>(first, pieces) calls pieces(read), and read(line, word, to) takes
     // constants that count from the place `first`.
     template <class A, class B>
     MGPU_EARLY_INLINE __device__ Fragments(int lane, const A &of_a, const B &of_b) {
@@ -77,14 +77,36 @@ public:
     }
   }
 
-  // The loop stays rolled, so that the epilogue's code is there once.
+  // The general epilogue is long, so its loop stays rolled. With a custom step, the user's link
+  // removes most of it.
   template <class... Custom>
   MGPU_EARLY_INLINE __device__ void finish(const Output &c, Offset problem, int lane, Unsigned row,
                                            Unsigned col, Custom... custom) const {
-    constexpr int runs_down = Atom::runs_down, runs_across = Atom::runs_across;
-    constexpr int patches = down * runs_down, cols = across * runs_across;
+    constexpr bool is_custom = sizeof...(custom) > 0;
+    if (!is_custom && c.is_plain())
+      return finish_plainly(c, problem, lane, row, col);
+    for_each_patch<is_custom && patches <= 4 ? patches : 1>(
+        c, problem, lane, row, col,
+        [&](const auto &patch, auto &own) MGPU_EARLY_INLINE { patch.finish(own, custom...); });
+  }
+
+  MGPU_EARLY_INLINE __device__ void finish_plainly(const Output &c, Offset problem, int lane,
+                                                   Unsigned row, Unsigned col) const {
+    for_each_patch<patches>(c, problem, lane, row, col,
+                            [](const auto &patch, auto &own)
+                                MGPU_EARLY_INLINE { patch.finish_plainly(own); });
+  }
+
+private:
+  static constexpr int patches = down * Atom::runs_down;
+
+  template <int Unrolled, class Visit>
+  MGPU_EARLY_INLINE __device__ void for_each_patch(const Output &c, Offset problem, int lane,
+                                                   Unsigned row, Unsigned col, Visit visit) const {
+    constexpr int runs_down = Atom::runs_down, runs_across = Atom::runs_across,
+                  cols = across * runs_across;
     const Position corner = Atom::c_at(lane);
-#pragma nounroll
+#pragma unroll Unrolled
     for (int patch = 0; patch < patches; ++patch) {
       uint32_t own[cols][4] = {};
 #pragma unroll
@@ -96,16 +118,14 @@ public:
           own[j][e % 4] = p == 0 || p == patch ? sum : own[j][e % 4];
         }
       const int first = patch / runs_down * Atom::rows + patch % runs_down * 4 + corner.row;
-      Patch<cols>(c, problem, row + first, col + corner.col, Atom::cols / runs_across)
-          .finish(own, custom...);
+      visit(Patch<cols>(c, problem, row + first, col + corner.col, Atom::cols / runs_across), own);
     }
   }
 
-private:
   template <PieceShape Shape, int Lines, class Source, int Atoms, int Count, class Place>
   MGPU_EARLY_INLINE __device__ static void gather(int lane, const Source &source,
                                                   uint32_t (&words)[Atoms][Count], Place place_of) {
-    source.template gather<Shape.width>(place_of(lane, 0), [&](auto read) MGPU_EARLY_INLINE {
+    source.template gather<Shape>(place_of(lane, 0), [&](auto read) MGPU_EARLY_INLINE {
 #pragma unroll
       for (int atom = 0; atom < Atoms; ++atom)
 #pragma unroll

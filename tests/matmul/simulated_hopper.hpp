@@ -26,7 +26,8 @@ struct Hopper {
   };
   struct Block {
     char *memory = nullptr;
-    int arrivals = 0;
+    int arrivals = 0, arrivals_of_groups[2] = {};
+    std::map<int, std::vector<std::function<void()>>> stores; // of each thread
     std::map<uint32_t, Barrier> barriers;
     std::map<int, std::deque<std::vector<std::function<void()>>>> batches; // of each thread
   };
@@ -60,6 +61,20 @@ inline void start_bulk_copy(Hopper::Block &block, uint32_t to, const std::vector
     barrier.bytes -= int(bytes.size());
     barrier.settle();
   });
+}
+
+// Calls visit(place in the box, byte) for the part of a box that lies in the tensor. A simulated
+// map holds the layout itself.
+inline void for_each_byte(const void *tensor_map, int element, int line, int matrix, auto visit) {
+  const auto &x = *static_cast<const TensorLayout *>(tensor_map);
+  if ((uintptr_t(x.data) | x.strides[0] | x.strides[1]) % 16 != 0 || size_t(matrix) >= x.sizes[2])
+    std::abort();
+  char *const corner =
+      static_cast<char *>(const_cast<void *>(x.data)) + matrix * x.strides[1] + line * x.strides[0];
+  const int64_t length = std::min<int64_t>(128, (int64_t(x.sizes[0]) - element) * x.element_bytes);
+  for (int i = 0; i < x.box_lines && uint64_t(line) + i < x.sizes[1]; ++i)
+    for (int at = 0; at < length; ++at)
+      visit(128 * i + at, corner[i * x.strides[0] + ptrdiff_t(element) * x.element_bytes + at]);
 }
 
 // "Shared Memory Matrix Layout": K-major with the swizzle of 128 bytes or with none, or MN-major.
@@ -128,8 +143,19 @@ inline uint32_t shared_address(const void *pointer) {
 
 inline void cluster_barrier() {
   int &arrivals = simulator::launched.in_cluster(0).arrivals;
-  for (++arrivals; arrivals < simulator::launched.cluster * simulator::launch().threads;)
+  ++arrivals;
+  while (arrivals < simulator::launched.cluster * simulator::launch().threads)
     simulator::pause();
+}
+
+inline void await_earlier_kernels() {}
+
+inline void group_barrier(int group) {
+  int &arrivals = simulator::launched.own().arrivals_of_groups[group];
+  const int all = (arrivals++ / 128 + 1) * 128;
+  while (arrivals < all) // NOLINT(bugprone-infinite-loop): the others run meanwhile
+    simulator::pause();
+  target::wave_barrier(32); // which the simulator counts as progress
 }
 
 template <int Count> void claim_registers() {}
@@ -156,21 +182,11 @@ inline void await_phase(uint32_t barrier, uint32_t parity) {
   }
 }
 
-// A simulated map holds the layout itself.
 inline void copy_box(uint32_t to, const void *tensor_map, int element, int line, int matrix,
                      uint32_t barrier, bool to_both) {
-  const auto &x = *static_cast<const TensorLayout *>(tensor_map);
-  if (to % 1024 != 0 || (uintptr_t(x.data) | x.strides[0] | x.strides[1]) % 16 != 0)
-    std::abort();
-  std::vector<char> box(size_t(128) * x.box_lines);
-  const int64_t length = std::min<int64_t>(128, (int64_t(x.sizes[0]) - element) * x.element_bytes);
-  for (size_t i = 0; length > 0 && i < size_t(x.box_lines) && line + i < x.sizes[1] &&
-                     size_t(matrix) < x.sizes[2];
-       ++i)
-    std::memcpy(&box[128 * i],
-                static_cast<const char *>(x.data) + matrix * x.strides[1] +
-                    (line + i) * x.strides[0] + ptrdiff_t(element) * x.element_bytes,
-                length);
+  std::vector<char> box(size_t(128) * static_cast<const TensorLayout *>(tensor_map)->box_lines);
+  simulator::for_each_byte(tensor_map, element, line, matrix,
+                           [&](int at, char byte) { box[at] = byte; });
   for (int rank = 0; rank < (to_both ? 2 : 1); ++rank)
     start_bulk_copy(to_both ? simulator::launched.in_cluster(rank) : simulator::launched.own(), to,
                     box, barrier, true);
@@ -178,6 +194,22 @@ inline void copy_box(uint32_t to, const void *tensor_map, int element, int line,
 inline void copy_bytes(uint32_t to, const void *from, int bytes, uint32_t barrier) {
   const auto *first = static_cast<const char *>(from);
   start_bulk_copy(simulator::launched.own(), to, {first, first + bytes}, barrier, false);
+}
+
+inline void prefetch_map(const void * /*tensor_map*/) {}
+
+inline void publish_to_copies() {}
+inline void store_box(uint32_t from, const void *tensor_map, int element, int line, int matrix) {
+  simulator::launched.own().stores[simulator::thread_index()].emplace_back([=] {
+    simulator::for_each_byte(tensor_map, element, line, matrix, [&](int at, char &byte) {
+      byte = *shared(simulator::launched.own(), from + at, true);
+    });
+  });
+}
+inline void await_stores() {
+  for (const auto &store :
+       std::exchange(simulator::launched.own().stores[simulator::thread_index()], {}))
+    store();
 }
 
 template <Wgmma W> void wgmma(uint32_t *sums, uint64_t a, uint64_t b, bool adds, uint32_t indices) {

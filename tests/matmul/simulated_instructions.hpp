@@ -115,6 +115,14 @@ inline void wmma(bool is_rdna3, Format of_a, Format of_b, Given own, uint32_t *c
 
 } // namespace simulator
 
+inline void load_matrices(const void *own, uint32_t *words) {
+  simulator::with_all_lanes(
+      32, {static_cast<const uint32_t *>(own), nullptr}, [&](const simulator::Given *all) {
+        for (int matrix = 0; matrix < 4; ++matrix)
+          words[matrix] = all[8 * matrix + simulator::lane() / 4].a[simulator::lane() % 4];
+      });
+}
+
 template <Format A, Format B>
 void nvptx::narrow_mma(const uint32_t (&a)[4], const uint32_t (&b)[2], uint32_t (&c)[4]) {
   simulator::narrow_mma(A, B, false, {a, b}, c);

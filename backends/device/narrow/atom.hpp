@@ -24,6 +24,7 @@ namespace mgpu {
 struct PieceShape {
   int pieces, width;
   bool is_compressed = false;
+  bool is_shared_out = false; // by load_matrices, so that a lane gets other words than it names
 
   constexpr int words() const { return pieces * width + is_compressed; }
 };
@@ -31,6 +32,10 @@ struct PieceShape {
 struct PiecePlace {
   int line, word;
 };
+
+// NVIDIA's ldmatrix. Lane 8q + r names 16 bytes of shared memory, and word t of those becomes word
+// q of lane 4r + t.
+__device__ inline void load_matrices(const void *own, uint32_t *words);
 
 // Element `index` of a word.
 template <Format F> __device__ auto element_of(uint32_t word, int index) {

@@ -17,10 +17,10 @@ namespace mgpu {
 
 constexpr MatrixCores own_cores = MatrixCores::MGPU_CORES;
 
-template <MatrixCores Cores, int PlainLanes = 32>
+template <MatrixCores Cores, bool FromSlabs = false>
 using DenseAtom = __type_pack_element<is_cdna(Cores) + 2 * is_rdna(Cores) + 3 * is_nvidias(Cores),
-                                      PlainAtom<PlainLanes>, amdgpu::NarrowMfmaAtom<Cores>,
-                                      amdgpu::WmmaAtom<Cores>, nvptx::NarrowMmaAtom>;
+                                      PlainAtom<32>, amdgpu::NarrowMfmaAtom<Cores>,
+                                      amdgpu::WmmaAtom<Cores>, nvptx::NarrowMmaAtom<FromSlabs>>;
 
 template <MatrixCores Cores>
 using SparseAtom =

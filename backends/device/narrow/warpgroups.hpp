@@ -10,6 +10,13 @@ __device__ inline uint32_t shared_address(const void *pointer);
 // Of the blocks in a cluster. The barrier also publishes the mbarriers that they have initialised.
 __device__ inline void cluster_barrier();
 
+// A kernel starts while the one before it ends. It calls this before it touches global memory, and
+// the next one may then start in turn.
+__device__ inline void await_earlier_kernels();
+
+// Of the 128 threads of a warpgroup.
+__device__ inline void group_barrier(int group);
+
 // The whole warpgroup calls these, to change its number of registers for each thread.
 template <int Count> __device__ void claim_registers();
 template <int Count> __device__ void yield_registers();
@@ -26,6 +33,15 @@ __device__ inline void await_phase(uint32_t barrier, uint32_t parity);
 __device__ inline void copy_box(uint32_t to, const void *tensor_map, int element, int line,
                                 int matrix, uint32_t barrier, bool to_both);
 __device__ inline void copy_bytes(uint32_t to, const void *from, int bytes, uint32_t barrier);
+
+__device__ inline void prefetch_map(const void *tensor_map);
+
+// A thread publishes its writes to shared memory before a barrier, and another then stores the box.
+// That one awaits its stores before their source changes, or the block ends.
+__device__ inline void publish_to_copies();
+__device__ inline void store_box(uint32_t from, const void *tensor_map, int element, int line,
+                                 int matrix);
+__device__ inline void await_stores();
 
 // An operand of wgmma in shared memory. See "Matrix Descriptor Format" in the PTX ISA.
 constexpr uint64_t descriptor(uint32_t address, int leading_bytes, int stride_bytes,

@@ -36,31 +36,40 @@ protected:
   }
 };
 
-struct NarrowMmaAtom : MmaSums {
-  static constexpr PieceShape a_shape = {2, 4}, b_shape = {2, 4};
+// From shared memory, ldmatrix fills the instruction's registers in their order, which saves moves.
+template <bool FromShared> struct NarrowMmaAtom : MmaSums {
+  static constexpr PieceShape a_shape = {2, 4, false, FromShared}, b_shape = a_shape;
 
   static constexpr bool takes(Format a, Format b) { return multiplies(MatrixCores::ampere, a, b); }
   static constexpr PiecePlace a_at(int lane, int piece) {
+    if (FromShared)
+      return {row_of(lane % 8 * 4, piece), lane / 8 * 4};
     return {row_of(lane, piece), lane % 4 * 4};
   }
   static constexpr PiecePlace b_at(int lane, int piece) {
+    if (FromShared)
+      return {lane % 16, lane / 16 * 4 + 8 * piece};
     return {lane / 4 + 8 * piece, lane % 4 * 4};
   }
 
   template <Format A, Format B>
   MGPU_EARLY_INLINE __device__ static void multiply(const uint32_t *a, const uint32_t *b,
                                                     uint32_t *c) {
+    const auto col = [&](int which, int w) {
+      return b[FromShared ? 2 * w + which : 4 * which + w];
+    };
 #pragma unroll
     for (int w = 0; w < 4; w += is_fp8(A) ? 1 : 2)
       twice(c, [&](int piece, uint32_t(&sums)[4]) {
         const uint32_t *const row = a + 4 * piece + w;
         if constexpr (is_fp8(A))
-          narrow_mma<Format::half, Format::half>({halves<B, 0>(b[w]), halves<B, 0>(b[w + 4]),
-                                                  halves<B, 1>(b[w]), halves<B, 1>(b[w + 4])},
+          narrow_mma<Format::half, Format::half>({halves<B, 0>(col(0, w)), halves<B, 0>(col(1, w)),
+                                                  halves<B, 1>(col(0, w)), halves<B, 1>(col(1, w))},
                                                  {halves<A, 0>(row[0]), halves<A, 1>(row[0])},
                                                  sums);
         else
-          narrow_mma<B, A>({b[w], b[w + 4], b[w + 1], b[w + 5]}, {row[0], row[1]}, sums);
+          narrow_mma<B, A>({col(0, w), col(1, w), col(0, w + 1), col(1, w + 1)}, {row[0], row[1]},
+                           sums);
       });
   }
 

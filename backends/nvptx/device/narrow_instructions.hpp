@@ -51,3 +51,11 @@ __device__ inline uint32_t multiply_halves(uint32_t x, uint32_t y) {
 }
 
 } // namespace mgpu::nvptx
+
+__device__ inline void mgpu::load_matrices(const void *own, uint32_t *words) {
+  const auto address = uint32_t(uintptr_t((const __attribute__((address_space(3))) void *)own));
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(address)
+               : "memory");
+}

@@ -75,6 +75,17 @@ __device__ inline void cluster_barrier() {
                    : "memory");
 }
 
+__device__ inline void await_earlier_kernels() {
+  asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
+}
+
+__device__ inline void group_barrier(int group) {
+  if (group == 0)
+    asm volatile("bar.sync 1, 128;" ::: "memory");
+  else
+    asm volatile("bar.sync 2, 128;" ::: "memory");
+}
+
 template <int Count> __device__ void claim_registers() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
 }
@@ -123,6 +134,24 @@ __device__ inline void copy_bytes(uint32_t to, const void *from, int bytes, uint
                "[%0], [%1], %2, [%3];" ::"r"(to),
                "l"(from), "r"(bytes), "r"(barrier)
                : "memory");
+}
+
+__device__ inline void prefetch_map(const void *tensor_map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(tensor_map));
+}
+
+__device__ inline void publish_to_copies() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+__device__ inline void store_box(uint32_t from, const void *tensor_map, int element, int line,
+                                 int matrix) {
+  asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%1, {%2, %3, %4}], [%0];\n\t"
+               "cp.async.bulk.commit_group;" ::"r"(from),
+               "l"(tensor_map), "r"(element), "r"(line), "r"(matrix)
+               : "memory");
+}
+__device__ inline void await_stores() {
+  asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
 }
 
 template <Wgmma W>

@@ -41,14 +41,15 @@ struct PoolProperties {
   unsigned char unused[72] = {};
 };
 
-struct ClusterAttribute {
-  int id = 4;
-  alignas(8) unsigned blocks[16] = {1, 1, 1};
+constexpr int cluster_dimension = 4, programmatic_serialization = 6;
+struct LaunchAttribute {
+  int id;
+  alignas(8) unsigned values[16];
 };
 struct LaunchConfiguration {
   unsigned blocks[3], threads[3], shared_bytes;
   Handle stream;
-  const ClusterAttribute *attributes;
+  const LaunchAttribute *attributes;
   unsigned attribute_count;
 };
 constexpr int swizzle_128_bytes = 3, l2_lines_of_128_bytes = 2;

@@ -77,14 +77,16 @@ Handle Stream::find_kernel(Handle image, const char *name, BlockShape shape) {
 }
 
 void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) {
-  if (shape.cluster > 1) {
-    const ClusterAttribute cluster{.blocks = {unsigned(shape.cluster), 1, 1}};
+  if (shape.cluster > 0) {
+    // Hopper's kernels wait for the one before by themselves. Before 12.3, graphs cannot say so.
+    const LaunchAttribute attributes[] = {{programmatic_serialization, {!capture_}},
+                                          {cluster_dimension, {unsigned(shape.cluster), 1, 1}}};
     const LaunchConfiguration launch = {{unsigned(blocks), 1, 1},
                                         {unsigned(shape.threads), 1, 1},
                                         unsigned(shape.shared_bytes),
                                         stream_,
-                                        &cluster,
-                                        1};
+                                        attributes,
+                                        shape.cluster > 1 ? 2U : 1U};
     check(driver_.launch_clusters(&launch, kernel, arguments, nullptr), "launching a kernel");
     return;
   }

@@ -82,6 +82,8 @@ class Operands:
         b = lines(self.b, 1 if case.options[1] == "N" else 2, case.n)
         exact = b @ a.swapaxes(1, 2)
         of_sums = {"int8": 0, "tf32": 2**-9, "e4m3": 2**-11}.get(case.format, 2**-17)
+        if who != "mgpu":  # cuBLASLt may add the parts of split-K in the output's precision
+            of_sums += FORMATS[case.output].rounding / 2
         error = of_sums * (abs(b) @ abs(a).swapaxes(1, 2))
         if case.routine == "grid":  # the peer rounds in between
             error = (error + 2**-8 * abs(exact)) * 2.1 * (abs(exact) + error)

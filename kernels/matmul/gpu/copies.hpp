@@ -119,7 +119,7 @@ struct TransposeKernel {
     const int chunk = block.rank() % 8;
     char *const to = const_cast<char *>(copy.to.of(problem).data) + slab * slab_bytes + 16 * chunk;
     const int own = block.rank() / 8;
-    staged.source(0, 0).gather<4>({own, 4 * chunk}, [&](auto read) {
+    staged.source(0, 0).gather<PieceShape{1, 4}>({own, 4 * chunk}, [&](auto read) {
 #pragma unroll
       for (int i = 0; i < span; i += threads / 8) {
         uint32_t words[4];

@@ -3,6 +3,7 @@
 
 #include "backends/core/matrix_cores.hpp"
 #include "backends/launch/queue.hpp"
+#include "kernels/matmul/gpu/staged.hpp"
 #include "kernels/matmul/gpu/tiles.hpp"
 #include "kernels/matmul/gpu/warpgroups.hpp"
 
@@ -48,8 +49,11 @@ constexpr Method with_parts(Method method, const Matmul &op, Offset room, Offset
 
 inline Method by_waves(const Queue &queue, const Matmul &op) {
   using enum TiledProduct::Tile;
-  const Method method = {Method::By::tiles, max(op.c.rows, op.c.cols) <= 16 ? wave_16 : wave_32};
-  return with_parts(method, op, Offset(16) * queue.processors, 2);
+  const Int side = max(op.c.rows, op.c.cols);
+  const bool is_small_batch = op.count > 1 && side <= 64 && op.depth <= 256;
+  if (is_small_batch && Staging(op, side <= 16 ? 16 : 32, 1).problems > 0)
+    return {Method::By::tiles, side <= 16 ? staged_16 : staged_32};
+  return with_parts({Method::By::tiles, wave_32}, op, Offset(16) * queue.processors, 2);
 }
 
 // A SparseAtom has its compressed factor on the side of the rows on AMD, and else of the columns.

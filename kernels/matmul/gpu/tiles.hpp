@@ -7,10 +7,12 @@
 namespace mgpu {
 
 struct TiledProduct {
-  // Waves take any layout and alignment. Blocks need factors that are in chunks.
-  enum class Tile : uint8_t { wave_16, wave_32, block_64, block_128 };
+  // Blocks need factors that are in chunks. The staged kernels take up to two tiles on each side.
+  enum class Tile : uint8_t { staged_16, staged_32, wave_32, block_64, block_128 };
 
-  static constexpr int side_of(Tile tile) { return 16 << int(tile); }
+  static constexpr int side_of(Tile tile) {
+    return tile == Tile::staged_16 ? 16 : 32 << max(int(tile) - 2, 0);
+  }
 
   Matmul op;
   matmul_impl::Schedule schedule;

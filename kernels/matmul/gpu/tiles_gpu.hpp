@@ -4,30 +4,25 @@
 #include "kernels/groups/grid.hpp"
 #include "kernels/matmul/block.hpp"
 #include "kernels/matmul/direct.hpp"
+#include "kernels/matmul/gpu/staged_gpu.hpp"
 #include "kernels/matmul/gpu/tiles.hpp"
 
 namespace mgpu {
 namespace matmul_impl {
 
-// Where a factor's memory ends.
-constexpr const char *end_of(const Factor &x, Int lines, Int depth, Int count) {
-  return x.of(count - 1).data + (lines - 1) * x.line_stride() + (depth - 1) * x.depth_stride() +
-         x.bytes();
-}
-
-template <int Side> struct WaveKernel {
-  static constexpr int threads = 128;
+struct WaveKernel {
+  static constexpr int threads = 128, side = 32;
   Matmul op;
   Schedule schedule;
   const char *a_end, *b_end;
 
-  static constexpr BlockShape shape(Gpu) { return {threads, 0, false, Side == 16 ? 8 : 4}; }
+  static constexpr BlockShape shape(Gpu) { return {threads, 0, false, 4}; }
 
   template <Gpu> __device__ void run() const { run_on<own_cores>(); }
   template <MatrixCores Cores> __device__ void run_on() const {
     if constexpr (Cores != MatrixCores::none) {
       using Atom = DenseAtom<Cores>;
-      using Tile = WaveTile<Atom, Side, Side>;
+      using Tile = WaveTile<Atom, side, side>;
       const unsigned thread = Block<threads>().rank();
       const unsigned index = target::block_index() * (threads / Atom::lanes) + thread / Atom::lanes;
       if (index >= schedule.items())
@@ -36,7 +31,7 @@ template <int Side> struct WaveKernel {
       const Item item = schedule[index];
       const Factor a = op.a.of(item.problem), b = op.b.of(item.problem);
       const auto source = [&](const Factor &x, Unsigned line, Int lines, const char *end) {
-        const Offset last = min<Unsigned>(line + Side, lines) - 1;
+        const Offset last = min<Unsigned>(line + side, lines) - 1;
         const char *const own_end =
             x.data + last * x.ld + Offset(item.first + item.depth) * x.bytes();
         return DirectSource<true>(x, line, lines, item.first, item.depth, own_end + 16 <= end);
@@ -64,7 +59,7 @@ template <int Side, bool IsSparse> struct BlockKernel {
   template <MatrixCores Cores> __device__ void run_on() const {
     if constexpr (IsSparse ? multiplies_sparse(Cores, Format::half, Format::half)
                            : Cores != MatrixCores::none) {
-      using Atom = __type_pack_element<IsSparse, DenseAtom<Cores>, SparseAtom<Cores>>;
+      using Atom = __type_pack_element<IsSparse, DenseAtom<Cores, true>, SparseAtom<Cores>>;
       using Product = BlockProduct<Atom, Side, Side, threads>;
       Product::template multiply<false>(
           Block<threads>(), static_cast<char *>(target::block_memory<Product::shared_bytes>()), op,
@@ -73,12 +68,18 @@ template <int Side, bool IsSparse> struct BlockKernel {
   }
 };
 
-template <int Side> void launch_waves(Queue &queue, const TiledProduct &product) {
-  const Matmul &op = product.op;
-  queue.launch(WaveKernel<Side>{op, product.schedule, end_of(op.a, op.c.rows, op.depth, op.count),
-                                end_of(op.b, op.c.cols, op.depth, op.count)},
-               divide_up<Offset>(product.schedule.items(),
-                                 WaveKernel<Side>::threads / traits_of(queue.gpu).wave_size));
+inline void launch_waves(Queue &queue, const Matmul &op, const Schedule &schedule) {
+  const auto end_of = [&](const Factor &x, Int lines) {
+    return x.data + Staging::stretch(x, op.count, lines, op.depth);
+  };
+  queue.launch(
+      WaveKernel{op, schedule, end_of(op.a, op.c.rows), end_of(op.b, op.c.cols)},
+      divide_up<Offset>(schedule.items(), WaveKernel::threads / traits_of(queue.gpu).wave_size));
+}
+
+template <int Side> void launch_staged(Queue &queue, const Matmul &op) {
+  const Staging staging(op, Side, divide_up<Offset>(op.count, Offset(8) * queue.processors));
+  queue.launch(StagedKernel<Side>{op, staging}, divide_up<Offset>(op.count, staging.problems));
 }
 
 } // namespace matmul_impl
@@ -94,13 +95,16 @@ inline void plan(Queue &queue, const TiledProduct &product, Int * /*info*/) {
   else if (tile == TiledProduct::Tile::block_64)
     queue.launch(BlockKernel<64, false>{op, schedule}, schedule.items());
   else if (tile == TiledProduct::Tile::wave_32)
-    launch_waves<32>(queue, product);
+    launch_waves(queue, op, schedule);
+  else if (tile == TiledProduct::Tile::staged_32)
+    launch_staged<32>(queue, op);
   else
-    launch_waves<16>(queue, product);
+    launch_staged<16>(queue, op);
 }
 
-MGPU_KERNEL(wave_16, matmul_impl::WaveKernel<16>)
-MGPU_KERNEL(wave_32, matmul_impl::WaveKernel<32>)
+MGPU_KERNEL(staged_16, matmul_impl::StagedKernel<16>)
+MGPU_KERNEL(staged_32, matmul_impl::StagedKernel<32>)
+MGPU_KERNEL(wave_32, matmul_impl::WaveKernel)
 MGPU_KERNEL(block_64, matmul_impl::BlockKernel<64, false>)
 MGPU_KERNEL(block_128, matmul_impl::BlockKernel<128, false>)
 MGPU_KERNEL(sparse, matmul_impl::BlockKernel<128, true>)

@@ -1,18 +1,11 @@
-// A warpgroup's 64 x Cols sums: the loop that adds to them, and their way to C.
+// A warpgroup's 64 x Cols sums, and the loop that adds to them.
 #pragma once
 
 #include "backends/device/narrow/cores.hpp"
-#include "backends/device/narrow/warpgroups.hpp"
-#include "backends/device/target.hpp"
-#include "kernels/matmul/epilogue.hpp"
+#include "kernels/matmul/elements.hpp"
+#include "kernels/matmul/gpu/pipeline.hpp"
 
-#ifndef STRIP
-#define STRIP 64
-#endif
 namespace mgpu::matmul_impl {
-
-// A box of the copy engine: 64 lines of 128 bytes.
-constexpr int box_bytes = 64 * 128;
 
 // Where a warpgroup's factors lie in a stage of the pipeline.
 struct StageLayout {
@@ -22,16 +15,12 @@ struct StageLayout {
 
 template <int Cols, bool IsSparse> class WarpgroupSums {
 public:
-  // A warp's sums pass through shared memory in strips of 16 rows, to become runs along C's
-  // columns.
-  static constexpr int strip_cols = min(Cols, STRIP), strip_bytes = 16 * strip_cols * 4;
-
   static constexpr bool takes(Format a, Format b) {
     return (IsSparse ? multiplies_sparse : multiplies)(MatrixCores::hopper, a, b);
   }
 
   // release(barrier) hands a stage back.
-  template <class Pipeline, class Release>
+  template <class Release>
   MGPU_EARLY_INLINE __device__ void multiply(const Matmul &op, Pipeline &pipeline, StageLayout at,
                                              int thread, int slabs, Release release) {
     const bool a_by_span = op.a.packing == Packing::by_span, b_by_span = !op.b.by_depth();
@@ -52,37 +41,7 @@ public:
       __builtin_unreachable();
   }
 
-  // `c` is by columns. With `is_transposed`, its rows are the columns of the sums. The corner is
-  // that of the warp's 16 rows of sums.
-  MGPU_EARLY_INLINE __device__ void finish(const Output &c, bool is_transposed, Offset problem,
-                                           Unsigned row, Unsigned col, int lane,
-                                           char *strip) const {
-    constexpr int runs = strip_cols / 8;
-    if (row >= Unsigned(is_transposed ? c.cols : c.rows))
-      return;
-    const Unsigned cols_left = Unsigned(is_transposed ? c.rows : c.cols) - col;
-    const int strips = int(divide_up<Unsigned>(min<Unsigned>(cols_left, Cols), strip_cols));
-    const int lanes_down = is_transposed ? strip_cols / 4 : 4;
-    const int own_row = (lane & (lanes_down - 1)) * 4,
-              own_col = is_transposed ? lane / (strip_cols / 4) : lane / 4;
-#pragma nounroll
-    for (int s = 0; s < strips; ++s) {
-      target::wave_barrier(32);
-#pragma unroll
-      for (int each = 0; each < Cols / strip_cols; ++each)
-        if (each == s)
-          put_strip(sums_ + each * strip_cols / 2, is_transposed, recomputed(lane), strip);
-      target::wave_barrier(32);
-      uint32_t own[runs][4];
-#pragma unroll
-      for (int r = 0; r < runs; ++r)
-        Words<4>::load(strip + place(4 * (lane + 32 * r), is_transposed), own[r]);
-      const Unsigned first = col + s * strip_cols;
-      Patch<runs>(c, problem, (is_transposed ? first : row) + own_row,
-                  (is_transposed ? row : first) + own_col, is_transposed ? 128 / strip_cols : 8)
-          .finish(own);
-    }
-  }
+  constexpr const uint32_t *sums() const { return sums_; }
 
 private:
   static constexpr int fp8_cols = Cols == 256 ? 128 : Cols;
@@ -118,11 +77,10 @@ private:
     hopper::close_batch();
   }
 
-  template <hopper::Wgmma W, class Pipeline, class Release>
+  template <hopper::Wgmma W, class Release>
   MGPU_EARLY_INLINE __device__ void walk(Pipeline &pipeline, StageLayout at, int thread, int slabs,
                                          Release release) {
-    // A batch may stay in flight only if it reads no register that the next turn writes.
-    constexpr bool overlaps = !IsSparse && !is_fp8(W.a);
+    constexpr bool overlaps = !is_fp8(W.a); // a batch stays in flight while the next one starts
     uint32_t earlier = 0, own[is_fp8(W.a) ? fp8_cols / 2 : 1];
     clear(sums_);
     if constexpr (is_fp8(W.a))
@@ -189,29 +147,6 @@ private:
                 CompressedTile{Bytes}.index_at(thread / 32 * 16 + line, s * 8 / Bytes + byte);
             return load_code(tile + place, count);
           });
-  }
-
-  // Of a strip's word. The XOR keeps the four lanes of a row, or four rows, in different banks.
-  static constexpr int place(unsigned word, bool is_transposed) {
-    return int(4 * (word ^ (word / (is_transposed ? max(strip_cols, 32) : 32) & 3) << 3));
-  }
-
-  MGPU_EARLY_INLINE __device__ static void put_strip(const uint32_t *sums, bool is_transposed,
-                                                     int lane, char *strip) {
-    const auto for_each_pair = [&](auto put) MGPU_EARLY_INLINE {
-#pragma unroll
-      for (int e = 0; e < strip_cols / 2; e += 2)
-        put(lane / 4 + e % 4 * 4, e / 4 * 8 + lane % 4 * 2, sums + e);
-    };
-    if (is_transposed)
-      for_each_pair([&](int row, int col, const uint32_t *pair) {
-        Words<2>::store(strip + place(row * strip_cols + col, true), pair);
-      });
-    else
-      for_each_pair([&](int row, int col, const uint32_t *pair) {
-        Words<1>::store(strip + place(col * 16 + row, false), pair);
-        Words<1>::store(strip + place(col * 16 + 16 + row, false), pair + 1);
-      });
   }
 
   uint32_t sums_[Cols / 2];

@@ -3,63 +3,78 @@
 #pragma once
 
 #include "kernels/groups/grid.hpp"
-#include "kernels/matmul/gpu/pipeline.hpp"
+#include "kernels/matmul/gpu/warpgroup_results.hpp"
 #include "kernels/matmul/gpu/warpgroup_sums.hpp"
 #include "kernels/matmul/gpu/warpgroups.hpp"
 
 namespace mgpu {
 namespace matmul_impl {
 
+// An SM has 228 KiB, of which each block loses 1 KiB, and up to another to the swizzle's alignment.
+constexpr int buffer_bytes_of(WarpgroupTile tile) {
+  return (228 / tile.blocks_per_processor() - 3) << 10;
+}
+
+// How a block divides them between the pipeline, whose stages have b and then a, and the results.
+struct WarpgroupBuffers {
+  int a_bytes, stage_bytes, result_boxes, stages; // the first and the third are a warpgroup's
+
+  constexpr WarpgroupBuffers(WarpgroupTile tile, const Matmul &op, int boxes)
+      : a_bytes(tile.is_sparse ? CompressedTile{op.a.bytes()}.bytes() : box_bytes),
+        stage_bytes(divide_up(tile.cols * 128 + tile.rows / 64 * a_bytes, 1024) * 1024),
+        result_boxes(boxes),
+        stages(min((buffer_bytes_of(tile) - tile.rows / 64 * boxes * box_bytes) / stage_bytes,
+                   Pipeline::most_stages)) {}
+};
+
 template <int Index> struct WarpgroupKernel {
   static constexpr WarpgroupTile tile = warpgroup_tiles[Index];
-  static constexpr int rows = tile.rows, cols = tile.cols, groups = rows / 64;
+  static constexpr int rows = tile.rows, cols = tile.cols, groups = rows / 64, b_bytes = cols * 128;
+  static constexpr int buffer_bytes = buffer_bytes_of(tile);
   static constexpr bool is_sparse = tile.is_sparse;
-  using Sums = WarpgroupSums<cols, is_sparse>;
-  static constexpr int a_bytes = is_sparse ? CompressedTile::most_bytes : box_bytes;
-  static constexpr int b_bytes = cols * 128, stage_bytes = b_bytes + groups * a_bytes;
-  static constexpr int strips_bytes = 4 * groups * Sums::strip_bytes;
-  // An SM has 228 KiB, of which each block loses 1 KiB, and up to another to the swizzle's
-  // alignment.
-  static constexpr int stages =
-      ((228 / tile.blocks_per_processor() - 2) * 1024 - strips_bytes - 256) / stage_bytes;
-  using Ring = Pipeline<stages, stage_bytes>;
   // Registers can only be handed over by a whole warpgroup.
   static constexpr bool moves_registers = groups == 2;
 
-  TensorMap maps[2]; // first, for MGPU_KERNEL_IN_PLACE
+  TensorMap maps[3]; // of a, b and c. They come first, for MGPU_KERNEL_IN_PLACE.
   Matmul op;
   Output c; // by columns
   Schedule schedule;
-  int cluster;
-  bool is_transposed;
+  WarpgroupBuffers buffers;
+  int cluster, is_transposed, stores_boxes;
 
   static constexpr BlockShape shape(Gpu) {
-    return {128 * groups + (moves_registers ? 128 : 32), 1024 + strips_bytes + Ring::bytes, false,
-            tile.blocks_per_processor()};
+    return {128 * groups + (moves_registers ? 128 : 32),
+            1024 + buffer_bytes + Pipeline::barrier_bytes, false, tile.blocks_per_processor()};
   }
 
   template <Gpu On> __device__ void run(const void *self) const {
     char *memory = static_cast<char *>(target::block_memory<shape(On).shared_bytes>());
     memory += -hopper::shared_address(memory) % 1024;
-    Ring ring(hopper::shared_address(memory));
+    const uint32_t start = hopper::shared_address(memory);
+    Pipeline ring(start, start + buffer_bytes, buffers.stages, buffers.stage_bytes);
+    const auto *const own_maps = static_cast<const TensorMap *>(self);
     const int thread = target::block_rank();
     // A broadcast tells the compiler that the warp agrees, so that it can use uniform registers.
     const int warp = int(target::broadcast(thread / 32, 0, 32));
-    if (thread == 0)
-      ring.init(4 * groups * cluster);
+    if (thread < buffers.stages)
+      ring.init(thread, 4 * groups * cluster);
+    if (thread == 128 * groups)
+      for (int each = is_sparse; each < 2 + stores_boxes; ++each)
+        hopper::prefetch_map(own_maps + each);
     if (cluster > 1)
       hopper::cluster_barrier();
     else
       target::block_barrier();
+    hopper::await_earlier_kernels();
     if (warp >= 4 * groups) {
       if constexpr (moves_registers)
         hopper::yield_registers<40>();
       if (thread == 128 * groups)
-        produce(ring, static_cast<const TensorMap *>(self));
+        produce(ring, own_maps);
     } else {
       if constexpr (moves_registers)
         hopper::claim_registers<232>();
-      consume(ring, memory, warp, thread % 128);
+      consume(ring, memory, own_maps + 2, warp, thread % 128);
     }
   }
 
@@ -77,9 +92,9 @@ private:
     }
   }
 
-  MGPU_EARLY_INLINE __device__ void produce(Ring &ring, const TensorMap *own_maps) const {
+  MGPU_EARLY_INLINE __device__ void produce(Pipeline &ring, const TensorMap *own_maps) const {
     const CompressedTile compressed{op.a.bytes()};
-    const int step = 128 >> op.a.bytes() / 2;
+    const int a_bytes = is_sparse ? buffers.a_bytes : box_bytes, step = 128 >> op.a.bytes() / 2;
     for_each_item([&](const Item &item, int slabs) MGPU_EARLY_INLINE {
 #pragma nounroll
       for (int slab = 0, p = int(item.first); slab < slabs; ++slab, p += step, ring.advance()) {
@@ -89,8 +104,7 @@ private:
                            ring.filled(), to_both);
         };
         ring.await_emptied();
-        hopper::arrive_and_announce(ring.filled(),
-                                    b_bytes + groups * (is_sparse ? compressed.bytes() : a_bytes));
+        hopper::arrive_and_announce(ring.filled(), b_bytes + groups * a_bytes);
 #pragma unroll
         for (int box = 0; box < groups; ++box) {
           const Unsigned line = item.row + 64 * box;
@@ -109,22 +123,31 @@ private:
       }
     });
     // A block must outlast the other's arrivals at its barriers.
-    for (int stage = 0; cluster > 1 && stage < stages; ++stage, ring.advance())
+    for (int stage = 0; cluster > 1 && stage < buffers.stages; ++stage, ring.advance())
       ring.await_emptied();
   }
 
-  MGPU_EARLY_INLINE __device__ void consume(Ring &ring, char *memory, int warp, int thread) const {
-    const int lane = thread % 32;
-    const StageLayout layout = {memory, b_bytes + warp / 4 * a_bytes, 0};
+  MGPU_EARLY_INLINE __device__ void consume(Pipeline &ring, char *memory, const TensorMap *map_of_c,
+                                            int warp, int thread) const {
+    const int lane = thread % 32, group = warp / 4;
+    const StageLayout layout = {memory, b_bytes + group * buffers.a_bytes, 0};
+    char *const boxes = memory + buffer_bytes - (group + 1) * buffers.result_boxes * box_bytes;
     for_each_item([&](const Item &item, int slabs) MGPU_EARLY_INLINE {
-      Sums sums;
-      sums.multiply(op, ring, layout, thread, slabs, [&](uint32_t barrier) {
+      WarpgroupSums<cols, is_sparse> own;
+      own.multiply(op, ring, layout, thread, slabs, [&](uint32_t barrier) {
         if (lane < cluster)
           hopper::arrive_in_block(barrier, lane);
       });
-      sums.finish(c, is_transposed, item.output, item.row + 16 * warp, item.col, lane,
-                  memory + Ring::bytes + warp * Sums::strip_bytes);
+      if (stores_boxes)
+        ByBoxes<cols>{op.c,  is_transposed != 0, map_of_c, boxes, buffers.result_boxes, group,
+                      thread}
+            .finish(own.sums(), item.output, item.row + 64 * group, item.col);
+      else
+        ByStrips<cols>::finish(own.sums(), c, is_transposed, item.output, item.row + 16 * warp,
+                               item.col, lane, boxes + warp % 4 * ByStrips<cols>::strip_bytes);
     });
+    if (thread == 0)
+      hopper::await_stores();
   }
 };
 
@@ -143,12 +166,22 @@ template <int Index = 0> void launch_warpgroups(Queue &queue, const WarpgroupPro
   if (tile == warpgroup_tiles[Index]) {
     const bool is_transposed =
         !op.c.is_by_columns() || (op.c.rows == 1 && op.c.transposed().is_by_columns());
-    WarpgroupKernel<Index> kernel{{},       op,      is_transposed ? op.c.transposed() : op.c,
-                                  schedule, cluster, is_transposed};
+    const Output c = is_transposed ? op.c.transposed() : op.c;
+    const Int outputs = op.count * Int(schedule.parts());
+    const Factor results = {c.data, c.col_stride, outputs > 1 ? c.batch_stride : 0, c.format,
+                            Packing::by_depth};
+    // A box must not reach into the next tile.
+    const bool stores_boxes = c.is_from_sums_alone() && results.is_in_chunks(c.cols, c.rows) &&
+                              (tile.cols >= 64 || op.c.cols <= tile.cols);
+    int boxes = 2;
+    WarpgroupKernel<Index> kernel{
+        {}, op, c, schedule, {tile, op, boxes}, cluster, is_transposed, stores_boxes};
     if (!tile.is_sparse)
       kernel.maps[0] = queue.map_tensor(tensor_of(op.a, op.c.rows, op.depth, op.count, 64));
     kernel.maps[1] =
         queue.map_tensor(tensor_of(op.b, op.c.cols, op.depth, op.count, min(tile.cols, 64)));
+    if (stores_boxes)
+      kernel.maps[2] = queue.map_tensor(tensor_of(results, c.cols, c.rows, outputs, 64));
     const Offset resident = max(1, queue.processors * tile.blocks_per_processor() / cluster);
     queue.launch(kernel, min(schedule.items(), resident) * cluster, cluster);
   } else if constexpr (Index + 1 < sizeof warpgroup_tiles / sizeof tile) {

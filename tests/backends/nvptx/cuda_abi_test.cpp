@@ -42,7 +42,8 @@ TEST(CudaAbi, PoolPropertiesMatchTheHeader) {
 }
 
 TEST(CudaAbi, AClustersLaunchMatchesTheHeader) {
-  const ClusterAttribute cluster{.blocks = {2, 1, 1}};
+  EXPECT_SAME(programmatic_serialization, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  const LaunchAttribute cluster = {cluster_dimension, {2, 1, 1}};
   const auto attribute = __builtin_bit_cast(CUlaunchAttribute, cluster);
   EXPECT_EQ(attribute.id, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
   EXPECT_EQ(attribute.value.clusterDim.x, 2);
