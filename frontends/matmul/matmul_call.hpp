@@ -127,7 +127,8 @@ struct MatmulCall {
 private:
   MGPU_EARLY_INLINE Output output(Int depth) const {
     const auto broadcast = [](const mgpu_values &x) -> Broadcast<float> {
-      return {x.data, x.stride, x.per == MGPU_PER_ROW, x.per == MGPU_PER_COLUMN};
+      return {x.data, x.stride, x.data && x.per == MGPU_PER_ROW,
+              x.data && x.per == MGPU_PER_COLUMN};
     };
     const mgpu_fusion own = fusion ? *fusion : mgpu_fusion{};
     const Offset bytes = bytes_of(Format(c_type)), ld = ldc * bytes;

@@ -1,7 +1,8 @@
-// A block's product of one tile of C. The next slabs wait in registers while the waves multiply
-// those in shared memory.
+// A block's product of tiles of C. The next slabs wait in registers while the waves multiply those
+// in shared memory.
 #pragma once
 
+#include "backends/device/target.hpp"
 #include "kernels/matmul/schedule.hpp"
 #include "kernels/matmul/slab.hpp"
 #include "kernels/matmul/wave_tile.hpp"
@@ -21,42 +22,88 @@ template <class Atom, int Rows, int Cols, int Threads> class BlockProduct {
 public:
   static constexpr int shared_bytes = SlabA::bytes + SlabB::bytes;
 
-  // With AnyFormats, it is WaveTile::accumulate_any that multiplies.
-  template <bool AnyFormats, class Group, class... Custom>
-  MGPU_EARLY_INLINE __device__ static void
-  multiply(const Group &block, char *memory, const Matmul &op, const Item &item, Custom... custom) {
-    const unsigned thread = block.rank(), wave = thread / Atom::lanes % waves;
-    const int lane = int(thread % Atom::lanes), row = int(wave % waves_down) * wave_rows,
-              col = int(wave / waves_down) * wave_cols;
-    const Factor x = op.a.of(item.problem), y = op.b.of(item.problem);
-    SlabA a(x, item.row, op.c.rows, item.first, thread, memory);
-    SlabB b(y, item.col, op.c.cols, item.first, thread, memory + SlabA::bytes);
-    const auto for_each_step = [&](auto accumulate) MGPU_EARLY_INLINE {
-#pragma unroll Atom::depth < 16 ? 1 : 2
-      for (int word = 0; word < slab_bytes / 4; word += Atom::depth)
-        accumulate(typename Tile::Fragments(lane, a.source(row, word), b.source(col, word)));
+  // Starts to load the first item.
+  MGPU_EARLY_INLINE __device__ BlockProduct(unsigned thread, char *memory, const Matmul &op,
+                                            const Item &item)
+      : op_(op), lane_(int(thread % Atom::lanes)),
+        row_(int(thread / Atom::lanes % waves_down) * wave_rows),
+        col_(int(thread / Atom::lanes % waves / waves_down) * wave_cols),
+        a_(op.a.of(item.problem), item.row, op.c.rows, item.first, thread, memory),
+        b_(op.b.of(item.problem), item.col, op.c.cols, item.first, thread, memory + SlabA::bytes) {
+    a_.fetch(item.depth), b_.fetch(item.depth);
+  }
+
+  // For formats that the atom takes.
+  template <class Group>
+  MGPU_EARLY_INLINE __device__ void multiply(const Group &block, const Item &item) {
+    Tile tile;
+    for_each_slab(
+        block, item.depth, [] { return Int(0); },
+        [&]() MGPU_EARLY_INLINE {
+          with_formats<Atom>(op_.a.format, op_.b.format,
+                             [&]<Format A, Format B>() MGPU_EARLY_INLINE {
+                               for_each_step([&](const auto &words) MGPU_EARLY_INLINE {
+                                 tile.template accumulate<A, B>(words);
+                               });
+                             });
+        });
+    tile.finish(op_.c, item.output, lane_, item.row + row_, item.col + col_);
+  }
+
+  // In a user's kernel. Meanwhile it starts to load the next item, whose depth is 0 if there is
+  // none.
+  template <class Group, class Custom>
+  MGPU_EARLY_INLINE __device__ void multiply_any(const Group &block, const Item &item,
+                                                 const Item &next, Custom custom) {
+    const auto move_on = [&]() MGPU_EARLY_INLINE {
+      a_.move_to(next.row, op_.c.rows, 0), b_.move_to(next.col, op_.c.cols, 0);
+      return next.depth;
     };
     Tile tile;
-    Int left = item.depth;
-    a.fetch(left), b.fetch(left);
+    for_each_slab(block, item.depth, move_on, [&]() MGPU_EARLY_INLINE {
+      for_each_step([&](const auto &words) MGPU_EARLY_INLINE {
+        tile.accumulate_any(op_.a.format, op_.b.format, words);
+      });
+    });
+    tile.finish(op_.c, 0, lane_, item.row + row_, item.col + col_, custom);
+  }
+
+private:
+  // move_on() gives the depth to fetch after the last slab.
+  template <class Group, class MoveOn, class Visit>
+  MGPU_EARLY_INLINE __device__ void for_each_slab(const Group &block, Int depth, MoveOn move_on,
+                                                  Visit visit) {
 #pragma nounroll
-    while (left > 0) {
-      a.store(), b.store();
+    while (depth > 0) {
+      a_.store(), b_.store();
       block.wait();
-      left -= slab_depth(x.format);
-      a.fetch(left), b.fetch(left);
-      if constexpr (AnyFormats)
-        for_each_step([&](const auto &words)
-                          MGPU_EARLY_INLINE { tile.accumulate_any(x.format, y.format, words); });
-      else
-        with_formats<Atom>(x.format, y.format, [&]<Format A, Format B>() MGPU_EARLY_INLINE {
-          for_each_step([&](const auto &words)
-                            MGPU_EARLY_INLINE { tile.template accumulate<A, B>(words); });
-        });
+      depth -= slab_depth(op_.a.format);
+      const Int ahead = depth > 0 ? depth : move_on();
+      a_.fetch(ahead), b_.fetch(ahead);
+      visit();
       block.wait();
     }
-    tile.finish(op.c, item.output, lane, item.row + row, item.col + col, custom...);
   }
+
+  template <class Accumulate>
+  MGPU_EARLY_INLINE __device__ void for_each_step(Accumulate accumulate) const {
+#pragma unroll Atom::depth < 16 ? 1 : 2
+    for (int word = 0; word < slab_bytes / 4; word += Atom::depth)
+      accumulate(typename Tile::Fragments(lane_, a_.source(row_, word), b_.source(col_, word)));
+  }
+
+  const Matmul &op_;
+  int lane_, row_, col_;
+  SlabA a_;
+  SlabB b_;
 };
+
+// One item, by a block of a whole-GPU kernel.
+template <class Product, class Group>
+MGPU_EARLY_INLINE __device__ void multiply_item(const Group &block, const Matmul &op,
+                                                const Item &item) {
+  char *const memory = static_cast<char *>(target::block_memory<Product::shared_bytes>());
+  Product(block.rank(), memory, op, item).multiply(block, item);
+}
 
 } // namespace mgpu::matmul_impl

@@ -9,6 +9,7 @@ namespace mgpu::matmul_impl {
 // bytes on either side, which the caller must allow.
 class Window {
 public:
+  Window() = default;
   MGPU_EARLY_INLINE __device__ Window(const char *from, int bytes)
       : shift_(int(uintptr_t(from) % 16)), bytes_(bytes) {
     if (bytes > 0)
@@ -35,7 +36,7 @@ public:
   }
 
 private:
-  int shift_, bytes_;
+  int shift_ = 0, bytes_ = 0;
   uint32_t words_[8] = {};
 };
 
@@ -52,7 +53,8 @@ MGPU_EARLY_INLINE __device__ void gather_elements(const char *from, Offset strid
     to[e * Bytes / 4] = (e * Bytes % 4 ? to[e * Bytes / 4] : 0) | codes[e] << (e * Bytes % 4 * 8);
 }
 
-// A source of WaveTile::Fragments. Lines past the last repeat it, and the depth ends with zeros.
+// A source of WaveTile::Fragments. Lines past the last are any numbers, and the depth ends with
+// zeros.
 template <bool UsesWindows> class DirectSource {
 public:
   MGPU_EARLY_INLINE __device__ DirectSource(const Factor &x, Unsigned line, Int lines, Int first,
@@ -85,9 +87,13 @@ public:
           Words<4>::load(start(line) + 4 * word, to);
       });
     } else if (UsesWindows && has_windows_) {
-      pieces([&](int line, int word, uint32_t *to) MGPU_EARLY_INLINE {
-        Window(start(line) + 4 * word, min(left * x_.bytes() - 4 * word, 16)).extract(to);
+      Window windows[8];
+      int loaded = 0, used = 0;
+      pieces([&](int line, int word, uint32_t * /*to*/) MGPU_EARLY_INLINE {
+        windows[loaded++] = {start(line) + 4 * word,
+                             line <= last ? min(left * x_.bytes() - 4 * word, 16) : 0};
       });
+      pieces([&](int, int, uint32_t *to) MGPU_EARLY_INLINE { windows[used++].extract(to); });
     } else {
       with_size(x_.bytes(), [&]<int Bytes>() MGPU_EARLY_INLINE {
         const Offset stride = recomputed(x_.depth_stride());

@@ -111,7 +111,7 @@ private:
     else
       At::for_each([&](int j, int i) { values[j][i] = as_float(sums[j][i]); });
     if (c_.has_vectors())
-      scale_and_add_bias(at_, values);
+      RowTerms<4>(at_).apply(at_, values);
     else if (c_.alpha != 1)
       At::for_each([&](int j, int i) { values[j][i] *= c_.alpha; });
   }

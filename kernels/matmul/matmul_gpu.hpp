@@ -66,9 +66,7 @@ struct PlainBlockKernel {
 
   template <Gpu On> __device__ void run() const {
     using Product = BlockProduct<PlainAtom<traits_of(On).wave_size>, 64, 64, threads>;
-    Product::template multiply<false>(
-        Block<threads>(), static_cast<char *>(target::block_memory<Product::shared_bytes>()), op,
-        schedule[target::block_index()]);
+    multiply_item<Product>(Block<threads>(), op, schedule[target::block_index()]);
   }
 };
 

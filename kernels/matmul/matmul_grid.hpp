@@ -28,23 +28,33 @@ MGPU_EARLY_INLINE inline void multiply_by_grid(const Team &team, const Matmul &o
   if constexpr (target::register_order > 0) {
     using Atom = DenseAtom<Cores, true>;
     using Product = BlockProduct<Atom, 128, 64, 128>;
-    if (team.size() == 128 && !team.reference && suits_atom<Atom>(op) &&
-        op.a.is_in_chunks(op.c.rows, op.depth) && op.b.is_in_chunks(op.c.cols, op.depth)) {
-      char *const memory = static_cast<char *>(target::team_memory<Product::shared_bytes>());
+    const Offset down = divide_up<Offset>(op.c.rows, 128),
+                 across = divide_up<Offset>(op.c.cols, 64);
+    if (team.size() == 128 && !team.reference && op.depth > 0 && down * across < 1 << 30 &&
+        suits_atom<Atom>(op) && op.a.is_in_chunks(op.c.rows, op.depth) &&
+        op.b.is_in_chunks(op.c.cols, op.depth)) {
       // The shorter side comes first, so that neighbours share their part of the larger factor.
-      const Offset down = divide_up<Offset>(op.c.rows, 128),
-                   across = divide_up<Offset>(op.c.cols, 64);
-      const Offset shorter = min(down, across);
+      const auto item_at = [&](Offset tile) -> Item {
+        if (tile >= down * across)
+          return {};
+        const auto shorter = unsigned(min(down, across));
+        const Unsigned slow = unsigned(tile) / shorter, fast = unsigned(tile) % shorter;
+        return {(down >= across ? slow : fast) * 128,
+                (down >= across ? fast : slow) * 64,
+                0,
+                op.depth,
+                0,
+                0};
+      };
+      Offset tile = target::team_index();
+      Item item = item_at(tile);
+      Product product(team.rank(),
+                      static_cast<char *>(target::team_memory<Product::shared_bytes>()), op, item);
 #pragma nounroll
-      for (Offset tile = target::team_index(); tile < down * across; tile += target::team_count()) {
-        const auto slow = Unsigned(tile / shorter), fast = Unsigned(tile % shorter);
-        const Item item = {(down >= across ? slow : fast) * 128,
-                           (down >= across ? fast : slow) * 64,
-                           0,
-                           op.depth,
-                           0,
-                           0};
-        Product::template multiply<true>(team, memory, op, item, custom);
+      while (item.depth > 0) {
+        const Item next = item_at(tile += target::team_count());
+        product.multiply_any(team, item, next, custom);
+        item = next;
       }
       return;
     }

@@ -23,7 +23,7 @@ public:
 
     template <PieceShape Shape, class Pieces>
     MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces pieces) const {
-      const int own = place(line + first.line, first.word);
+      const int own = recomputed(place(line + first.line, first.word));
       pieces([&](int i, int w, uint32_t *to) MGPU_EARLY_INLINE {
         if constexpr (Shape.is_shared_out)
           load_matrices(memory + beyond(own, i, word + w), to);
@@ -35,8 +35,14 @@ public:
 
   MGPU_EARLY_INLINE __device__ DenseSlab(const Factor &x, Unsigned line, Int lines, Int first,
                                          unsigned thread, char *memory)
-      : x_(x), corner_(x.data + (Offset(line) * x.line_stride() + first * x.depth_stride())),
-        span_(int(min<Unsigned>(lines - line, Span))), thread_(thread), memory_(memory) {}
+      : x_(x), thread_(thread), memory_(memory) {
+    move_to(line, lines, first);
+  }
+
+  MGPU_EARLY_INLINE __device__ void move_to(Unsigned line, Int lines, Int first) {
+    corner_ = x_.data + (Offset(line) * x_.line_stride() + first * x_.depth_stride());
+    span_ = int(min<Unsigned>(lines - line, Span));
+  }
 
   __device__ Source source(int line, int word) const { return {memory_, line, word}; }
 
@@ -77,7 +83,8 @@ private:
 
   // An XOR on the chunks keeps both the atoms' reads and the transposed stores from bank conflicts.
   static constexpr int place(unsigned line, unsigned word) {
-    const unsigned chunks = (line & 7) ^ (line >> 2 & 6) ^ (line >> 4 & 2);
+    const unsigned chunks =
+        (line & 7) ^ (line >> 2 & 2) ^ (line >> 4 & 1) ^ (line >> 3 & 4) ^ (line >> 5 & 2);
     return int(line * slab_bytes + 4 * (word ^ chunks << 2));
   }
 
@@ -88,13 +95,16 @@ private:
   }
 
   template <class Visit> MGPU_EARLY_INLINE __device__ void for_each_unit(Visit visit) const {
-    const unsigned quad_bits = 5 - x_.bytes() / 2; // of a transposed slab
+    // Eight threads take a cache line, unless the slab is narrower.
+    const unsigned lane_bits = Span == 64 && x_.bytes() == 1 ? 2 : 3,
+                   quad_bits = 5 - x_.bytes() / 2;
     const unsigned thread = recomputed(thread_);
 #pragma unroll
     for (int unit = 0; unit < units; ++unit) {
       const unsigned id = thread + unit * Threads;
-      visit(unit, int(x_.by_depth() ? id / 8 : id / 4 & ((1 << quad_bits) - 1)),
-            int(x_.by_depth() ? id % 8 : id % 4 + 4 * (id / 4 >> quad_bits)));
+      visit(
+          unit, int(x_.by_depth() ? id / 8 : id >> lane_bits & ((1 << quad_bits) - 1)),
+          int(x_.by_depth() ? id % 8 : (id & ((1 << lane_bits) - 1)) + 8 * (id / 8 >> quad_bits)));
     }
   }
 
@@ -125,7 +135,7 @@ private:
     x = even;
   }
 
-  const Factor &x_;
+  Factor x_;
   const char *corner_;
   int span_;
   unsigned thread_;

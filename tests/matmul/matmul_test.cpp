@@ -210,6 +210,45 @@ TEST_P(MatmulTest, WithoutAProductTheFactorsAndTheirScalesAreNotRead) {
   EXPECT_TRUE(Product(MGPU_INT8, MGPU_INT8, MGPU_INT32, 0, 3, 4).is_right_at(site));
 }
 
+class LargeMatmulTest : public MatmulTest {};
+
+// Each block takes several large tiles, and its pipeline laps many times.
+TEST_P(LargeMatmulTest, DenseAndSparseProductsFillTheGpu) {
+  for (int each = 0; each < 16; ++each) {
+    const Types types = all_types[each % 4];
+    Product p(types.first, types.second, one_in(2) ? MGPU_BFLOAT16 : MGPU_FLOAT,
+              16 * between(150, 300), 16 * between(150, 300), 16 * between(40, 100));
+    for (Stored *x : {&p.a, &p.b, &p.c}) {
+      x->by_columns = one_in(2);
+      x->allocate(one_in(6) ? 1 : 0);
+    }
+    fill_exactly(p.a), fill_exactly(p.b);
+    if (each / 4 % 2 == 1)
+      make_sparse(p);
+    if (each >= 8)
+      add_fusion(p);
+    ASSERT_TRUE(p.is_right_at(site, 211));
+  }
+}
+
+TEST_P(LargeMatmulTest, ManySmallProblemsFillTheGpu) {
+  for (int each = 0; each < 32; ++each) {
+    const Types types = types_of(each);
+    const int unit = one_in(3) ? 16 : 1, largest = (one_in(2) ? 16 : 64) / unit;
+    const auto size = [&] { return unit * between(1, largest); };
+    Product p(types.first, types.second, one_in(2) ? MGPU_HALF : MGPU_FLOAT, size(), size(), size(),
+              between(1000, 4000));
+    for (Stored *x : {&p.a, &p.b, &p.c}) {
+      x->by_columns = one_in(2);
+      x->allocate();
+    }
+    fill_exactly(p.a), fill_exactly(p.b);
+    if (one_in(3))
+      add_fusion(p);
+    ASSERT_TRUE(p.is_right_at(site, 7));
+  }
+}
+
 class Sparse24Test : public MatmulTest {};
 
 TEST_P(Sparse24Test, ACompressedMatrixGivesTheProduct) {
@@ -258,8 +297,17 @@ std::vector<MatmulSite> host_call_sites() {
   return sites;
 }
 
+std::vector<MatmulSite> real_gpus() {
+  std::vector<MatmulSite> sites = matmul_sites();
+  std::erase_if(sites,
+                [](const MatmulSite &site) { return site.name != "cuda" && site.name != "hip"; });
+  return sites;
+}
+
 const auto name_of = [](const auto &each) { return each.param.name; };
 INSTANTIATE_TEST_SUITE_P(At, MatmulTest, testing::ValuesIn(matmul_sites()), name_of);
+INSTANTIATE_TEST_SUITE_P(At, LargeMatmulTest, testing::ValuesIn(real_gpus()), name_of);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(LargeMatmulTest);
 INSTANTIATE_TEST_SUITE_P(At, Sparse24Test, testing::ValuesIn(host_call_sites()), name_of);
 
 } // namespace

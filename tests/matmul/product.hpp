@@ -139,8 +139,8 @@ struct Product {
     });
   }
 
-  // Runs it, and compares each element and each gap of C.
-  testing::AssertionResult is_right_at(const MatmulSite &site) {
+  // Runs it, and compares each gap of C, and one element in every `spacing`.
+  testing::AssertionResult is_right_at(const MatmulSite &site, int spacing = 1) {
     Stored old = c;
     run(site);
     const int depth = alpha == 0 ? 0 : a.cols;
@@ -148,18 +148,21 @@ struct Product {
       const std::vector<double> x = lines(a, p, true, depth, oa), y = lines(b, p, false, depth, ob);
       for (int j = 0; j < c.cols; ++j)
         for (int i = 0; i < c.rows; ++i) {
+          const double before = beta == 0 ? 0 : old(p, i, j);
+          old.set_code(p, i, j, c.code(p, i, j));
+          if ((i + j + p) % spacing != 0)
+            continue;
           double sum = 0, size = 0;
           for (size_t l = 0; l < size_t(depth); ++l) {
             const double term = x[i * size_t(depth) + l] * y[j * size_t(depth) + l];
             sum += term, size += std::abs(term);
           }
-          const auto [least, most] = range(p, i, j, sum, size, beta == 0 ? 0 : old(p, i, j));
+          const auto [least, most] = range(p, i, j, sum, size, before);
           const double got = c(p, i, j);
           if (std::isnan(least) ? !std::isnan(got) : !(least <= got && got <= most))
             return testing::AssertionFailure()
                    << describe() << ": element " << i << ", " << j << " of problem " << p << " is "
                    << got << ", and not from " << least << " to " << most;
-          old.set_code(p, i, j, c.code(p, i, j));
         }
     }
     if (old.bytes != c.bytes)

@@ -226,6 +226,7 @@ template <int Pending> void await_batches() {
     for (const auto &multiply : own.front())
       multiply();
 }
+inline void hold_until_here(const uint32_t (& /*indices*/)[2], uint32_t /*address*/) {}
 inline void clear(uint32_t &sum) { sum = 0; }
 inline void pin(uint32_t & /*sum*/) {}
 

@@ -68,6 +68,9 @@ __device__ inline void close_batch();
 template <int Pending> __device__ void await_batches();
 // Keeps the compiler from moving other uses of a sum across the functions above.
 __device__ inline void pin(uint32_t &sum);
+// A sparse wgmma reads its indices while it runs, but ptxas frees their registers when it starts.
+// This uses them once more. `address` is any of shared memory.
+__device__ inline void hold_until_here(const uint32_t (&indices)[2], uint32_t address);
 // Zeroes a sum here, and not in some later place among the wgmmas, which would serialise them.
 __device__ inline void clear(uint32_t &sum);
 

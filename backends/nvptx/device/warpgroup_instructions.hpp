@@ -173,6 +173,12 @@ template <int Pending> __device__ void await_batches() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 __device__ inline void pin(uint32_t &sum) { asm volatile("" : "+r"(sum)); }
+__device__ inline void hold_until_here(const uint32_t (&indices)[2], uint32_t address) {
+  asm volatile("{\n.reg .pred never;\nsetp.eq.b32 never, %2, -1;\n@never st.shared.v2.b32 [%2], "
+               "{%0, %1};\n}" ::"r"(indices[0]),
+               "r"(indices[1]), "r"(address)
+               : "memory");
+}
 __device__ inline void clear(uint32_t &sum) { asm volatile("mov.b32 %0, 0;" : "=r"(sum)); }
 
 } // namespace mgpu::hopper

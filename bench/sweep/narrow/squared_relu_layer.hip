@@ -17,10 +17,11 @@ __global__ __launch_bounds__(128, 3) void layer(int m, const void *a, const void
 }
 
 extern "C" int launch_layer(int transa, int m, const void *a, const void *b, void *c) {
-  const int tiles = (m + 127) / 128 * (width / 64);
+  int processors = 0;
+  cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
   if (transa == MGPU_NO_TRANS)
-    layer<MGPU_NO_TRANS><<<tiles, 128>>>(m, a, b, c);
+    layer<MGPU_NO_TRANS><<<3 * processors, 128>>>(m, a, b, c);
   else
-    layer<MGPU_TRANS><<<tiles, 128>>>(m, a, b, c);
+    layer<MGPU_TRANS><<<3 * processors, 128>>>(m, a, b, c);
   return cudaGetLastError();
 }

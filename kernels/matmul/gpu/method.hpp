@@ -50,7 +50,7 @@ constexpr Method with_parts(Method method, const Matmul &op, Offset room, Offset
 inline Method by_waves(const Queue &queue, const Matmul &op) {
   using enum TiledProduct::Tile;
   const Int side = max(op.c.rows, op.c.cols);
-  const bool is_small_batch = op.count > 1 && side <= 64 && op.depth <= 256;
+  const bool is_small_batch = op.count > 1 && side <= 64 && op.depth <= 256 && op.a.bytes() < 4;
   if (is_small_batch && Staging(op, side <= 16 ? 16 : 32, 1).problems > 0)
     return {Method::By::tiles, side <= 16 ? staged_16 : staged_32};
   return with_parts({Method::By::tiles, wave_32}, op, Offset(16) * queue.processors, 2);
@@ -69,24 +69,24 @@ inline Method by_blocks(const Queue &queue, MatrixCores cores, const Matmul &op)
   return with_parts(method, op, Offset(method.tile == block_128 ? 2 : 4) * queue.processors, 2);
 }
 
-// In clocks of an H100. A slab takes as long as its wgmmas or its copies, whichever is longer.
+// In clocks, fitted to timings on Hopper. A slab takes as long as its wgmmas or its copies. It
+// leaves out what all methods take alike.
 inline double clocks_of(const Queue &queue, const Matmul &op, const Method &method) {
   const WarpgroupTile tile = method.warpgroup_tile;
   const Schedule schedule = method.schedule(op);
-  const double area = tile.rows * tile.cols;
-  const double products = area / (tile.is_sparse ? 56 : 32);
-  const double copies =
-      (tile.rows * (tile.is_sparse ? 80 : 128) + tile.cols * (method.cluster > 1 ? 80 : 128)) /
-      44.0;
-  const double slabs = double(divide_up<Offset>(Offset(schedule.part_depth()) * op.a.bytes(), 128));
-  const Offset turns = divide_up<Offset>(schedule.items() * method.cluster, queue.processors);
-  const double elements = double(op.c.rows) * op.c.cols * op.count;
-  return double(turns) * (slabs * max(products, copies) + area / (op.c.is_by_columns() ? 9 : 12)) +
-         (schedule.parts() > 1 ? 4000 + schedule.parts() * elements / 400 : 0) +
-         (method.cluster > 1 ? 600 : 0);
+  const double area = tile.rows * tile.cols, rows = op.c.rows, cols = op.c.cols;
+  const double lines = min<double>(rows, tile.rows) * (tile.is_sparse ? 0.6 : 1) +
+                       min<double>(cols, tile.cols) * (method.cluster > 1 ? 0.6 : 1);
+  const double copies = 10 + 2.2 * lines + 0.6 * (tile.rows + tile.cols);
+  const double slab = max(area / (tile.is_sparse ? 56 : 32), copies) + 0.05 * copies;
+  const auto slabs = double(divide_up<Offset>(Offset(schedule.part_depth()) * op.a.bytes(), 128));
+  const auto turns = double(divide_up<Offset>(schedule.items() * method.cluster, queue.processors));
+  const double split_k = 11000 + schedule.parts() * rows * cols * op.count / 500;
+  return turns * (slabs * slab + area / (op.c.is_by_columns() ? 15 : 18)) +
+         (schedule.parts() > 1 ? split_k : 0) + (method.cluster > 1 ? 1400 : 0);
 }
 
-inline Method by_warpgroups(const Queue &queue, const Matmul &op) {
+inline Method fastest_warpgroups(const Queue &queue, const Matmul &op) {
   Method best = {};
   double least = __builtin_inf();
   for (int side = 0; side < 2; ++side) {
@@ -109,6 +109,24 @@ inline Method by_warpgroups(const Queue &queue, const Matmul &op) {
   return best;
 }
 
+// The search takes as long as a launch, so each thread remembers its last answer.
+inline Method by_warpgroups(const Queue &queue, const Matmul &op) {
+  struct Question {
+    Int rows, cols, depth, count;
+    int processors, bytes;
+    Packing a, b;
+
+    bool operator==(const Question &) const = default;
+  };
+  static constinit thread_local Question last = {};
+  static constinit thread_local Method answer = {};
+  const Question own = {op.c.rows,        op.c.cols,    op.depth,     op.count,
+                        queue.processors, op.a.bytes(), op.a.packing, op.b.packing};
+  if (own != last)
+    last = own, answer = fastest_warpgroups(queue, op);
+  return answer;
+}
+
 inline Method method_for(const Queue &queue, MatrixCores cores, const Matmul &op) {
   const Int rows = op.c.rows, cols = op.c.cols;
   const bool is_dense = !op.a.is_compressed() && !op.b.is_compressed();
@@ -123,7 +141,7 @@ inline Method method_for(const Queue &queue, MatrixCores cores, const Matmul &op
   const auto takes_a = [&](const Method &method) { return method.takes(op.a, rows, op.depth); };
   const auto takes_b = [&](const Method &method) { return method.takes(op.b, cols, op.depth); };
   // A copy repays itself if its elements are used often, and the product outlasts a launch.
-  const bool is_short = double(rows) * cols * op.depth * op.count < 0x1p27;
+  const bool is_short = double(rows) * cols * op.depth * op.count < 0x1p25;
   if (!is_dense || ((takes_a(fastest) || (cols > 64 && !is_short)) &&
                     (takes_b(fastest) || (rows > 64 && !is_short))))
     return fastest;

@@ -16,7 +16,8 @@ template <int Bytes> struct StagedSource {
 
   template <PieceShape Shape, class Pieces>
   MGPU_EARLY_INLINE __device__ void gather(PiecePlace first, Pieces pieces) const {
-    const int own = corner + first.line * line_stride + 4 * first.word / Bytes * depth_stride;
+    const int own =
+        recomputed(corner) + first.line * line_stride + 4 * first.word / Bytes * depth_stride;
     const int bits_left = 8 * (depth * Bytes - 4 * first.word);
     const auto with_loads = [&](auto load) MGPU_EARLY_INLINE {
       pieces([&](int line, int word, uint32_t *to) MGPU_EARLY_INLINE {
@@ -26,7 +27,7 @@ template <int Bytes> struct StagedSource {
                          uint32_t((uint64_t(1) << min(max(bits_left - 32 * w, 0), 32)) - 1);
       });
     };
-    if (Bytes < 4 && depth_stride == Bytes && (corner | line_stride) % 4 == 0)
+    if (depth_stride == Bytes && (corner | line_stride) % 4 == 0)
       with_loads([&](int start, int w) { return load_code<4>(memory + (start + 4 * w)); });
     else
       with_loads([&](int start, int w) {
@@ -40,7 +41,7 @@ template <int Bytes> struct StagedSource {
   }
 };
 
-template <int Side> struct StagedKernel {
+template <int Side, int Bytes> struct StagedKernel {
   static constexpr int threads = 128;
   Matmul op;
   Staging staging;
@@ -118,23 +119,20 @@ private:
       const int problem = item >> (down + across), row = (item & down) * Side,
                 col = (item >> down & across) * Side;
       Tile tile;
-      with_size(op.a.bytes(), [&]<int Bytes>() MGPU_EARLY_INLINE {
-        const auto source = [&](const Factor &x, int start, int line) {
-          const int line_stride = x.by_depth() ? int(x.ld) : Bytes;
-          return StagedSource<Bytes>{
-              memory, start + problem * int(x.batch_stride) + line * line_stride, line_stride,
-              recomputed(x.by_depth() ? Bytes : int(x.ld)), int(op.depth)};
-        };
-        walk_depth<Tile, Atom::depth>(recomputed(lane), source(op.a, a, row), source(op.b, b, col),
-                                      op.depth, Bytes, [&](const auto &words) MGPU_EARLY_INLINE {
-                                        with_formats<Atom>(
-                                            op.a.format, op.b.format,
-                                            [&]<Format A, Format B>() MGPU_EARLY_INLINE {
-                                              if constexpr (bytes_of(A) == Bytes)
-                                                tile.template accumulate<A, B>(words);
-                                            });
-                                      });
-      });
+      const auto source = [&](const Factor &x, int start, int line) {
+        const int line_stride = x.by_depth() ? int(x.ld) : Bytes;
+        return StagedSource<Bytes>{memory,
+                                   start + problem * int(x.batch_stride) + line * line_stride,
+                                   line_stride, x.by_depth() ? Bytes : int(x.ld), int(op.depth)};
+      };
+      const auto accumulate = [&](const auto &words) MGPU_EARLY_INLINE {
+        with_formats<Atom>(op.a.format, op.b.format, [&]<Format A, Format B>() MGPU_EARLY_INLINE {
+          if constexpr (bytes_of(A) == Bytes)
+            tile.template accumulate<A, B>(words);
+        });
+      };
+      walk_depth<Tile, Atom::depth>(lane, source(op.a, a, row), source(op.b, b, col), op.depth,
+                                    Bytes, accumulate);
       finish(tile, problem, lane, row, col);
     }
   }

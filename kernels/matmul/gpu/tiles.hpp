@@ -7,7 +7,8 @@
 namespace mgpu {
 
 struct TiledProduct {
-  // Blocks need factors that are in chunks. The staged kernels take up to two tiles on each side.
+  // Blocks need factors that are in chunks. The staged kernels take up to two tiles on each side,
+  // and no TF32.
   enum class Tile : uint8_t { staged_16, staged_32, wave_32, block_64, block_128 };
 
   static constexpr int side_of(Tile tile) {

@@ -61,9 +61,7 @@ template <int Side, bool IsSparse> struct BlockKernel {
                            : Cores != MatrixCores::none) {
       using Atom = __type_pack_element<IsSparse, DenseAtom<Cores, true>, SparseAtom<Cores>>;
       using Product = BlockProduct<Atom, Side, Side, threads>;
-      Product::template multiply<false>(
-          Block<threads>(), static_cast<char *>(target::block_memory<Product::shared_bytes>()), op,
-          schedule[target::block_index()]);
+      multiply_item<Product>(Block<threads>(), op, schedule[target::block_index()]);
     }
   }
 };
@@ -79,7 +77,11 @@ inline void launch_waves(Queue &queue, const Matmul &op, const Schedule &schedul
 
 template <int Side> void launch_staged(Queue &queue, const Matmul &op) {
   const Staging staging(op, Side, divide_up<Offset>(op.count, Offset(8) * queue.processors));
-  queue.launch(StagedKernel<Side>{op, staging}, divide_up<Offset>(op.count, staging.problems));
+  const Offset blocks = divide_up<Offset>(op.count, staging.problems);
+  if (op.a.bytes() == 1)
+    queue.launch(StagedKernel<Side, 1>{op, staging}, blocks);
+  else
+    queue.launch(StagedKernel<Side, 2>{op, staging}, blocks);
 }
 
 } // namespace matmul_impl
@@ -102,8 +104,10 @@ inline void plan(Queue &queue, const TiledProduct &product, Int * /*info*/) {
     launch_staged<16>(queue, op);
 }
 
-MGPU_KERNEL(staged_16, matmul_impl::StagedKernel<16>)
-MGPU_KERNEL(staged_32, matmul_impl::StagedKernel<32>)
+MGPU_KERNEL(staged_16_of_8_bits, matmul_impl::StagedKernel<16, 1>)
+MGPU_KERNEL(staged_16_of_16_bits, matmul_impl::StagedKernel<16, 2>)
+MGPU_KERNEL(staged_32_of_8_bits, matmul_impl::StagedKernel<32, 1>)
+MGPU_KERNEL(staged_32_of_16_bits, matmul_impl::StagedKernel<32, 2>)
 MGPU_KERNEL(wave_32, matmul_impl::WaveKernel)
 MGPU_KERNEL(block_64, matmul_impl::BlockKernel<64, false>)
 MGPU_KERNEL(block_128, matmul_impl::BlockKernel<128, false>)

@@ -87,15 +87,21 @@ template <int Cols> struct ByBoxes {
               last_slot = (box_count >> strip_boxes / 2) - 1;
     const int own = recomputed(thread);
     const Position at = {own / 32 * 16 + own % 32 / 4, own % 4 * 2};
-    const bool is_plain = c.is_plain();
+    const bool is_as_summed = c.is_plain() && c.alpha == 1;
+    const RowTerms<2> terms(Strip{c, problem, row + at.row, col, 8});
 #pragma unroll
     for (int strip = 0; strip < strips; ++strip) {
       float values[cols][2];
       Strip::for_each([&](int j, int i) {
         values[j][i] = as_float(sums[32 * strip + j / 2 * 4 + 2 * i + j % 2]);
       });
-      if (!is_plain || c.alpha != 1)
-        fuse({c, problem, row + at.row, recomputed(col) + 64 * strip + at.col, 8}, values);
+      if (!is_as_summed) {
+        if (c.has_integer_sums)
+          Strip::for_each([&](int j, int i) { values[j][i] = float(int(as_bits(values[j][i]))); });
+        terms.apply(Strip{c, problem, row + at.row, recomputed(col) + 64 * strip + at.col, 8},
+                    values);
+        activate(c.activation, values);
+      }
       const int slot = strip & last_slot;
       if (slot == 0) {
         if (thread == 0)
@@ -115,16 +121,6 @@ template <int Cols> struct ByBoxes {
 private:
   static constexpr int strips = divide_up(Cols, 64), cols = min(Cols, 64) / 4;
   using Strip = Places<2, cols, 8, 2>;
-
-  MGPU_EARLY_INLINE __device__ void fuse(const Strip &strip, float (&values)[cols][2]) const {
-    if (c.has_integer_sums)
-      Strip::for_each([&](int j, int i) { values[j][i] = float(int(as_bits(values[j][i]))); });
-    if (c.has_vectors())
-      scale_and_add_bias(strip, values);
-    else
-      Strip::for_each([&](int j, int i) { values[j][i] *= c.alpha; });
-    activate(c.activation, values);
-  }
 
   MGPU_EARLY_INLINE __device__ void put(const float (&values)[cols][2], Position at,
                                         char *to) const {

@@ -80,7 +80,8 @@ private:
   template <hopper::Wgmma W, class Release>
   MGPU_EARLY_INLINE __device__ void walk(Pipeline &pipeline, StageLayout at, int thread, int slabs,
                                          Release release) {
-    constexpr bool overlaps = !is_fp8(W.a); // a batch stays in flight while the next one starts
+    // A batch stays in flight while the next one starts, unless it still reads its indices.
+    constexpr bool overlaps = !is_fp8(W.a) && !IsSparse;
     uint32_t earlier = 0, own[is_fp8(W.a) ? fp8_cols / 2 : 1];
     clear(sums_);
     if constexpr (is_fp8(W.a))
@@ -102,6 +103,8 @@ private:
           release(overlaps ? earlier : pipeline.emptied());
         earlier = pipeline.emptied();
       }
+      if constexpr (IsSparse)
+        hopper::hold_until_here(indices, b);
       pipeline.advance();
     }
     if constexpr (overlaps) {

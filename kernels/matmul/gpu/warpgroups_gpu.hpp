@@ -173,7 +173,8 @@ template <int Index = 0> void launch_warpgroups(Queue &queue, const WarpgroupPro
     // A box must not reach into the next tile.
     const bool stores_boxes = c.is_from_sums_alone() && results.is_in_chunks(c.cols, c.rows) &&
                               (tile.cols >= 64 || op.c.cols <= tile.cols);
-    int boxes = 2;
+    // A sparse slab is short, so its pipeline needs all the stages that fit.
+    const int boxes = tile.is_sparse && stores_boxes && is_16_bit(c.format) ? 1 : 2;
     WarpgroupKernel<Index> kernel{
         {}, op, c, schedule, {tile, op, boxes}, cluster, is_transposed, stores_boxes};
     if (!tile.is_sparse)
