@@ -80,8 +80,6 @@ inline void multiply_slices(Queue &queue, const Matmul &op, Offset size) {
 inline void multiply_with_copy(Queue &queue, Matmul op, Factor Matmul::*side, Change change) {
   constexpr Offset most_for_a_batch = 24 << 20; // two such copies fit what a GPU keeps
   const Int lines = side == &Matmul::a ? op.c.rows : op.c.cols;
-  if (change == Change::transpose && !(op.*side).is_in_chunks(lines, op.depth))
-    change = Change::align;
   FactorCopy copy(op.*side, lines, op.depth, op.count, change);
   if (copy.count > 1 && copy.bytes() > most_for_a_batch)
     return multiply_slices(queue, op, max<Offset>(1, most_for_a_batch / copy.to.batch_stride));

@@ -21,43 +21,55 @@ struct CustomStep {
   }
 };
 
+namespace matmul_impl {
+
+// Through shared memory, if the teams have that many threads and the factors suit it.
+template <class Atom, int Threads>
+MGPU_EARLY_INLINE inline bool multiply_by_slabs(const Team &team, const Matmul &op,
+                                                CustomStep custom) {
+  constexpr int rows = 128, cols = Threads / 2;
+  using Product = BlockProduct<Atom, rows, cols, Threads>;
+  const Offset down = divide_up<Offset>(op.c.rows, rows),
+               across = divide_up<Offset>(op.c.cols, cols);
+  if (team.size() != Threads || team.reference || op.depth == 0 || down * across >= 1 << 30 ||
+      !suits_atom<Atom>(op) || !op.a.is_in_chunks(op.c.rows, op.depth) ||
+      !op.b.is_in_chunks(op.c.cols, op.depth))
+    return false;
+  // The shorter side comes first, so that neighbours share their part of the larger factor.
+  const auto item_at = [&](Offset tile) -> Item {
+    if (tile >= down * across)
+      return {};
+    const auto shorter = unsigned(min(down, across));
+    const Unsigned slow = unsigned(tile) / shorter, fast = unsigned(tile) % shorter;
+    const Unsigned row = down >= across ? slow : fast, col = down >= across ? fast : slow;
+    return {row * rows, col * cols, 0, op.depth, 0, 0};
+  };
+  // One size for every number of threads, so that they share it.
+  constexpr int bytes = BlockProduct<Atom, rows, 128, 256>::shared_bytes;
+  char *const memory = static_cast<char *>(target::team_memory<bytes>());
+  Offset tile = target::team_index();
+  Item item = item_at(tile);
+  Product product(team.rank(), memory, op, item);
+#pragma nounroll
+  while (item.depth > 0) {
+    const Item next = item_at(tile += target::team_count());
+    product.multiply_any(team, item, next, custom);
+    item = next;
+  }
+  return true;
+}
+
+} // namespace matmul_impl
+
 template <MatrixCores Cores>
 MGPU_EARLY_INLINE inline void multiply_by_grid(const Team &team, const Matmul &op,
                                                CustomStep custom) {
   using namespace matmul_impl;
   if constexpr (target::register_order > 0) {
     using Atom = DenseAtom<Cores, true>;
-    using Product = BlockProduct<Atom, 128, 64, 128>;
-    const Offset down = divide_up<Offset>(op.c.rows, 128),
-                 across = divide_up<Offset>(op.c.cols, 64);
-    if (team.size() == 128 && !team.reference && op.depth > 0 && down * across < 1 << 30 &&
-        suits_atom<Atom>(op) && op.a.is_in_chunks(op.c.rows, op.depth) &&
-        op.b.is_in_chunks(op.c.cols, op.depth)) {
-      // The shorter side comes first, so that neighbours share their part of the larger factor.
-      const auto item_at = [&](Offset tile) -> Item {
-        if (tile >= down * across)
-          return {};
-        const auto shorter = unsigned(min(down, across));
-        const Unsigned slow = unsigned(tile) / shorter, fast = unsigned(tile) % shorter;
-        return {(down >= across ? slow : fast) * 128,
-                (down >= across ? fast : slow) * 64,
-                0,
-                op.depth,
-                0,
-                0};
-      };
-      Offset tile = target::team_index();
-      Item item = item_at(tile);
-      Product product(team.rank(),
-                      static_cast<char *>(target::team_memory<Product::shared_bytes>()), op, item);
-#pragma nounroll
-      while (item.depth > 0) {
-        const Item next = item_at(tile += target::team_count());
-        product.multiply_any(team, item, next, custom);
-        item = next;
-      }
+    if (multiply_by_slabs<Atom, 128>(team, op, custom) ||
+        multiply_by_slabs<Atom, 256>(team, op, custom))
       return;
-    }
   }
   multiply_in_place<Cores>(team, target::team_index(), target::team_count(), op, custom);
 }

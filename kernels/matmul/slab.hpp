@@ -48,6 +48,12 @@ public:
 
   // Starts to load the next slab, with zeros beyond the matrix.
   MGPU_EARLY_INLINE __device__ void fetch(Int depth_left) {
+    fetch(depth_left, [](const char *from, int /*bytes*/, uint32_t *to)
+                          MGPU_EARLY_INLINE { Words<4>::load(from, to); });
+  }
+
+  // For any factor. load(from, bytes, to) reads a chunk, of which the first `bytes` exist.
+  template <class Load> MGPU_EARLY_INLINE __device__ void fetch(Int depth_left, Load load) {
     const int depth = int(min<Int>(depth_left, slab_bytes));
     const int runs = x_.by_depth() ? span_ : depth;
     const int length = (x_.by_depth() ? depth : span_) * x_.bytes();
@@ -58,7 +64,7 @@ public:
         uint32_t *const to = staged_[unit][r];
         to[0] = to[1] = to[2] = to[3] = 0;
         if (4 * quad + r < runs && 16 * chunk < length)
-          Words<4>::load(from + r * x_.ld, to);
+          load(from + r * x_.ld, length - 16 * chunk, to);
       }
     });
     corner_ += slab_depth(x_.format) * x_.depth_stride();

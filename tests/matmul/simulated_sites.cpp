@@ -152,7 +152,7 @@ MatmulSite team_site(const Generation &on, int threads) {
 }
 
 // The epilogue takes over the bias, if the result is the same that way.
-MatmulSite grid_site(const Generation &on) {
+MatmulSite grid_site(const Generation &on, int threads) {
   const auto multiply = [=](MatmulCall call) {
     mgpu_fusion fusion = *call.fusion;
     mgpu_values bias = fusion.bias;
@@ -166,12 +166,13 @@ MatmulSite grid_site(const Generation &on) {
     }
     call.fusion = &fusion;
     simulated_cores = on.cores;
-    simulator::run({traits_of(on.gpu).wave_size, 128, 2, 24 << 10}, Order::shuffled, [&] {
+    simulator::run({traits_of(on.gpu).wave_size, threads, 2, 32 << 10}, Order::shuffled, [&] {
       with_cores([&]<MatrixCores Cores> { call_by_grid<Cores>({}, call, custom); });
     });
     return 0;
   };
-  return {"grid_on_" + on.name, 140, 16, multiply, nullptr, false};
+  return {
+      "grid_of_" + std::to_string(threads) + "_on_" + on.name, 140, 16, multiply, nullptr, false};
 }
 
 } // namespace
@@ -184,8 +185,9 @@ std::vector<MatmulSite> matmul_sites() {
       {"rdna3", rdna3, Gpu::gfx1030},  {"rdna4", rdna4, Gpu::gfx1030},
       {"ampere", ampere, Gpu::sm_80},  {"hopper", MatrixCores::hopper, Gpu::sm_90}};
   std::vector<MatmulSite> sites = {
-      gpu_site(all[0], true), team_site(all[1], 7), team_site(all[4], 200), team_site(all[6], 32),
-      team_site(all[8], 100), grid_site(all[0]),    grid_site(all[4]),      grid_site(all[8])};
+      gpu_site(all[0], true), team_site(all[1], 7),   team_site(all[4], 200),
+      team_site(all[6], 32),  team_site(all[8], 100), grid_site(all[0], 128),
+      grid_site(all[4], 256), grid_site(all[8], 128), grid_site(all[8], 256)};
   for (const Generation &each : all)
     sites.push_back(gpu_site(each));
   return sites;

@@ -10,7 +10,7 @@ __device__ static void squared_relu(float *value, mgpu_int /*row*/, mgpu_int /*c
 }
 
 template <int TransA>
-__global__ __launch_bounds__(128, 3) void layer(int m, const void *a, const void *b, void *c) {
+__global__ __launch_bounds__(128) void layer(int m, const void *a, const void *b, void *c) {
   mgpu_grid_matmul(MGPU_COL_MAJOR, TransA, MGPU_NO_TRANS, m, width, width, 1, a, MGPU_BFLOAT16,
                    TransA == MGPU_NO_TRANS ? m : width, b, MGPU_BFLOAT16, width, 0, c,
                    MGPU_BFLOAT16, m, nullptr, squared_relu, nullptr);
@@ -20,8 +20,8 @@ extern "C" int launch_layer(int transa, int m, const void *a, const void *b, voi
   int processors = 0;
   cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
   if (transa == MGPU_NO_TRANS)
-    layer<MGPU_NO_TRANS><<<3 * processors, 128>>>(m, a, b, c);
+    layer<MGPU_NO_TRANS><<<2 * processors, 128>>>(m, a, b, c);
   else
-    layer<MGPU_TRANS><<<3 * processors, 128>>>(m, a, b, c);
+    layer<MGPU_TRANS><<<2 * processors, 128>>>(m, a, b, c);
   return cudaGetLastError();
 }

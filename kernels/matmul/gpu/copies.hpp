@@ -13,7 +13,7 @@ enum class Change : uint8_t {
   widen,     // fp8 to bfloat16
   to_signed, // uint8 to int8 with an offset of 128
   expand,    // from the compressed form
-  transpose, // to K-major, from a factor that is in chunks
+  transpose, // to K-major
 };
 
 struct FactorCopy {
@@ -113,7 +113,14 @@ struct TransposeKernel {
     const Int first = Int(slab * slab_depth(x.format));
     Slab staged(x, line, copy.lines, first, block.rank(),
                 static_cast<char *>(target::block_memory<Slab::bytes>()));
-    staged.fetch(copy.depth - first);
+    if (x.is_in_chunks(copy.lines, copy.depth))
+      staged.fetch(copy.depth - first);
+    else
+      with_size(x.bytes(), [&]<int Bytes>() MGPU_EARLY_INLINE {
+        staged.fetch(copy.depth - first, [](const char *from, int bytes, uint32_t *to) {
+          gather_elements<Bytes>(from, Bytes, bytes / Bytes, to);
+        });
+      });
     staged.store();
     block.wait();
     const int chunk = block.rank() % 8;

@@ -16,7 +16,7 @@ __device__ static void add_bias_and_clip(float *value, mgpu_int /*row*/, mgpu_in
   *value = __builtin_fmaxf(0, *value + static_cast<float *>(bias)[col]);
 }
 
-extern "C" __global__ __launch_bounds__(128) void by_grid(Problem *p, [[maybe_unused]] int type,
+extern "C" __global__ __launch_bounds__(256) void by_grid(Problem *p, [[maybe_unused]] int type,
                                                           int rows, int depth) {
   mgpu_grid_matmul(PRODUCT(p, TYPE, rows, depth), nullptr, add_bias_and_clip, p->bias);
 }
@@ -46,7 +46,8 @@ int main() {
         kernel<<<teams, threads>>>(p, type, m - less, k - less);
         all_right &= API(DeviceSynchronize)() == 0 && is_right(p, type, m - less, k - less, form);
       };
-      check(by_grid, 3, 128, "grid"), check(by_team, 1, 100, "team"), check(by_wave, 1, 64, "wave");
+      check(by_grid, 3, 128, "grid"), check(by_grid, 2, 256, "grid");
+      check(by_team, 1, 100, "team"), check(by_wave, 1, 64, "wave");
     }
   return all_right ? 0 : 1;
 }
