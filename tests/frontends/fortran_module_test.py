@@ -36,9 +36,15 @@ class Module(unittest.TestCase):
     def test_each_interface_matches_its_c_prototype(self):
         # With 8-byte integers, which tell sizes from options.
         with tempfile.TemporaryDirectory() as folder:
-            command = ["gfortran", "-DMGPU_ILP64", "-fsyntax-only", "-fc-prototypes", "-Wall",
-                       "-Werror", "-std=f2018", INCLUDE / "mgpu.F90"]
-            fortran = prototypes(subprocess.check_output(command, cwd=folder, text=True))
+            command = ["gfortran", "-DMGPU_ILP64", "-fsyntax-only", "-Wall", "-Werror",
+                       "-std=f2018"]
+            subprocess.check_call([*command, INCLUDE / "mgpu.F90"], cwd=folder)
+            # gfortran prints no prototype with an assumed type, which is passed as an address.
+            Path(folder, "mgpu.F90").write_text(re.sub(
+                r"type\(\*\), dimension\(\*\), intent\(\w+\)", "type(c_ptr), value",
+                (INCLUDE / "mgpu.F90").read_text()))
+            fortran = prototypes(subprocess.check_output(
+                [*command, "-fc-prototypes", "mgpu.F90"], cwd=folder, text=True))
         own = prototypes((INCLUDE / "mgpu.h").read_text())
         own = {name: own[name] for name in own if re.match("mgpu_(wave|team|stream)_", name)}
         standard = prototypes((INCLUDE / "mgpu_standard.h").read_text())

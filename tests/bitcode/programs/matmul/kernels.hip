@@ -2,8 +2,11 @@
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #define API(name) hip##name
+// threadIdx needs ROCm's device libraries.
+#define THREAD __builtin_amdgcn_workitem_id_x()
 #else
 #define API(name) cuda##name
+#define THREAD threadIdx.x
 #endif
 
 #include "problem.h"
@@ -30,7 +33,7 @@ extern "C" __global__ __launch_bounds__(128) void by_team(Problem *p, [[maybe_un
 extern "C" __global__ __launch_bounds__(128) void by_wave(Problem *p, [[maybe_unused]] int type,
                                                           int rows, int depth) {
   const mgpu_fusion fusion = BIAS_AND_RELU(p);
-  if (threadIdx.x < warpSize)
+  if (THREAD < warpSize)
     mgpu_wave_matmul(PRODUCT(p, TYPE, rows, depth), &fusion);
 }
 
