@@ -138,17 +138,18 @@ inline Method method_for(const Queue &queue, MatrixCores cores, const Matmul &op
   const bool has_warpgroups =
       cores == MatrixCores::hopper && Offset(max(max(rows, cols), op.depth)) < 0x7fff0000;
   const Method fastest = has_warpgroups ? by_warpgroups(queue, op) : by_blocks(queue, cores, op);
-  const auto takes_a = [&](const Method &method) { return method.takes(op.a, rows, op.depth); };
-  const auto takes_b = [&](const Method &method) { return method.takes(op.b, cols, op.depth); };
-  // A copy repays itself if its elements are used often, and the product outlasts a launch.
-  const bool is_short = double(rows) * cols * op.depth * op.count < 0x1p25;
-  if (!is_dense || ((takes_a(fastest) || (cols > 64 && !is_short)) &&
-                    (takes_b(fastest) || (rows > 64 && !is_short))))
+  if (!is_dense)
     return fastest;
+  // A copy repays itself if its elements are used often, and the product outlasts a launch.
+  const double terms = double(rows) * cols * op.depth * op.count;
+  const auto suits = [&](const Method &method, bool may_copy) {
+    return (method.takes(op.a, rows, op.depth) || (may_copy && cols > 64)) &&
+           (method.takes(op.b, cols, op.depth) || (may_copy && rows > 64));
+  };
   const Method blocks = by_blocks(queue, cores, op);
-  const bool suit_blocks = (takes_a(blocks) || (cols > 64 && !is_short)) &&
-                           (takes_b(blocks) || (rows > 64 && !is_short));
-  return suit_blocks ? blocks : by_waves(queue, op);
+  if (suits(fastest, terms >= (suits(blocks, false) ? 0x1p27 : 0x1p25)))
+    return fastest;
+  return suits(blocks, terms >= 0x1p25) ? blocks : by_waves(queue, op);
 }
 
 } // namespace mgpu::matmul_impl

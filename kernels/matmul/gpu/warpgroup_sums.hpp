@@ -84,9 +84,11 @@ private:
     constexpr bool overlaps = !is_fp8(W.a) && !IsSparse;
     uint32_t earlier = 0, own[is_fp8(W.a) ? fp8_cols / 2 : 1];
     clear(sums_);
+    __builtin_assume(slabs > 0);
+    if constexpr (is_fp8(W.a) && Cols <= 64 && !IsSparse)
+      slabs -= add_pairs_in_float<W>(pipeline, at, slabs, release);
     if constexpr (is_fp8(W.a))
       clear(own);
-    __builtin_assume(slabs > 0);
 #pragma nounroll
     for (int slab = 0; slab < slabs; ++slab) {
       pipeline.await_filled();
@@ -130,12 +132,39 @@ private:
       pin(own);
       if (first + cols == Cols)
         release();
+      add(own, first);
+    }
+  }
+
+  // A narrow tile's slab is all latency, so two go at once. Returns how many it took.
+  template <hopper::Wgmma W, class Release>
+  MGPU_EARLY_INLINE __device__ int add_pairs_in_float(Pipeline &pipeline, StageLayout at, int slabs,
+                                                      Release release) {
+    uint32_t own[2][Cols / 2], emptied[2];
+    clear(own[0]), clear(own[1]);
+#pragma nounroll
+    for (int pair = 0; pair < slabs / 2; ++pair) {
 #pragma unroll
-      for (int e = 0; e < cols / 2; ++e) {
-        uint32_t &sum = sums_[first / 2 + e];
-        sum = as_bits(as_float(sum) + as_float(own[e]));
-        hopper::pin(sum);
+      for (int each = 0; each < 2; ++each) {
+        pipeline.await_filled();
+        start<W>(own[each], pipeline.buffer() + at.a, pipeline.buffer() + at.b, false, {});
+        emptied[each] = pipeline.emptied();
+        pipeline.advance();
       }
+      hopper::await_batches<0>();
+      pin(own[0]), pin(own[1]);
+      release(emptied[0]), release(emptied[1]);
+      add(own[0], 0), add(own[1], 0);
+    }
+    return slabs / 2 * 2;
+  }
+
+  MGPU_EARLY_INLINE __device__ void add(const uint32_t (&own)[fp8_cols / 2], int first_col) {
+#pragma unroll
+    for (int e = 0; e < fp8_cols / 2; ++e) {
+      uint32_t &sum = sums_[first_col / 2 + e];
+      sum = as_bits(as_float(sum) + as_float(own[e]));
+      hopper::pin(sum);
     }
   }
 
