@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/device/narrow/atom.hpp"
+#include "backends/device/narrow/recompute.hpp"
 
 namespace mgpu::amdgpu {
 
@@ -47,6 +48,11 @@ template <MatrixCores Cores> struct NarrowMfmaAtom : MfmaSums {
 #pragma unroll
     for (int w = 0; w < 4; w += instruction_words(Cores, A))
       mfma<Cores, A, B>(a + w, b + w, c);
+    // On gfx908, LLVM 19 can lose sums that leave a divergent loop in accumulator registers.
+    if constexpr (Cores == MatrixCores::cdna1)
+#pragma unroll
+      for (int e = 0; e < 4; ++e)
+        c[e] = recomputed(c[e]);
   }
 };
 
