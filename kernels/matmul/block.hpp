@@ -1,5 +1,5 @@
-// A block's product of tiles of C. The next slabs wait in registers while the waves multiply those
-// in shared memory.
+// A block's product of tiles of C, in formats that the atom takes. The next slabs wait in registers
+// while the waves multiply those in shared memory.
 #pragma once
 
 #include "backends/device/target.hpp"
@@ -33,46 +33,31 @@ public:
     a_.fetch(item.depth), b_.fetch(item.depth);
   }
 
-  // For formats that the atom takes.
   template <class Group>
   MGPU_EARLY_INLINE __device__ void multiply(const Group &block, const Item &item) {
     Tile tile;
-    for_each_slab(
-        block, item.depth, [] { return Int(0); },
-        [&]() MGPU_EARLY_INLINE {
-          with_formats<Atom>(op_.a.format, op_.b.format,
-                             [&]<Format A, Format B>() MGPU_EARLY_INLINE {
-                               for_each_step([&](const auto &words) MGPU_EARLY_INLINE {
-                                 tile.template accumulate<A, B>(words);
-                               });
-                             });
-        });
+    accumulate(block, tile, item.depth, [] { return Int(0); });
     tile.finish(op_.c, item.output, lane_, item.row + row_, item.col + col_);
   }
 
   // In a user's kernel. Meanwhile it starts to load the next item, whose depth is 0 if there is
   // none.
   template <class Group, class Custom>
-  MGPU_EARLY_INLINE __device__ void multiply_any(const Group &block, const Item &item,
-                                                 const Item &next, Custom custom) {
-    const auto move_on = [&]() MGPU_EARLY_INLINE {
+  MGPU_EARLY_INLINE __device__ void multiply(const Group &block, const Item &item, const Item &next,
+                                             Custom custom) {
+    Tile tile;
+    accumulate(block, tile, item.depth, [&]() MGPU_EARLY_INLINE {
       a_.move_to(next.row, op_.c.rows, 0), b_.move_to(next.col, op_.c.cols, 0);
       return next.depth;
-    };
-    Tile tile;
-    for_each_slab(block, item.depth, move_on, [&]() MGPU_EARLY_INLINE {
-      for_each_step([&](const auto &words) MGPU_EARLY_INLINE {
-        tile.accumulate_any(op_.a.format, op_.b.format, words);
-      });
     });
     tile.finish(op_.c, 0, lane_, item.row + row_, item.col + col_, custom);
   }
 
 private:
   // move_on() gives the depth to fetch after the last slab.
-  template <class Group, class MoveOn, class Visit>
-  MGPU_EARLY_INLINE __device__ void for_each_slab(const Group &block, Int depth, MoveOn move_on,
-                                                  Visit visit) {
+  template <class Group, class MoveOn>
+  MGPU_EARLY_INLINE __device__ void accumulate(const Group &block, Tile &tile, Int depth,
+                                               MoveOn move_on) {
 #pragma nounroll
     while (depth > 0) {
       a_.store(), b_.store();
@@ -80,16 +65,14 @@ private:
       depth -= slab_depth(op_.a.format);
       const Int ahead = depth > 0 ? depth : move_on();
       a_.fetch(ahead), b_.fetch(ahead);
-      visit();
+      with_formats<Atom>(op_.a.format, op_.b.format, [&]<Format A, Format B>() MGPU_EARLY_INLINE {
+#pragma unroll Atom::depth < 16 ? 1 : 2
+        for (int word = 0; word < slab_bytes / 4; word += Atom::depth)
+          tile.template accumulate<A, B>(
+              typename Tile::Fragments(lane_, a_.source(row_, word), b_.source(col_, word)));
+      });
       block.wait();
     }
-  }
-
-  template <class Accumulate>
-  MGPU_EARLY_INLINE __device__ void for_each_step(Accumulate accumulate) const {
-#pragma unroll Atom::depth < 16 ? 1 : 2
-    for (int word = 0; word < slab_bytes / 4; word += Atom::depth)
-      accumulate(typename Tile::Fragments(lane_, a_.source(row_, word), b_.source(col_, word)));
   }
 
   const Matmul &op_;

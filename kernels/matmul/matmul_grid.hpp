@@ -27,13 +27,15 @@ namespace matmul_impl {
 template <class Atom, int Threads>
 MGPU_EARLY_INLINE inline bool multiply_by_slabs(const Team &team, const Matmul &op,
                                                 CustomStep custom) {
-  constexpr int rows = 128, cols = Threads / 2;
+  // On CDNA, a kernel with no launch bounds has 128 registers, so a lane gets 32 sums and not 64.
+  constexpr bool is_cdna = Atom::lanes == 64;
+  constexpr int rows = is_cdna ? Threads / 2 : 128, cols = is_cdna ? 64 : Threads / 2;
   using Product = BlockProduct<Atom, rows, cols, Threads>;
   const Offset down = divide_up<Offset>(op.c.rows, rows),
                across = divide_up<Offset>(op.c.cols, cols);
   if (team.size() != Threads || team.reference || op.depth == 0 || down * across >= 1 << 30 ||
-      !suits_atom<Atom>(op) || !op.a.is_in_chunks(op.c.rows, op.depth) ||
-      !op.b.is_in_chunks(op.c.cols, op.depth))
+      op.has_offsets() || !Atom::takes(op.a.format, op.b.format) ||
+      !op.a.is_in_chunks(op.c.rows, op.depth) || !op.b.is_in_chunks(op.c.cols, op.depth))
     return false;
   // The shorter side comes first, so that neighbours share their part of the larger factor.
   const auto item_at = [&](Offset tile) -> Item {
@@ -45,7 +47,7 @@ MGPU_EARLY_INLINE inline bool multiply_by_slabs(const Team &team, const Matmul &
     return {row * rows, col * cols, 0, op.depth, 0, 0};
   };
   // One size for every number of threads, so that they share it.
-  constexpr int bytes = BlockProduct<Atom, rows, 128, 256>::shared_bytes;
+  constexpr int bytes = BlockProduct<Atom, 128, 128, 256>::shared_bytes;
   char *const memory = static_cast<char *>(target::team_memory<bytes>());
   Offset tile = target::team_index();
   Item item = item_at(tile);
@@ -53,7 +55,7 @@ MGPU_EARLY_INLINE inline bool multiply_by_slabs(const Team &team, const Matmul &
 #pragma nounroll
   while (item.depth > 0) {
     const Item next = item_at(tile += target::team_count());
-    product.multiply_any(team, item, next, custom);
+    product.multiply(team, item, next, custom);
     item = next;
   }
   return true;
@@ -67,8 +69,12 @@ MGPU_EARLY_INLINE inline void multiply_by_grid(const Team &team, const Matmul &o
   using namespace matmul_impl;
   if constexpr (target::register_order > 0) {
     using Atom = DenseAtom<Cores, true>;
-    if (multiply_by_slabs<Atom, 128>(team, op, custom) ||
-        multiply_by_slabs<Atom, 256>(team, op, custom))
+    // The slabs and epilogues of all formats together take more registers than a thread has.
+    const auto is_known = [](Format format)
+                              MGPU_EARLY_INLINE { return target::is_known_size(Int(format)); };
+    if (is_known(op.a.format) && is_known(op.b.format) && is_known(op.c.format) &&
+        (multiply_by_slabs<Atom, 128>(team, op, custom) ||
+         multiply_by_slabs<Atom, 256>(team, op, custom)))
       return;
   }
   multiply_in_place<Cores>(team, target::team_index(), target::team_count(), op, custom);

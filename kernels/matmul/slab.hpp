@@ -85,7 +85,7 @@ public:
   }
 
 private:
-  static constexpr int units = 2 * Span / Threads;
+  static constexpr int units = divide_up(2 * Span, Threads);
 
   // An XOR on the chunks keeps both the atoms' reads and the transposed stores from bank conflicts.
   static constexpr int place(unsigned line, unsigned word) {
@@ -108,6 +108,8 @@ private:
 #pragma unroll
     for (int unit = 0; unit < units; ++unit) {
       const unsigned id = thread + unit * Threads;
+      if (Threads > 2 * Span && id >= 2 * Span)
+        return;
       visit(
           unit, int(x_.by_depth() ? id / 8 : id >> lane_bits & ((1 << quad_bits) - 1)),
           int(x_.by_depth() ? id % 8 : (id & ((1 << lane_bits) - 1)) + 8 * (id / 8 >> quad_bits)));
@@ -146,7 +148,7 @@ private:
   int span_;
   unsigned thread_;
   char *memory_;
-  uint32_t staged_[units][4][4];
+  uint32_t staged_[units][4][4] = {};
 };
 
 // The same for a compressed factor, whose tiles are copied as they are.

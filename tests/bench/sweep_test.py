@@ -12,6 +12,7 @@ sys.path[:0] = [str(ROOT / "bench/sweep"), str(ROOT / "frontends/generator")]
 drawing, peers, programs, results, spectral_peers, sweep, table = map(
     import_module, ("drawing", "peers", "programs", "results", "spectral_peers", "sweep", "table")
 )
+narrow_cases = import_module("narrow.cases")
 COMPILER, GENERATED = sys.argv[1:]
 
 ROWS = [row for row in table.read_table(ROOT) if drawing.is_swept(row)]
@@ -44,6 +45,11 @@ class Cases(unittest.TestCase):
         timings = results.read_timings(ROOT / "bench/results/h200-sparse.csv")
         cases = sweep.chosen_sparse_cases([], 1, 1)
         self.assertEqual({each.routine[1:] for each in timings}, {case.routine for case in cases})
+
+    def test_the_low_precision_record_has_each_routine(self):
+        timings = results.read_timings(ROOT / "bench/results/h100-low-precision.csv")
+        names = {case.name for case in narrow_cases.cases_of(2314, 3)}
+        self.assertEqual({each.routine for each in timings}, names)
 
     def test_a_seed_decides_the_shapes(self):
         def shapes(seed):

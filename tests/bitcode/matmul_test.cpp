@@ -4,6 +4,7 @@
 namespace mgpu::test {
 namespace {
 
+using testing::ContainsRegex;
 using testing::Each;
 using testing::HasSubstr;
 
@@ -25,6 +26,7 @@ TEST_P(MatmulInKernels, AKnownTypeLeavesOnlyItsOwnInstruction) {
       R"(grep -hoE 'mma.sync[^ ]*|v_(mfma|wmma)_\w*' program.*.s | sort -u)";
   EXPECT_THAT(succeed(instructions), HasSubstr("bf16"));
   EXPECT_EQ(count(instructions), 1);
+  EXPECT_THAT(succeed("cat program.*.s"), ContainsRegex("ldmatrix|ds_(read|load)_b128"));
   if (GetParam().starts_with("gfx")) {
     EXPECT_EQ(calls(), 0);
     EXPECT_THAT(scratch_bytes_of_kernels(GetParam()), Each(0));
@@ -34,8 +36,10 @@ TEST_P(MatmulInKernels, AKnownTypeLeavesOnlyItsOwnInstruction) {
 TEST_P(MatmulInKernels, AnyTypeGivesTheProduct) {
   if (!has_gpu(GetParam()))
     GTEST_SKIP() << "no GPU";
-  build("");
-  succeed("./program");
+  for (const char *type : {"", "-DTYPE=MGPU_HALF", "-DTYPE=MGPU_INT8"}) {
+    build(type);
+    succeed("./program");
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(On, MatmulInKernels,

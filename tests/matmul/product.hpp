@@ -181,9 +181,9 @@ private:
   }
 
   double activated(double x) const {
-    if (activation == MGPU_NO_ACTIVATION || std::isnan(x) || x == INFINITY)
+    if (activation == MGPU_NO_ACTIVATION || std::isnan(x) || x == HUGE_VAL)
       return x;
-    if (activation == MGPU_RELU || x == -INFINITY)
+    if (activation == MGPU_RELU || x == -HUGE_VAL)
       return std::max(x, 0.0);
     const double inner = std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x);
     return activation == MGPU_SILU ? x / (1 + std::exp(-x)) : x * (1 + std::tanh(inner)) / 2;

@@ -165,6 +165,7 @@ MatmulSite grid_site(const Generation &on, int threads) {
       fusion.bias = {};
     }
     call.fusion = &fusion;
+    simulator::sizes_are_known = true;
     simulated_cores = on.cores;
     simulator::run({traits_of(on.gpu).wave_size, threads, 2, 32 << 10}, Order::shuffled, [&] {
       with_cores([&]<MatrixCores Cores> { call_by_grid<Cores>({}, call, custom); });
@@ -184,10 +185,11 @@ std::vector<MatmulSite> matmul_sites() {
       {"cdna3", cdna3, Gpu::gfx942},   {"cdna4", cdna4, Gpu::gfx950},
       {"rdna3", rdna3, Gpu::gfx1030},  {"rdna4", rdna4, Gpu::gfx1030},
       {"ampere", ampere, Gpu::sm_80},  {"hopper", MatrixCores::hopper, Gpu::sm_90}};
-  std::vector<MatmulSite> sites = {
-      gpu_site(all[0], true), team_site(all[1], 7),   team_site(all[4], 200),
-      team_site(all[6], 32),  team_site(all[8], 100), grid_site(all[0], 128),
-      grid_site(all[4], 256), grid_site(all[8], 128), grid_site(all[8], 256)};
+  std::vector<MatmulSite> sites = {gpu_site(all[0], true), team_site(all[1], 7),
+                                   team_site(all[4], 200), team_site(all[6], 32),
+                                   team_site(all[8], 100), grid_site(all[0], 128),
+                                   grid_site(all[4], 128), grid_site(all[5], 256),
+                                   grid_site(all[8], 128), grid_site(all[8], 256)};
   for (const Generation &each : all)
     sites.push_back(gpu_site(each));
   return sites;

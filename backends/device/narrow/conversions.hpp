@@ -5,12 +5,23 @@
 
 namespace mgpu {
 
+#ifdef __AMDGCN__
+// By its name in LLVM, since clang refuses its builtin in the image for all AMD GPUs.
+extern "C" __device__ __attribute__((const)) uint32_t
+mgpu_permute_bytes(uint32_t high, uint32_t low, uint32_t selector) asm("llvm.amdgcn.perm");
+#endif
+
 // Four of the eight bytes of two words, where those of `high` are 4 to 7.
 template <int... Bytes> __device__ uint32_t pick_bytes(uint32_t low, uint32_t high) {
+#ifdef __AMDGCN__ // where a shuffle can become six instructions
+  constexpr uint8_t selector[] = {Bytes...};
+  return mgpu_permute_bytes(high, low, __builtin_bit_cast(uint32_t, selector));
+#else
   using Four = uint8_t __attribute__((ext_vector_type(4)));
   return __builtin_bit_cast(uint32_t,
                             __builtin_shufflevector(__builtin_bit_cast(Four, low),
                                                     __builtin_bit_cast(Four, high), Bytes...));
+#endif
 }
 
 // On a CPU, _Float16 would need a compiler's runtime library.

@@ -143,8 +143,8 @@ inline Method method_for(const Queue &queue, MatrixCores cores, const Matmul &op
   // A copy repays itself if its elements are used often, and the product outlasts a launch.
   const double terms = double(rows) * cols * op.depth * op.count;
   const auto suits = [&](const Method &method, bool may_copy) {
-    return (method.takes(op.a, rows, op.depth) || (may_copy && cols > 64)) &&
-           (method.takes(op.b, cols, op.depth) || (may_copy && rows > 64));
+    return (method.takes(op.a, rows, op.depth) || (may_copy && cols > 32)) &&
+           (method.takes(op.b, cols, op.depth) || (may_copy && rows > 32));
   };
   const Method blocks = by_blocks(queue, cores, op);
   if (suits(fastest, terms >= (suits(blocks, false) ? 0x1p27 : 0x1p25)))
