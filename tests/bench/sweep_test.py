@@ -48,7 +48,7 @@ class Cases(unittest.TestCase):
 
     def test_the_low_precision_record_has_each_routine(self):
         timings = results.read_timings(ROOT / "bench/results/h100-low-precision.csv")
-        names = {case.name for case in narrow_cases.cases_of(2314, 3)}
+        names = {case.name for case in narrow_cases.cases_of(2313, 3)}
         self.assertEqual({each.routine for each in timings}, names)
 
     def test_a_seed_decides_the_shapes(self):

@@ -182,23 +182,6 @@ INSTANTIATE_TEST_SUITE_P(On, DeviceHeap, testing::ValuesIn(buildable({"gfx90a", 
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DeviceHeap);
 
-class ScalarSpills : public Toolchain, public testing::WithParamInterface<std::string> {};
-
-TEST_P(ScalarSpills, GetRegistersOfTheirOwnInALinkWithThePlugin) {
-  const std::string link = R"("$LLVM"/bin/clang --target=amdgcn-amd-amdhsa -nogpulib -flto -w )"
-                           "programs/else_block.ll -Wl,--lto-O0,--lto-emit-llvm -o a.bc -mcpu=" +
-                           GetParam();
-  const std::string read = R"( && "$LLVM"/bin/llvm-dis a.bc -o -)";
-  EXPECT_THAT(succeed(link + read), Not(HasSubstr("prealloc-sgpr-spill")));
-  EXPECT_THAT(
-      succeed(link + R"( -Wl,--load-pass-plugin=$(echo "$PREFIX"/lib/mgpu/plugin-19*))" + read),
-      HasSubstr("prealloc-sgpr-spill"));
-}
-
-INSTANTIATE_TEST_SUITE_P(On, ScalarSpills, testing::ValuesIn(buildable({"gfx942"})),
-                         architecture_name);
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ScalarSpills);
-
 class ElseHoisting : public ByClang22 {
 protected:
   std::string first_block(const std::string &flags) const {

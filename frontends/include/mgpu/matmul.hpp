@@ -70,7 +70,6 @@ template <int TypeOfA, class C, class... Factors> MGPU_ANYWHERE constexpr void c
 template <auto Function, class Scope, class A, class B, class C, class... Last>
 MGPU_ANYWHERE mgpu_int call_matmul(Scope scope, float alpha, A a, B b, float beta, C c,
                                    Last... last) {
-  check_matmul<type_of<A>, C, A, B>();
   const mgpu_int m = same("matmul", rows(c), rows(a)), n = same("matmul", cols(c), cols(b)),
                  k = same("matmul", cols(a), rows(b));
   if constexpr (is_batch<Scope>)
@@ -106,6 +105,7 @@ template <class Scope, class A, class B, class C>
 MGPU_ANYWHERE mgpu_int matmul(Scope scope, float alpha, A a, B b, float beta, C c,
                               const mgpu_fusion &fusion = {}) {
   using namespace detail;
+  check_matmul<type_of<A>, C, A, B>();
   if constexpr (std::is_same_v<Scope, wave_scope>)
     return call_matmul<matmul_names::wave_matmul>(scope, alpha, a, b, beta, c, &fusion);
   else if constexpr (std::is_same_v<Scope, team_scope>)
@@ -127,6 +127,7 @@ MGPU_ANYWHERE mgpu_int matmul(Scope scope, float alpha, A a, B b, float beta, C 
 template <class A, class B, class C, class Epilogue>
 MGPU_ANYWHERE void matmul(grid_scope scope, float alpha, A a, B b, float beta, C c,
                           const mgpu_fusion &fusion, Epilogue epilogue) {
+  detail::check_matmul<detail::type_of<A>, C, A, B>();
   detail::call_matmul<detail::matmul_names::grid_matmul>(
       scope, alpha, a, b, beta, c, &fusion, &detail::finish_element<float, Epilogue>, &epilogue);
 }

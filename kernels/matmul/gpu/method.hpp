@@ -142,9 +142,10 @@ inline Method method_for(const Queue &queue, MatrixCores cores, const Matmul &op
     return fastest;
   // A copy repays itself if its elements are used often, and the product outlasts a launch.
   const double terms = double(rows) * cols * op.depth * op.count;
+  const Int few = op.count > 1 ? 64 : 32; // a small batch is staged as it is
   const auto suits = [&](const Method &method, bool may_copy) {
-    return (method.takes(op.a, rows, op.depth) || (may_copy && cols > 32)) &&
-           (method.takes(op.b, cols, op.depth) || (may_copy && rows > 32));
+    return (method.takes(op.a, rows, op.depth) || (may_copy && cols > few)) &&
+           (method.takes(op.b, cols, op.depth) || (may_copy && rows > few));
   };
   const Method blocks = by_blocks(queue, cores, op);
   if (suits(fastest, terms >= (suits(blocks, false) ? 0x1p27 : 0x1p25)))
