@@ -42,13 +42,13 @@ class Cases(unittest.TestCase):
             self.assertEqual({each.routine for each in timings}, {case.name for case in cases})
 
     def test_the_sparse_record_has_each_routine(self):
-        timings = results.read_timings(ROOT / "bench/results/h200-sparse.csv")
+        timings = results.read_timings(ROOT / "bench/results/h100-sparse.csv")
         cases = sweep.chosen_sparse_cases([], 1, 1)
         self.assertEqual({each.routine[1:] for each in timings}, {case.routine for case in cases})
 
     def test_the_low_precision_record_has_each_routine(self):
         timings = results.read_timings(ROOT / "bench/results/h100-low-precision.csv")
-        names = {case.name for case in narrow_cases.cases_of(2313, 3)}
+        names = {case.name for case in narrow_cases.cases_of(2315, 3)}
         self.assertEqual({each.routine for each in timings}, names)
 
     def test_a_seed_decides_the_shapes(self):
