@@ -42,8 +42,9 @@ int main() {
   if (API(MallocManaged)(&p, sizeof(Problem)) != 0)
     return 2;
   bool all_right = true;
-  for (const int type : types)
-    for (int less = 0; less < 10 && type == TYPE; less += 9) {
+  for (const int type : types) {
+    const int in_kernels = TYPE;
+    for (int less = 0; less < 10 && type == in_kernels; less += 9) {
       const auto check = [&](auto kernel, int teams, int threads, const char *form) {
         fill(p, type);
         kernel<<<teams, threads>>>(p, type, m - less, k - less);
@@ -52,5 +53,6 @@ int main() {
       check(by_grid, 3, 128, "grid"), check(by_grid, 2, 256, "grid");
       check(by_team, 1, 100, "team"), check(by_wave, 1, 64, "wave");
     }
+  }
   return all_right ? 0 : 1;
 }
