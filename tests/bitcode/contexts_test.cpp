@@ -106,13 +106,19 @@ TEST_P(Contexts, OfAnObjectOutsideLto) {
       shell(link_command("neighbours.c" + object_outside_lto("-DCOLLECTIVE")));
   EXPECT_NE(collective.status, 0);
   EXPECT_THAT(collective.output, testing::ContainsRegex("ompile .* with -foffload-lto"));
-  if (build.has_pkg_config)
-    EXPECT_THAT(
-        shell(link_command("neighbours.c" + object_outside_lto("-DPARALLEL_REGION"))).output,
-        HasSubstr("outside_lto.o calls mgpu, and has a parallel construct"));
   // The plugin sees which objects make the collective calls.
   link_and_run("neighbours.c" + object_outside_lto("") +
                (build.has_pkg_config ? "" : "-DNO_COLLECTIVE"));
+}
+
+TEST_P(Contexts, OfPrivateDataOutsideLtoAreRefused) {
+  if (!is_nvidia || build.llvm != 19)
+    GTEST_SKIP() << "only clang 19 makes such an object, for NVIDIA";
+  const Outcome outcome =
+      shell(link_command("-DNO_COLLECTIVE neighbours.c" + object_outside_lto("-DPARALLEL_REGION")) +
+            " && ./program");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.output, testing::ContainsRegex("calls mgpu.* has a parallel construct"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Contexts, testing::ValuesIn(builds()),

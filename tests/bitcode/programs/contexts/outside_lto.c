@@ -8,7 +8,14 @@ static void threads_outside_lto(Row *x, Row *y, int size) {
 }
 
 static void teams_outside_lto(Row *x, Row *y, int size) {
+#ifdef PARALLEL_REGION
+  struct {
+    double shift, slope;
+  } line = {size, size};
+#pragma omp target teams distribute firstprivate(line) thread_limit(size) MAPS
+#else
 #pragma omp target teams distribute thread_limit(size) MAPS
+#endif
   for (int p = 0; p < ROWS; ++p) {
 #ifdef COLLECTIVE
 #pragma omp parallel
@@ -18,7 +25,7 @@ static void teams_outside_lto(Row *x, Row *y, int size) {
 #endif
 #ifdef PARALLEL_REGION
 #pragma omp parallel
-    y[p][0] = 0;
+    y[p][0] = line.shift + line.slope * p;
 #endif
   }
 }
