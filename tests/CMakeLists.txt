@@ -58,7 +58,7 @@ add_library(suite OBJECT support/batch.cpp support/comparison.cpp support/extens
             kernels/blas/extensions_test.cpp kernels/blas/gemm_test.cpp
             kernels/blas/gemm_grid_test.cpp kernels/groups/lanes_test.cpp kernels/lapack/inverse_test.cpp kernels/lapack/least_squares_test.cpp
             kernels/lapack/general_eigen_test.cpp kernels/lapack/lu_test.cpp kernels/lapack/rank_test.cpp
-            kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
+            kernels/lapack/long_band_test.cpp kernels/lapack/qr_property_test.cpp kernels/numerics/scalar_property_test.cpp
             kernels/lapack/solver_property_test.cpp kernels/sparse/sparse_forms_test.cpp
             kernels/lapack/spectral_property_test.cpp kernels/lapack/spectral_test.cpp kernels/sparse/spmv_test.cpp
             kernels/sparse/sparse_preconditioners_test.cpp kernels/sparse/sparse_results_test.cpp)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/auxiliary/laswp.hpp"
+#include "kernels/groups/loops.hpp"
 #include "kernels/operation/elementwise_gpu.hpp"
 
 namespace mgpu {
@@ -45,6 +46,20 @@ template <class T> struct LaswpKernel {
         if (from != to && j < a.cols)
           a(to, j) = by_parts(moved[j]);
     }
+  }
+};
+
+// For a few swaps in very many columns, which would leave most threads of those blocks idle.
+template <class T> struct SwapByColumnsKernel : LooseGridKernel {
+  static constexpr int most_swaps = 8;
+  Laswp<T> op;
+
+  template <Gpu> __device__ void run() const {
+    for_each_index(LooseGrid(), 0, op.a.cols, [&](Offset j) {
+      for (Int step = 0; step < op.count; ++step)
+        if (const Int row = op.row_at_step(step), other = op.partner_of(row); other != row)
+          swap(op.a(row, j), op.a(other, j));
+    });
   }
 };
 
@@ -124,6 +139,8 @@ template <class T> void swap_through_workspace(Queue &queue, const Laswp<T> &op)
 template <class T> void plan(Queue &queue, const Laswp<T> &op, Int * /*info*/) {
   if (op.count <= 0 || op.a.cols == 0)
     return;
+  if (op.count <= SwapByColumnsKernel<T>::most_swaps && op.a.cols >= 128 * queue.processors)
+    return queue.launch(SwapByColumnsKernel<T>{{}, op}, LooseGrid::blocks_for(op.a.cols));
   if (op.count <= 4 * LaswpKernel<T>::batch)
     return queue.launch(LaswpKernel<T>{op}, divide_up(op.a.cols, LaswpKernel<T>::columns));
   constexpr Int most = 16384; // since the work of composing them grows with the square
@@ -138,6 +155,7 @@ template <class T> void plan(Queue &queue, const Laswp<T> &op, Int * /*info*/) {
 }
 
 MGPU_KERNEL(rows, LaswpKernel<Scalar>)
+MGPU_KERNEL(columns, SwapByColumnsKernel<Scalar>)
 MGPU_KERNEL(trace, TraceSwapsKernel<Scalar>)
 MGPU_KERNEL(gather, ElementwiseKernel<MoveRows<Scalar, true>>)
 MGPU_KERNEL(scatter, ElementwiseKernel<MoveRows<Scalar, false>>)

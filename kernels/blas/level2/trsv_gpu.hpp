@@ -1,6 +1,7 @@
 // Substitution on a whole GPU.
 #pragma once
 
+#include "kernels/blas/banded/forward_sweep.hpp"
 #include "kernels/blas/level2/trsv_chain.hpp"
 #include "kernels/blas/level2/trsv_group.hpp"
 #include "kernels/numerics/register_row.hpp"
@@ -59,6 +60,13 @@ template <class Kernel, class T> void launch_trsv(Queue &queue, const Trsv<T> &o
                divide_up(op.b.cols, columns_per_block));
 }
 
+template <class T> void launch_narrow_band(Queue &queue, const Trsv<T> &op) {
+  using Sweep = banded_impl::BandSubstitution<T>;
+  const Band<const T> reversed{op.a.matrix.reversed(), op.a.above, 0, op.a.unit};
+  launch_sliding(queue, op.a.is_lower() ? Sweep{{op.a, op.b}} : Sweep{{reversed, op.b.reversed()}},
+                 Sweep::blocks_per_processor * queue.processors);
+}
+
 } // namespace level2_impl
 
 template <class T> void plan(Queue &queue, const Trsv<T> &op, Int *info) {
@@ -66,6 +74,8 @@ template <class T> void plan(Queue &queue, const Trsv<T> &op, Int *info) {
     return;
   if (queue.reference)
     launch_as_grid(queue, op, info);
+  else if (max(op.a.below, op.a.above) < traits_of(queue.gpu).wave_size && !op.a.is_packed())
+    level2_impl::launch_narrow_band(queue, op);
   else if (op.b.rows > level2_impl::TrsvKernel<T, true>::order || !op.a.is_full_triangle())
     level2_impl::launch_chains(queue, op);
   else if (op.a.unit)
@@ -76,6 +86,7 @@ template <class T> void plan(Queue &queue, const Trsv<T> &op, Int *info) {
 
 MGPU_KERNEL(reference, GridKernel<Trsv<Scalar>>)
 MGPU_KERNEL(chain, level2_impl::TrsvChainKernel<Scalar>)
+MGPU_KERNEL(band, banded_impl::SlidingKernel<banded_impl::BandSubstitution<Scalar>>)
 MGPU_KERNEL(columns, level2_impl::TrsvKernel<Scalar, true>)
 MGPU_KERNEL(unit_columns, level2_impl::TrsvKernel<Scalar, false>)
 

@@ -17,7 +17,7 @@ template <class T> void plan(Queue &queue, const Gbtrf<T> &op, Int *info) {
 
 template <class T> void plan(Queue &queue, const BandElimination<T> &op, Int *info) {
   const NarrowElimination<T> narrow{op};
-  if (queue.reference || narrow.columns() < 4 || op.b.cols > 32 * queue.processors)
+  if (queue.reference || op.lu.below > narrow.widest || op.b.cols > 32 * queue.processors)
     launch_as_grid(queue, op, info);
   else if (op.lu.below > 0)
     enqueue(queue, narrow);

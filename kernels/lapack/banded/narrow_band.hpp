@@ -2,16 +2,27 @@
 // eliminations. Only a whole GPU runs them.
 #pragma once
 
+#include "backends/launch/kernel_export.hpp"
 #include "kernels/lapack/banded/band_lu.hpp"
-#include "kernels/lapack/banded/window.hpp"
 
 namespace mgpu {
+namespace banded_impl {
+
+// Less what the block's collectives use.
+constexpr int window_bytes(Gpu gpu) { return most_shared_bytes(gpu) - 2048; }
+
+// Of a column in the window. It is odd, so that a row has no bank conflicts.
+template <class T> constexpr Offset height_of(const Band<T> &a) {
+  return (Offset(a.below) + a.above + 1) | 1;
+}
+
+} // namespace banded_impl
 
 template <class T> struct NarrowGbtrf {
   Gbtrf<T> op;
 
   static constexpr bool fits(const Band<T> &a, Gpu gpu) {
-    return banded_impl::Window<T>::cols_that_fit(a, banded_impl::window_bytes(gpu)) >=
+    return banded_impl::window_bytes(gpu) / Offset(sizeof(T)) / banded_impl::height_of(a) >=
            Offset(a.above) + 8;
   }
 };
@@ -24,13 +35,8 @@ template <class T> struct NarrowPbtrf {
 };
 
 template <class T> struct NarrowElimination {
-  static constexpr int shared_bytes = 48 << 10;
+  static constexpr Int widest = (9 << 10) / sizeof(T); // a window then has four steps
   BandElimination<T> op;
-
-  // Of the factor at a time. Each comes with its pivot and its element of b.
-  constexpr Int columns() const {
-    return Int((shared_bytes / Offset(sizeof(T)) - op.lu.below) / (Offset(op.lu.below) + 4));
-  }
 };
 
 } // namespace mgpu

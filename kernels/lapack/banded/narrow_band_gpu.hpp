@@ -1,5 +1,7 @@
+// The steps of narrow bands, as Sweeps of sliding_window.hpp.
 #pragma once
 
+#include "kernels/blas/banded/forward_sweep.hpp"
 #include "kernels/groups/segment.hpp"
 #include "kernels/lapack/banded/band_lu_group.hpp"
 #include "kernels/lapack/banded/narrow_band.hpp"
@@ -7,116 +9,132 @@
 namespace mgpu {
 namespace banded_impl {
 
-// Right-looking, with one barrier for each column. Columns are scaled only as they are stored.
-template <class T> struct BandCholeskyKernel : NarrowPbtrf<T> {
-  static constexpr int threads = 256, bytes = 62 << 10;
+// What the factorisations share: their items are the band's columns.
+template <class T> struct SweepOfBand {
+  using Value = T;
+  static constexpr int threads = 256, least_steps = 192;
+
+  Band<T> a;
   Int *info;
 
-  static constexpr BlockShape shape(Gpu) { return {threads, bytes}; }
+  constexpr Int steps() const { return min(a.rows(), a.cols()); }
+  static constexpr Int problems() { return 1; }
+  constexpr int height() const { return int(height_of(a)); }
+  __device__ T *address(int /*problem*/, Offset col, int e) const {
+    const Offset row = col + e - a.above;
+    const bool exists = e - a.above <= a.below && row >= 0 && row < a.rows() && col < a.cols();
+    return exists ? &a.matrix(row, col) : nullptr;
+  }
 
-  template <Gpu> __device__ void run() const {
-    const Band<T> &a = this->a;
-    const int width = int(a.below), down = power_of_two_for(width, 64), across = threads / down;
+protected:
+  // Element (i, j + 1) lies height - 1 after (i, j).
+  __device__ T *diagonal(const Window<T> &window, int j) const {
+    return window.items + j * height() + int(a.above);
+  }
+};
+
+// Right-looking, with one barrier for each column. Columns are scaled only as they are stored.
+template <class T> struct BandCholesky : SweepOfBand<T> {
+  struct Memo {};
+  Int info_offset;
+
+  static constexpr int bytes(Gpu) { return 62 << 10; }
+  constexpr int reach() const { return int(min(this->a.below, this->a.cols())); }
+  constexpr int steps_at_once(Gpu gpu) const {
+    return bytes(gpu) / int(sizeof(T)) / this->height() - reach();
+  }
+  static constexpr bool is_given(int /*e*/) { return true; }
+
+  template <Gpu> __device__ int apply(const Window<T> &window, Memo & /*memo*/) const {
+    const int width = reach(), down = power_of_two_for(width, 64), across = this->threads / down;
     const int i = 1 + target::block_rank() % down, own_col = 1 + target::block_rank() / down;
-    const Int fitting = Window<T>::cols_that_fit(a, bytes);
-    for (Int first = 0; first < a.cols();) {
-      const Window<T> window{static_cast<T *>(target::block_memory<bytes>()), a, first,
-                             int(min(fitting, a.cols() - first))};
-      window.template load<threads>();
-      const int ready = first + window.cols == a.cols() ? window.cols : window.cols - width;
-      int done = 0;
+    target::block_barrier();
+    int done = 0;
 #pragma nounroll
-      for (; done < ready && real_part(*window.diagonal(done)) > 0; ++done) {
-        const T *column = window.diagonal(done);
-        if (own_col <= i && i <= min(width, window.cols - 1 - done)) {
-          const Real<T> inverse = 1 / square_root(real_part(column[0]));
-          const T multiplier = -column[i] * inverse;
-          for (int j = own_col; j <= i; j += across) {
-            T &element = window.diagonal(done + j)[i - j];
-            element = multiply_add(multiplier, conjugate(column[j] * inverse), by_parts(element));
-          }
+    for (; done < window.steps && real_part(*this->diagonal(window, done)) > 0; ++done) {
+      const T *column = this->diagonal(window, done);
+      if (own_col <= i && i <= width) {
+        const Real<T> inverse = 1 / square_root(real_part(column[0]));
+        const T multiplier = -column[i] * inverse;
+        for (int j = own_col; j <= i; j += across) {
+          T &element = this->diagonal(window, done + j)[i - j];
+          element = multiply_add(multiplier, conjugate(column[j] * inverse), by_parts(element));
         }
-        target::block_barrier();
       }
-      window.template store<threads>([&](int j, int below, T element) {
-        const Real<T> pivot = real_part(*window.diagonal(j)), root = square_root(pivot);
-        return select(j < done, select(below == 0, T(root), element * (1 / root)),
-                      select(j == done && below == 0, T(pivot), element));
-      });
-      if (done < ready) {
-        if (target::block_rank() == 0)
-          *info = this->info_offset + first + done + 1;
-        return;
-      }
-      first += done;
+      target::block_barrier();
     }
+    if (done < window.steps && window.is_final && target::block_rank() == 0)
+      *this->info = info_offset + window.first + done + 1;
+    return done;
+  }
+
+  __device__ T finished(const Window<T> &window, int done, int j, int below) const {
+    const T *column = this->diagonal(window, j), element = by_parts(column[below]);
+    const Real<T> pivot = real_part(column[0]), root = square_root(pivot);
+    return select(j < done, select(below == 0, T(root), element * (1 / root)),
+                  select(j == done && below == 0, T(pivot), element));
   }
 };
 
 // Each wave finds the pivot for itself, and the lanes of one wave swap and update each column, so a
 // step takes one barrier. The pivot's own column is swapped and scaled only as it is stored.
-template <class T> struct BandLuKernel : NarrowGbtrf<T> {
-  static constexpr int threads = 256;
-  Int *info;
+template <class T> struct BandLu : SweepOfBand<T> {
+  struct Memo {
+    Offset filled; // the columns that U has reached
+  };
+  Int *pivots;
 
-  static constexpr BlockShape shape(Gpu gpu) { return {threads, window_bytes(gpu)}; }
+  static constexpr int bytes(Gpu gpu) { return window_bytes(gpu); }
+  constexpr int reach() const { return int(min(this->a.above, this->a.cols())); }
+  constexpr int steps_at_once(Gpu gpu) const {
+    return bytes(gpu) / int(sizeof(T)) / this->height() - reach();
+  }
+  constexpr bool is_given(int e) const { return e >= this->a.below; } // not the fill-in
 
-  template <Gpu On> __device__ void run() const {
-    const Band<T> &a = this->op.a;
-    Int *const pivots = this->op.pivots;
-    const auto given_above = int(a.above - a.below);
-    const Int steps = min(a.rows(), a.cols()),
-              fitting = Window<T>::cols_that_fit(a, window_bytes(On));
-    const Int cols = Int(min<Offset>(a.cols(), Offset(steps) + a.above));
+  template <Gpu> __device__ int apply(const Window<T> &window, Memo &memo) const {
+    const Band<T> &a = this->a;
+    const Int first = window.first;
     const Segment segment(Segment::width_for(a.below + 1));
-    Int zero_pivot = 0, loaded = 0, filled = 0; // those count the columns seen, and reached by U
-    for (Int first = 0; first < steps;) {
-      const Window<T> window{static_cast<T *>(target::block_memory<window_bytes(On)>()), a, first,
-                             int(min(fitting, cols - first))};
-      window.template load<threads>();
-      for_each_element(Block<threads>(), a.below, first + window.cols - loaded,
-                       [&](Offset i, Offset j) {
-                         window.diagonal(int(loaded - first + j))[i - a.above] =
-                             T(0); // the room for the fill-in
-                       });
-      loaded = first + window.cols;
-      target::block_barrier();
-
-      const int ready = loaded == cols ? int(steps - first) : window.cols - int(a.above);
+    const int given_above = int(a.above - a.below);
+    const auto cols = int(min<Int>(a.cols() - first, window.steps + reach()));
+    int filled = first > 0 && memo.filled == 0 ? min(cols, reach()) : int(memo.filled - first);
+    target::block_barrier();
 #pragma nounroll
-      for (int k = 0; k < ready; ++k) {
-        T *const column = window.diagonal(k);
-        const auto rows = int(min<Int>(a.below + 1, a.rows() - first - k));
-        ArgmaxCandidate<Real<T>> best;
-        for (int i = segment.rank(); i < rows; i += segment.size())
-          if (exceeds(abs1(column[i]), best.magnitude))
-            best = {abs1(column[i]), i};
-        best = argmax(segment, best);
-        if (target::block_rank() == 0)
-          pivots[first + k] = first + k + best.index + 1;
-        if (best.magnitude == 0) {
-          zero_pivot = zero_pivot == 0 ? first + k + 1 : zero_pivot;
-          continue;
-        }
-        filled = max(filled, min<Int>(cols, first + k + best.index + given_above + 1));
-        eliminate(segment, column, window.height() - 1, rows, int(filled - first - k),
-                  int(best.index));
-        target::block_barrier();
+    for (int k = 0; k < window.steps; ++k) {
+      T *const column = this->diagonal(window, k);
+      const auto rows = int(min<Int>(a.below + 1, a.rows() - first - k));
+      ArgmaxCandidate<Real<T>> best;
+      for (int i = segment.rank(); i < rows; i += segment.size())
+        if (exceeds(abs1(column[i]), best.magnitude))
+          best = {abs1(column[i]), i};
+      best = argmax(segment, best);
+      if (window.is_final && target::block_rank() == 0)
+        pivots[first + k] = first + k + best.index + 1;
+      if (best.magnitude == 0) {
+        if (!window.is_final) // so that only the block which runs to the end has an info
+          return k;
+        if (target::block_rank() == 0 && *this->info == 0)
+          *this->info = first + k + 1;
+        continue;
       }
+      filled = max(filled, min(cols, k + int(best.index) + given_above + 1));
+      eliminate(segment, column, this->height() - 1, rows, filled - k, int(best.index));
       target::block_barrier();
-      window.template store<threads>([&](int j, int below, T element) {
-        if (j >= ready || below < 0)
-          return element;
-        const T *column = window.diagonal(j);
-        const Int pivot = pivots[first + j] - 1 - first - j;
-        return select(
-            below == 0, column[pivot],
-            lu_impl::pivot_divisor(column[pivot])(select(below == pivot, column[0], element)));
-      });
-      first += ready;
     }
-    if (zero_pivot != 0 && target::block_rank() == 0)
-      *info = zero_pivot;
+    memo.filled = Offset(first) + filled;
+    target::block_barrier();
+    return window.steps;
+  }
+
+  __device__ T finished(const Window<T> &window, int done, int j, int e) const {
+    const int below = e - int(this->a.above);
+    const T *column = this->diagonal(window, j), element = by_parts(column[below]);
+    if (j >= done || below < 0)
+      return element;
+    const Int pivot = pivots[window.first + j] - 1 - window.first - j;
+    return select(
+        below == 0, column[pivot],
+        lu_impl::pivot_divisor(column[pivot])(select(below == pivot, column[0], element)));
   }
 
 private:
@@ -126,7 +144,7 @@ private:
     const int first_of_wave = (target::block_rank() & -target::wave_size()) >> shift;
     const Divisor<T> over_pivot = Divisor<T>::of(column[pivot]);
 #pragma nounroll
-    for (int left = 1; left + first_of_wave < cols; left += threads >> shift) {
+    for (int left = 1; left + first_of_wave < cols; left += BandLu::threads >> shift) {
       const bool has_column = left + own < cols;
       T *const other = column + (has_column ? left + own : 0) * stride;
       const T top = by_parts(other[pivot]), displaced = by_parts(other[0]);
@@ -140,81 +158,82 @@ private:
   }
 };
 
-// A block for each column of b. It stages a run of the factor's columns, for one wave or thread to
-// apply.
-template <class T> struct BandEliminationKernel : NarrowElimination<T> {
-  static constexpr int threads = 128, bytes = NarrowElimination<T>::shared_bytes;
+// Gbtrf's swaps and multipliers. Their transposes go upwards, so that the items are the rows in
+// reverse, from `reach` below the last step's.
+template <class T> struct BandEliminations : SweepOfVector<T, Int> {
+  const Int *pivots;
+  bool is_transposed;
 
-  static constexpr BlockShape shape(Gpu) { return {threads, bytes}; }
+  constexpr Int steps() const { return this->b.rows - 1; }
+  __device__ T *address(int problem, Offset item, int /*e*/) const {
+    const Offset row = is_transposed ? Offset(steps()) - 1 + this->reach() - item : item;
+    return row < this->b.rows ? &this->b(row, problem) : nullptr;
+  }
 
-  template <Gpu On> __device__ void run() const {
-    const BandElimination<T> &op = this->op;
-    const Block<threads> block;
-    const bool forwards = op.transpose == Transpose::none;
-    const auto width = int(op.lu.below), at_once = int(this->columns());
-    const Int n = op.b.rows, runs = divide_up<Int>(n - 1, at_once);
-    const Vector<T> b = op.b.column(target::block_index());
-    Int *const pivots = static_cast<Int *>(target::block_memory<bytes>());
-    T *const x = reinterpret_cast<T *>(pivots) + 2 * at_once, *const multipliers =
-                                                                  x + at_once + width;
-    for (Int run = 0; run < runs; ++run) {
-      const Int first = (forwards ? run : runs - 1 - run) * at_once;
-      const auto count = int(min<Int>(at_once, n - 1 - first)),
-                 rows = int(min<Int>(count + width, n - first));
-      const auto stage = [&]<class Element>(Element *to, int size, auto load) {
-        read_ahead<4>(block.rank(), size, threads, load, [&](int e, Element value) {
-          if (e < size)
-            to[e] = by_parts(value);
-        });
-      };
-      stage(pivots, count, [&](int k) { return op.pivots[first + k] - first; });
-      stage(x, rows, [&](int i) { return by_parts(b[first + i]); });
-      stage(multipliers, count * width, [&](int e) {
-        const int k = e / width, i = k + 1 + e % width;
-        return i < rows ? by_parts(op.lu.matrix(first + i, first + k)) : T(0);
-      });
-      block.wait();
-
-      const BandElimination<T> staged{
-          op.transpose, {{multipliers - 1, rows, count, 1, width - 1}, width, 0}, pivots, {}};
-      const auto apply = [&](const auto &group) {
+  template <Gpu On> __device__ int apply(const Window<T> &window, auto & /*memo*/) const {
+    constexpr int lanes = traits_of(On).wave_size;
+    const Int first = is_transposed ? steps() - window.first - window.steps : window.first;
+    const auto staged = this->stage(
+        window, first, [&](Int k) { return pivots[k]; }, [&](Int pivot) { return pivot - first; });
+    const int width = this->reach(), size = window.steps + width, thread = target::block_rank();
+    const auto rows = int(min<Int>(size, this->b.rows - first));
+    const BandElimination<T> op{
+        is_transposed ? Transpose::plain : Transpose::none,
+        {{staged.multipliers - 1, rows, window.steps, 1, width - 1}, width, 0},
+        staged.extras,
+        {}};
+    const auto in_memory = [&](const auto &group) {
 #pragma nounroll
-        for (int step = 0; step < count; ++step) {
-          if (forwards)
-            banded_impl::eliminate(group, staged, Vector<T>{x, rows, 1}, step);
-          else
-            eliminate_transposed(group, staged, Vector<T>{x, rows, 1}, count - 1 - step);
-          group.sync();
-        }
-      };
-      constexpr int lanes = traits_of(On).wave_size;
-      if (width <= (forwards ? 1 : 8)) {
-        if (block.rank() == 0)
-          apply(Thread{});
-      } else if (block.rank() < lanes) {
-        apply(Wave(block.rank(), lanes));
+      for (int step = 0; step < window.steps; ++step) {
+        if (is_transposed)
+          eliminate_transposed(group, op, Vector<T>{window.items + size - 1, rows, -1},
+                               window.steps - 1 - step);
+        else
+          banded_impl::eliminate(group, op, Vector<T>{window.items, rows, 1}, step);
+        group.sync();
       }
-      block.wait();
-      for_each_index(block, 0, rows, [&](Offset i) { b[first + i] = by_parts(x[i]); });
-      block.wait();
+    };
+    if (is_transposed && width <= 8) {
+      if (thread == 0)
+        in_memory(Thread{});
+    } else if (thread < lanes && (is_transposed || width >= lanes)) {
+      in_memory(Wave(thread, lanes));
+    } else if (thread < lanes) {
+      this->template substitute<lanes>(
+          window, staged.multipliers, [&](int k, const Wave &wave, T &own) {
+            const int partner = int(staged.extras[k] - 1) & (lanes - 1);
+            const T top = wave.read_lane(own, partner),
+                    displaced = wave.read_lane(own, k & (lanes - 1));
+            own = select(thread == partner, displaced, own);
+            return top;
+          });
     }
+    target::block_barrier();
+    return window.steps;
   }
 };
 
 } // namespace banded_impl
 
 template <class T> void plan(Queue &queue, const NarrowPbtrf<T> &op, Int *info) {
-  queue.launch(banded_impl::BandCholeskyKernel<T>{op, info}, 1);
+  launch_sliding(queue, banded_impl::BandCholesky<T>{{op.a, info}, op.info_offset},
+                 2 * queue.processors);
 }
-template <class T> void plan(Queue &queue, const NarrowGbtrf<T> &op, Int *info) {
-  queue.launch(banded_impl::BandLuKernel<T>{op, info}, 1);
+template <class T> void plan(Queue &queue, const NarrowGbtrf<T> &narrow, Int *info) {
+  launch_sliding(queue, banded_impl::BandLu<T>{{narrow.op.a, info}, narrow.op.pivots},
+                 queue.processors);
 }
-template <class T> void plan(Queue &queue, const NarrowElimination<T> &op, Int * /*info*/) {
-  queue.launch(banded_impl::BandEliminationKernel<T>{op}, op.op.b.cols);
+template <class T> void plan(Queue &queue, const NarrowElimination<T> &narrow, Int * /*info*/) {
+  using Sweep = banded_impl::BandEliminations<T>;
+  const auto &[transpose, lu, pivots, b] = narrow.op;
+  const Band<const T> l{transpose == Transpose::conjugate ? lu.matrix.conjugates() : lu.matrix,
+                        min(lu.below, b.rows), 0};
+  launch_sliding(queue, Sweep{{l, b}, pivots, transpose != Transpose::none},
+                 Sweep::blocks_per_processor * queue.processors);
 }
 
-MGPU_KERNEL(cholesky, banded_impl::BandCholeskyKernel<Scalar>)
-MGPU_KERNEL(lu, banded_impl::BandLuKernel<Scalar>)
-MGPU_KERNEL(elimination, banded_impl::BandEliminationKernel<Scalar>)
+MGPU_KERNEL(cholesky, banded_impl::SlidingKernel<banded_impl::BandCholesky<Scalar>>)
+MGPU_KERNEL(lu, banded_impl::SlidingKernel<banded_impl::BandLu<Scalar>>)
+MGPU_KERNEL(elimination, banded_impl::SlidingKernel<banded_impl::BandEliminations<Scalar>>)
 
 } // namespace mgpu
