@@ -31,8 +31,8 @@ __device__ T row_times_vector(const Group &part, const Gemv<T> &op, Int i) {
   const auto add = [&](T sum, Offset j) {
     return multiply_add(mirrored_value(a, op.symmetry, i, j), op.x[j], sum);
   };
-  return fold(part, min(a.first_col(i), a.first_row(i)), max(a.end_col(i), a.end_row(i)), T(0), add,
-              plus);
+  return fold<32 / sizeof(T)>(part, min(a.first_col(i), a.first_row(i)),
+                              max(a.end_col(i), a.end_row(i)), T(0), add, plus);
 }
 
 template <class T> __device__ void finish_row(const Gemv<T> &op, Offset i, T sum) {

@@ -2,12 +2,27 @@
 
 #include "kernels/blas/level2/ger.hpp"
 #include "kernels/groups/loops.hpp"
+#include "kernels/numerics/register_matrix.hpp"
 
 namespace mgpu {
 
+// All loads come before the stores, which may alias them.
+template <int Order, class T> __device__ void update_in_registers(const Ger<T> &op) {
+  const auto is_stored = [&](int i, int j) { return op.a.contains(i, j); };
+  RegisterMatrix<T, Order, Order> a;
+  a.load(op.a.matrix, is_stored);
+  a.for_each([&](int i, int j) {
+    a.at[i][j] = op.updated(min(i, op.a.rows() - 1), min(j, op.a.cols() - 1), a.at[i][j], op.twice);
+  });
+  a.store(op.a.matrix, is_stored);
+}
+
 template <ThreadGroup Group, class T> __device__ Int compute(const Group &group, const Ger<T> &op) {
-  if (op.alpha == T(0))
+  if (op.alpha == T(0) || op.a.empty())
     return 0;
+  if constexpr (is_thread<Group> && register_order<T> > 0)
+    if (is_known_to_fit_registers<T>(max(op.a.rows(), op.a.cols())) && !op.a.is_packed())
+      return update_in_registers<register_order<T>>(op), 0;
   for_each_element(group, op.a, [&](Offset i, Offset j) {
     op.a(i, j) = op.updated(i, j, by_parts(op.a(i, j)), op.twice);
   });

@@ -1,6 +1,5 @@
-// Substitution by a thread, wave or team. All three variants subtract in the same order, and so
-// give the same bits. None keeps a row in each lane, as forward_substitute does, since the order
-// and the bandwidth are not bounded here.
+// Substitution by a thread, wave or team. All variants subtract in the same order, and so give the
+// same bits.
 #pragma once
 
 #include "kernels/blas/level2/trsv.hpp"
@@ -25,20 +24,24 @@ template <class T> struct Substitution {
     return a.unit ? sum : divide(sum, a.value(row(step), row(step)));
   }
 
-  // By one thread, for an order that the link knows.
-  template <int Order> __device__ void solve_in_registers(Vector<T> x) const {
-    T solved[Order];
+  // By one thread, for sizes that the link knows. All loads come before the stores, which may alias
+  // them, and whose lines would leave the cache half written.
+  template <int Order, int Cols> __device__ void solve_in_registers(Matrix<T> b) const {
+    RegisterMatrix<T, Order, Cols> x;
+    x.load(a.is_lower() ? b : b.upside_down());
 #pragma unroll
     for (int i = 0; i < Order; ++i) {
-      if (i >= x.size)
+      if (i >= b.rows)
         break;
-      T sum = by_parts(x[row(i)]);
 #pragma unroll
-      for (int k = 0; k < i; ++k)
-        sum = subtract(sum, i, k, solved[k]);
-      solved[i] = finish(sum, i);
-      x[row(i)] = by_parts(solved[i]);
+      for (int j = 0; j < Cols; ++j) {
+#pragma unroll
+        for (int k = 0; k < i; ++k)
+          x.at[i][j] = subtract(x.at[i][j], i, k, x.at[k][j]);
+        x.at[i][j] = finish(x.at[i][j], i);
+      }
     }
+    x.store(a.is_lower() ? b : b.upside_down());
   }
 
   // By rows: a dot product for each unknown.
@@ -51,27 +54,96 @@ template <class T> struct Substitution {
     }
   }
 
-  // By columns: the group subtracts each solved unknown from all later rows.
+  // Right-looking in blocks, each of which a wave solves for a column with a row in each lane.
   template <ThreadGroup Group>
   __device__ void solve_by_group(const Group &group, Matrix<T> b) const {
-    for (Int k = 0; k < b.rows; ++k) {
-      if (!a.unit) {
-        for_each_index(group, 0, b.cols, [&](Offset j) { b(row(k), j) = finish(b(row(k), j), k); });
-        group.sync();
-      }
-      for_each_element(group, min(b.rows - k - 1, reach()), b.cols, [&](Offset later, Offset j) {
-        T &element = b(row(k + 1 + later), j);
-        element = subtract(element, k + 1 + later, k, b(row(k), j));
+    const int lanes = min(target::wave_size(), group.size()), waves = group.size() / lanes;
+    const int own_wave = group.rank() / lanes;
+#pragma nounroll
+    for (Int top = 0, end = 0; top < b.rows; top = end) {
+      end = top + min<Int>(lanes, b.rows - top);
+#pragma nounroll
+      for (Offset j = own_wave; j < b.cols && own_wave < waves; j += waves)
+        solve_block(group.wave(), b.column(j), top, end);
+      group.sync();
+      if (end == b.rows)
+        return;
+      for_each_element(group, min(b.rows - end, reach()), b.cols, [&](Offset later, Offset j) {
+        const Offset i = end + later;
+        const auto add = [&](T sum, Offset k) { return subtract(sum, i, k, b(row(k), j)); };
+        b(row(i), j) = walk_range<64 / sizeof(T)>({0, 1}, max<Offset>(top, i - reach()), end,
+                                                  by_parts(b(row(i), j)), add);
       });
       group.sync();
     }
+  }
+
+  // A small triangle with a column of b in each lane. Lane k also holds column k of the triangle,
+  // so that all loads are in flight together. The unknowns move up through the registers.
+  static constexpr int small_order = 16;
+  template <ThreadGroup Group>
+  MGPU_EARLY_INLINE __device__ void solve_small(const Group &group, Matrix<T> b) const {
+    const auto wave = group.wave();
+    const int lanes = min(target::wave_size(), group.size()), all = group.size() / lanes * lanes;
+    const Int n = b.rows, own = min<Int>(wave.rank(), n - 1);
+#pragma nounroll
+    for (Offset first = group.rank() - wave.rank(); first < b.cols && group.rank() < all;
+         first += all) {
+      const bool has_column = first + wave.rank() < b.cols;
+      const Vector<T> column = b.column(has_column ? Int(first + wave.rank()) : 0);
+      T x[small_order], held[small_order]; // the latter from the diagonal down
+#pragma unroll
+      for (int e = 0; e < small_order; ++e) {
+        x[e] = e < n && has_column ? by_parts(column[row(e)]) : T(1);
+        held[e] = own + e < n && (e > 0 || !a.unit) ? a.value(row(own + e), row(own)) : T(0);
+      }
+#pragma nounroll
+      for (int k = 0; k < n; ++k) {
+        const T solved = a.unit ? x[0] : divide(x[0], wave.broadcast(held[0], k));
+        if (has_column)
+          column[row(k)] = by_parts(solved);
+#pragma unroll
+        for (int e = 1; e < small_order; ++e) {
+          if (e % 4 == 1 && k + e >= n)
+            break;
+          x[e - 1] = multiply_add(-wave.broadcast(held[e], k), solved, x[e]);
+        }
+      }
+    }
+    group.sync();
+  }
+
+private:
+  __device__ void solve_block(const auto &wave, Vector<T> x, Int top, Int end) const {
+    const Int i = top + min<Int>(wave.rank(), end - top - 1);
+    const auto is_in_row = [&](Int k) { return k < i && i - k <= reach(); };
+    T own = by_parts(x[row(i)]);
+    const T diagonal = a.unit ? T(1) : a.value(row(i), row(i));
+    read_ahead<64 / sizeof(T), Int>(
+        top, end, 1, [&](Int k) { return is_in_row(k) ? by_parts(a(row(i), row(k))) : T(0); },
+        [&](Int k, const T &element) {
+          if (k >= end)
+            return;
+          const T sum = wave.broadcast(own, int(k - top));
+          const T solved = a.unit ? sum : divide(sum, wave.broadcast(diagonal, int(k - top)));
+          own = select(is_in_row(k), multiply_add(-a.matrix.as_read(element), solved, own),
+                       select(k == i, solved, own));
+        });
+    if (wave.rank() < end - top)
+      x[row(i)] = by_parts(own);
   }
 };
 
 template <ThreadGroup Group, class T>
 __device__ Int substitute(const Group &group, const Trsv<T> &op) {
   const Substitution<T> substitution{op.a};
-  if (!is_thread<Group> && op.b.cols < group.size() / 2 && substitution.reach() > 2) {
+  constexpr int small = Substitution<T>::small_order;
+  if constexpr (__is_same(Group, Team) || __is_same(Group, Wave))
+    if (op.b.cols >= 4 && 0 < op.b.rows && op.b.rows <= small && op.a.is_full_triangle() &&
+        min(target::wave_size(), group.size()) >= small && !group.reference)
+      return substitution.solve_small(group, op.b), 0;
+  if (!is_thread<Group> &&
+      op.b.cols < min(group.size() / 2, 4 * divide_up(group.size(), target::wave_size()))) {
     substitution.solve_by_group(group, op.b);
   } else {
     for_each_index(group, 0, op.b.cols,
@@ -87,9 +159,15 @@ template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Trsv<T> &op) {
   if constexpr (is_thread<Group> && register_order<T> > 0)
     if (is_known_to_fit_registers<T>(op.b.rows) && op.a.is_full_triangle()) {
-      for (Int j = 0; j < op.b.cols; ++j)
-        level2_impl::Substitution<T>{op.a}.template solve_in_registers<register_order<T>>(
-            op.b.column(j));
+      constexpr int order = register_order<T>;
+      const level2_impl::Substitution<T> substitution{op.a};
+      if (op.b.empty())
+        return 0;
+      if (is_known_to_fit_registers<T>(op.b.cols))
+        substitution.template solve_in_registers<order, order>(op.b);
+      else
+        for (Int j = 0; j < op.b.cols; ++j)
+          substitution.template solve_in_registers<order, 1>(as_matrix(op.b.column(j)));
       return 0;
     }
   return level2_impl::substitute(group, op);
