@@ -28,7 +28,8 @@ endforeach()
 # Its peers are NVIDIA's libraries.
 if(MGPU_PROGRAM_TARGET MATCHES "^sm_")
   mgpu_add_offload_program(mgpu-bench ${MGPU_PROGRAM_TARGET} main.cpp harness.cpp gemm_cases.cpp
-                           getrf_cases.cpp potrf_cases.cpp fused_cases.cpp vector_cases.cpp
+                           getrf_cases.cpp potrf_cases.cpp fused_cases.cpp axes_cases.cpp
+                           vector_cases.cpp
                            gpu_blas_cases.cpp gpu_lapack_cases.cpp batch_cases.cpp cuda_cases.cpp
                            mixed_cases.cpp csrmv_cases.cpp cg_cases.cpp libm_cases.cpp libm_kernels.cpp)
   find_library(cholmod cholmod REQUIRED)

@@ -33,6 +33,7 @@ std::vector<Case> gemm_cases();
 std::vector<Case> getrf_cases();
 std::vector<Case> potrf_cases();
 std::vector<Case> fused_cases();
+std::vector<Case> axes_cases();
 std::vector<Case> vector_cases();
 std::vector<Case> gpu_blas_cases();
 std::vector<Case> gpu_lapack_cases();

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Case> matching_cases(std::vector<std::string> patterns) {
   std::vector<Case> cases;
-  for (const auto &group : {gemm_cases(), getrf_cases(), potrf_cases(), fused_cases(),
+  for (const auto &group : {gemm_cases(), getrf_cases(), potrf_cases(), fused_cases(), axes_cases(),
                             vector_cases(), gpu_blas_cases(), gpu_lapack_cases(), batch_cases(),
                             mixed_cases(), cuda_cases(), csrmv_cases(), cg_cases(), libm_cases()})
     cases.insert(cases.end(), group.begin(), group.end());

@@ -75,9 +75,11 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachGpu);
 class EachVendor : public EachGpu {};
 
 TEST_P(EachVendor, AThreadFindsThreeAxesInRegisters) {
-  link(GetParam(), "programs/fixed_axes.c" + pkg_config);
-  EXPECT_EQ(calls(), 0);
-  EXPECT_EQ(scratch_bytes_of_kernels(GetParam()), std::vector{0});
+  for (const std::string source : {"programs/fixed_axes.c", "programs/fixed_axes.c -DSVD"}) {
+    link(GetParam(), source + pkg_config);
+    EXPECT_EQ(calls(), 0) << source;
+    EXPECT_EQ(scratch_bytes_of_kernels(GetParam()), std::vector{0}) << source;
+  }
 }
 
 TEST_P(EachVendor, NamesStayUndefinedUntilTheLink) {

@@ -83,6 +83,13 @@ TEST_P(PastOneBlockTest, FewLongRows) {
   });
 }
 
+TEST_P(PastOneBlockTest, AFewSwapsInManyColumns) {
+  for_routines({"laswp"}, 2, [&](const Routine &routine) {
+    expect_netlibs_result(problem(
+        routine, {column_major, {"n", scaled(400, 20000)}, {"k1", 1}, {"k2", between(1, 8)}}));
+  });
+}
+
 TEST_P(PastOneBlockTest, LongVectors) {
   for_routines({"dot", "dotc", "nrm2", "asum", "iamax"}, 2, [&](const Routine &routine) {
     expect_netlibs_result(
@@ -126,6 +133,31 @@ TEST_P(PastOneBlockTest, ReductionsThatFitSharedMemoryOnlyLater) {
   for_routines({"syev", "gesdd"}, 1, [&](const Routine &routine) {
     const int n = scaled(routine.is({"syev"}) ? 155 : 110, 500);
     expect_netlibs_result(problem(routine, {{"m", n}, {"n", n}, {"jobz", int(Job::none)}}));
+  });
+}
+
+// Half as much again as the processors' cache holds.
+TEST_P(PastOneBlockTest, EigenvaluesAloneOfAMatrixPastTheCache) {
+  for_routines({"syev"}, 1, [&](const Routine &routine) {
+    const int bytes = (routine.precision == 's' ? 4 : routine.precision == 'z' ? 16 : 8);
+    const int n = int(std::sqrt(scaled(890000, 39000000) / bytes)) + between(1, 40);
+    Problem p = problem(routine, {column_major, {"n", n}, {"jobz", int(Job::none)}});
+    // A reflection of diag(0, 1, 2, ...), whose values Netlib would take minutes to find.
+    std::vector<Wide> v(n);
+    std::ranges::generate(v, [&] { return wide(value<Complex<double>>()); });
+    long double squares = 0, moment = 0;
+    for (int i = 0; i < n; ++i) {
+      v[i] = routine.precision == 's' || routine.precision == 'd' ? v[i].real() : v[i];
+      squares += std::norm(v[i]), moment += i * std::norm(v[i]);
+    }
+    p["a"].fill([&](Int i, Int j) {
+      const long double weight = (4 * moment / squares - 2.0L * (i + j)) / squares;
+      return Wide(i == j ? i : 0) + weight * v[i] * std::conj(v[j]);
+    });
+    const Problem after = by_mgpu(p);
+    ASSERT_EQ(after.outcome.re, 0) << p.describe();
+    for (int i = 0; i < n; ++i)
+      ASSERT_NEAR(after["w"](i).real(), i, 4 * std::sqrt(n) * n * p.epsilon()) << p.describe();
   });
 }
 

@@ -6,7 +6,7 @@
 #include "kernels/lapack/eigen/syev.hpp"
 #include "kernels/lapack/matrix_workspace.hpp"
 #include "kernels/lapack/qr/qr.hpp"
-#include "kernels/lapack/reduction/reduction.hpp"
+#include "kernels/lapack/reduction/two_stage.hpp"
 #include "kernels/lapack/tridiagonal_eigen/tridiagonal_eigen.hpp"
 
 namespace mgpu {
@@ -20,6 +20,7 @@ template <class T> struct HermitianCopy {
   constexpr T value(Offset i, Offset j) const {
     return mirrored_value(half, Symmetry::hermitian, i, j);
   }
+  constexpr void arrays(auto visit) { visit(a.matrix.data, half.matrix.data); }
 };
 
 // A copy of the lower half, scaled into the safe range. *factor undoes that. If the matrix is not
@@ -60,7 +61,11 @@ void solve_by_blocks(Then &then, Band<T> half, Vector<Real<T>> values, Matrix<T>
   const Vector<T> taus = room.matrix.column(n).from(1);
 
   then(ScaledHermitianCopy<T>{lower_triangle(from_first_column(half)), copy, factor, values});
-  then(Tridiagonalise<T>{copy, {diagonal, n, 1}, {off_diagonal, n - 1, 1}, taus});
+  if (const Tridiagonalise<T> reduction{copy, {diagonal, n, 1}, {off_diagonal, n - 1, 1}, taus};
+      z.empty())
+    then(TridiagonalForm<T>{reduction});
+  else
+    then(reduction);
   if (is_complex<T>)
     then(Laset<T>{whole(z), T(0), T(0)});
   then(TridiagonalEigen<R>{diagonal, off_diagonal, factor, values, real_parts_of(z), first});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/lapack/eigen/borrowed_row.hpp"
+#include "kernels/lapack/jacobi/svd_registers.hpp"
 #include "kernels/lapack/svd/bidiagonal_qr.hpp"
 #include "kernels/lapack/svd/bidiagonalise.hpp"
 #include "kernels/lapack/svd/gesvd.hpp"
@@ -13,6 +14,9 @@ __device__ Int compute(const Group &group, const Gesvd<T> &op) {
   using R = Real<T>;
   if (op.a.empty())
     return 0;
+  if constexpr (is_thread<Group> && target::register_order > 0)
+    if (target::is_known_size(op.order()) && op.a.rows == 3 && op.a.cols == 3 && !group.reference)
+      return jacobi_impl::solve_order_three(op);
   const Gesvd<T> tall = op.as_tall();
   const Matrix<T> a = tall.a, u = tall.u, v = tall.vt.transposed();
   const Int n = a.cols;

@@ -36,7 +36,8 @@ template <class R> struct Level {
   static constexpr R tolerance = 2 * Limits<R>::epsilon; // the blocks have a norm near 1
 
   ScaledMatrix<R> scaled;
-  Int half; // the order of the blocks to merge
+  Int half;       // the order of the blocks to merge
+  int most_lanes; // for a root
   DiagonalBlocks<R> vectors, transposed_u;
 
   // A merge's part of each starts at its first slot.
@@ -49,16 +50,18 @@ template <class R> struct Level {
     Int first, middle, end;
   };
   constexpr Merge merge_of(Int slot) const {
-    const Int first = slot & -(2 * half), rest = scaled.order - first;
+    const Int origin = scaled.first_of_matrix(slot), row = (slot - origin) & -(2 * half);
+    const Int first = origin + row, rest = scaled.order - row;
     return {first, first + min(half, rest), first + min(2 * half, rest)};
   }
-  // The element between the halves. The last of all is 0.
+  constexpr Int merges_each() const { return divide_up(scaled.order, 2 * half); }
+  // The element between the halves. A matrix's last is 0.
   __device__ R coupling(Merge merge) const { return scaled.off_diagonal[merge.middle - 1]; }
   __device__ SecularEquation<R> equation(Merge merge) const {
     return {poles + merge.first, weights + merge.first, pole_counts[merge.first],
             2 * abs1(coupling(merge))};
   }
-  constexpr int segment_width() const { return Segment::width_for(half / 2); }
+  constexpr int segment_width() const { return power_of_two_for(half / 2, most_lanes); }
 };
 
 // A thread for each slot.
@@ -67,7 +70,7 @@ template <class R> struct EntriesKernel : LooseGridKernel {
 
   template <Gpu> __device__ void run() const {
     const Int slot = LooseGrid().rank();
-    if (slot >= level.scaled.order)
+    if (slot >= level.scaled.slots)
       return;
     const auto merge = level.merge_of(slot);
     const R *const column = level.vectors.block(slot, 1).data;
@@ -85,10 +88,12 @@ template <class R> struct EntriesKernel : LooseGridKernel {
 // the next that a rotation of the two leaves a negligible coupling.
 template <class R> struct DeflateKernel : LooseGridKernel {
   Level<R> level;
+  int spacing; // of those threads, since a wave's scattered accesses would each take a turn
 
   template <Gpu> __device__ void run() const {
-    const Offset start = Offset(LooseGrid().rank()) * 2 * level.half;
-    if (start >= level.scaled.order)
+    const Int own = LooseGrid().rank() / spacing, each = level.merges_each();
+    const Offset start = Offset(own / each) * level.scaled.order + own % each * 2 * level.half;
+    if (start >= level.scaled.slots || LooseGrid().rank() % spacing != 0)
       return;
     const auto merge = level.merge_of(Int(start));
     const R rho = 2 * abs1(level.coupling(merge));
@@ -142,7 +147,7 @@ template <class R> struct SegmentPlace {
 
   __device__ explicit SegmentPlace(const Level<R> &level)
       : segment(level.segment_width()), at(LooseGrid().rank() / segment.size()) {
-    const auto merge = level.merge_of(min(at, level.scaled.order - 1));
+    const auto merge = level.merge_of(min(at, level.scaled.slots - 1));
     number = at - merge.first;
     equation = level.equation(merge);
   }
@@ -211,8 +216,11 @@ template <class R> struct MergeVectorsKernel : LooseGridKernel {
 
   template <Gpu> __device__ void run() const {
     const LooseGrid grid;
-    const Int n = level.scaled.order, runs = divide_up<Int>(min(2 * level.half, n), run_length);
-    for_each_element(grid, n, runs, [&](Offset slot, Offset run) { form(Int(slot), Int(run)); });
+    for_each_element(grid, level.scaled.slots, runs(),
+                     [&](Offset slot, Offset run) { form(Int(slot), Int(run)); });
+  }
+  constexpr Int runs() const {
+    return divide_up<Int>(min(2 * level.half, level.scaled.order), run_length);
   }
 
 private:
@@ -258,9 +266,9 @@ template <class R> struct SmallProductsKernel : LooseGridKernel {
   DiagonalBlocks<R> merged;
 
   template <Gpu> __device__ void run() const {
-    const auto element = unsigned(LooseGrid().rank()), height = unsigned(2 * level.half);
+    const auto element = unsigned(LooseGrid().rank()), height = unsigned(merged.pitch);
     const auto column = Int(element / height), row = Int(element % height);
-    if (column >= level.scaled.order)
+    if (column >= level.scaled.slots)
       return;
     const auto merge = level.merge_of(column);
     if (merge.first + row >= merge.end)

@@ -17,7 +17,7 @@ template <class R> struct MultisectionKernel : LooseGridKernel {
 
   template <Gpu> __device__ void run() const {
     const Segment segment(width);
-    const Int wanted = LooseGrid().rank() / width, slot = min(wanted, scaled.order - 1);
+    const Int wanted = LooseGrid().rank() / width, slot = min(wanted, scaled.slots - 1);
     const Unreduced<R> block = scaled.blocks[slot];
     Bits low = 0, high = 2 * zero, enough = 1;
     Int place = slot;

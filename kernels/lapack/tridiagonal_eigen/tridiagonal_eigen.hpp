@@ -14,6 +14,9 @@ template <class R> struct TridiagonalEigen {
   // The diagonal is zero. The upper half of the values then have their own accuracy, even with
   // vectors, and the lower half are only negative.
   bool is_golub_kahan = false;
+  // So many matrices lie end to end in each array, with a factor each. Several get all their
+  // vectors or none, by columns with no gaps.
+  Int count = 1;
 };
 
 } // namespace mgpu

@@ -24,9 +24,10 @@ template <class R> struct GatherColumns {
 template <class R>
 void multiply_vectors(Queue &queue, const Level<R> &level, DiagonalBlocks<R> merged) {
   const Int n = level.scaled.order;
-  if (level.half < queue.processors) // a gemm for each block would leave most of them idle
+  // A gemm for each block would leave most processors idle.
+  if (level.half < queue.processors || level.scaled.slots > n)
     return queue.launch(SmallProductsKernel<R>{{}, level, merged},
-                        LooseGrid::blocks_for(Offset(n) * 2 * level.half));
+                        LooseGrid::blocks_for(level.scaled.slots * merged.pitch));
   for (Int first = 0; first < n; first += level.half) {
     const auto merge = level.merge_of(first);
     const Int order = min(level.half, n - first), width = merge.end - merge.first;
@@ -37,18 +38,22 @@ void multiply_vectors(Queue &queue, const Level<R> &level, DiagonalBlocks<R> mer
   }
 }
 
-// `memory` has room for three matrices with that pitch. Returns the eigenvectors by slot.
+// `memory` has room for two columns with that pitch for each slot, and `spare` for one. Returns the
+// eigenvectors by slot.
 template <class R>
-Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *memory, Offset pitch) {
-  const Int n = scaled.order;
+Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *memory, R *spare,
+                             Offset pitch) {
+  const Int n = scaled.slots, count = n / scaled.order;
   const Workspace<Entry<R>> entries(queue, n, Contents::any);
   const Workspace<Root<R>> roots(queue, n, Contents::any);
   const Workspace<R> reals(queue, 4 * size_t(n), Contents::any);
   const Workspace<Int> integers(queue, 3 * size_t(n), Contents::any);
   Level<R> level{.scaled = scaled,
                  .half = 1,
+                 .most_lanes = count == 1 ? Segment::widest
+                                          : Segment::width_for(Offset(queue.processors) * 4096 / n),
                  .vectors = {memory, 1},
-                 .transposed_u = {memory + 2 * pitch * n, 0},
+                 .transposed_u = {spare, 0},
                  .entries = entries.data(),
                  .poles = reals.data(),
                  .weights = reals.data() + n,
@@ -59,24 +64,25 @@ Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *mem
                  .pole_slots = integers.data() + n,
                  .poles_of_slots = integers.data() + 2 * Offset(n)};
   enqueue(queue, Laset<R>{whole(Matrix<R>{memory, n, 1, 1, n}), 1, 1});
-  for (; level.half < n; level.half *= 2) {
+  for (; level.half < scaled.order; level.half *= 2) {
     const Offset by_slots = LooseGrid::blocks_for(n);
     const Offset by_segments = LooseGrid::blocks_for(Offset(n) * level.segment_width());
     const DiagonalBlocks<R> merged{level.vectors.data == memory ? memory + pitch * n : memory,
                                    min<Offset>(2 * level.half, pitch)};
     level.transposed_u.pitch = merged.pitch;
     queue.launch(EntriesKernel<R>{{}, level}, by_slots);
-    queue.launch(DeflateKernel<R>{{}, level}, LooseGrid::blocks_for(divide_up(n, 2 * level.half)));
+    const Offset merges = level.merges_each() * count;
+    const int spacing = Segment::width_for(Offset(queue.processors) * 256 / merges);
+    queue.launch(DeflateKernel<R>{{}, level, spacing}, LooseGrid::blocks_for(merges * spacing));
     queue.launch(RootsKernel<R>{{}, level}, by_segments);
     queue.launch(ExactWeightsKernel<R>{{}, level}, by_segments);
     queue.launch(NormsKernel<R>{{}, level}, by_segments);
-    queue.launch(MergeVectorsKernel<R>{{}, level},
-                 LooseGrid::blocks_for(n * divide_up<Offset>(min(2 * level.half, n),
-                                                             MergeVectorsKernel<R>::run_length)));
+    const MergeVectorsKernel<R> vectors{{}, level};
+    queue.launch(vectors, LooseGrid::blocks_for(Offset(n) * vectors.runs()));
     multiply_vectors(queue, level, merged);
     level.vectors = merged;
   }
-  return level.vectors.block(0, n);
+  return {level.vectors.data, scaled.order, n, 1, level.vectors.pitch};
 }
 
 } // namespace tridiagonal_eigen_impl
@@ -84,12 +90,14 @@ Matrix<R> divide_and_conquer(Queue &queue, const ScaledMatrix<R> &scaled, R *mem
 template <class R> void plan(Queue &queue, const TridiagonalEigen<R> &op, Int * /*info*/) {
   using namespace tridiagonal_eigen_impl;
   const Int n = op.values.size;
-  const Offset pitch = aligned_pitch(n), by_slots = LooseGrid::blocks_for(n);
+  const bool is_batch = op.count > 1; // whose vectors are spare memory until the end
+  const Offset pitch = is_batch ? n / op.count : aligned_pitch(n),
+               by_slots = LooseGrid::blocks_for(n);
   const Workspace<Unreduced<R>> blocks(queue, n, Contents::any);
   const Workspace<R> reals(queue, 3 * size_t(n), Contents::any);
   const Workspace<Int> slots(queue, n, Contents::any);
-  const ScaledMatrix<R> scaled{n, blocks.data(), reals.data(), reals.data() + n,
-                               reals.data() + 2 * Offset(n)};
+  const ScaledMatrix<R> scaled{
+      n / op.count, n, blocks.data(), reals.data(), reals.data() + n, reals.data() + 2 * Offset(n)};
   const SortKernel<R> sort{{}, op, scaled, slots.data()};
   queue.launch(SplitKernel<R>{{}, op, scaled},
                LooseGrid::blocks_for(Offset(n) * traits_of(queue.gpu).wave_size));
@@ -104,10 +112,11 @@ template <class R> void plan(Queue &queue, const TridiagonalEigen<R> &op, Int * 
         nullptr);
     return queue.launch(sort, by_slots);
   }
-  const Workspace<R> matrices(queue, 3 * pitch * n, Contents::any);
-  const Matrix<R> unsorted = divide_and_conquer(queue, scaled, matrices.data(), pitch);
+  const Workspace<R> matrices(queue, (is_batch ? 2 : 3) * pitch * n, Contents::any);
+  R *const spare = is_batch ? op.vectors.data : matrices.data() + 2 * pitch * n;
+  const Matrix<R> unsorted = divide_and_conquer(queue, scaled, matrices.data(), spare, pitch);
   if (op.is_golub_kahan) {
-    const Matrix<R> estimates{matrices.data() + 2 * pitch * n, n, 1, 1, n};
+    const Matrix<R> estimates{spare, n, 1, 1, n};
     enqueue(queue, Lacpy<R>{whole(Matrix<R>{scaled.values, n, 1, 1, n}), estimates});
     multisect(Segment::widest, estimates.data);
   }

@@ -14,12 +14,14 @@ template <class R> struct Unreduced {
   R scale;
 };
 
-// By slot.
+// By slot. The slots of a batch go on from one matrix to the next.
 template <class R> struct ScaledMatrix {
-  Int order;
+  Int order, slots;
   Unreduced<R> *blocks;
   R *diagonal, *off_diagonal; // which is 0 at the end of a block
   R *values;
+
+  constexpr Int first_of_matrix(Int slot) const { return slot - slot % order; }
 };
 
 // For a thread of a LooseGrid: its place in the ascending order of value(first) to value(end - 1).
@@ -42,12 +44,12 @@ template <class R> struct SplitKernel : LooseGridKernel {
   template <Gpu> __device__ void run() const {
     const Wave wave = LooseGrid().wave();
     const Int slot = LooseGrid().rank() / target::wave_size();
-    if (slot >= scaled.order)
+    if (slot >= scaled.slots)
       return;
     const R *const d = op.diagonal, *const e = op.off_diagonal;
-    Int first = 0, last = scaled.order - 1;
+    Int first = scaled.first_of_matrix(slot), last = first + scaled.order - 1;
 #pragma unroll 4
-    for (Int i = wave.rank(); i + 1 < scaled.order; i += wave.size())
+    for (Int i = first + wave.rank(), end = last; i < end; i += wave.size())
       if (!is_coupled(i)) {
         first = i < slot ? i + 1 : first;
         last = i < slot ? last : min(last, i);
@@ -87,11 +89,12 @@ template <class R> struct SortKernel : LooseGridKernel {
 
   template <Gpu> __device__ void run() const {
     const Int slot = LooseGrid().rank();
-    if (slot >= scaled.order)
+    if (slot >= scaled.slots)
       return;
     const auto value = [&](Int i) { return scaled.values[i] * scaled.blocks[i].scale; };
-    const Int place = sorted_place(slot, 0, scaled.order, value);
-    op.values[place] = value(slot) * *op.factor;
+    const Int first = scaled.first_of_matrix(slot);
+    const Int place = sorted_place(slot, first, first + scaled.order, value);
+    op.values[place] = value(slot) * op.factor[slot / scaled.order];
     slots[place] = slot;
   }
 };

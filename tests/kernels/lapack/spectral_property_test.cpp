@@ -117,6 +117,14 @@ TEST_P(SpectralPropertyTest, HardMatricesConvergeAtAnyScale) {
   });
 }
 
+// Where the link knows that order, a thread has methods of its own.
+TEST_P(SpectralPropertyTest, HardMatricesOfOrderThreeConverge) {
+  for_cases({"syev", SVD_ROUTINES}, 8, [&](const Routine &routine, HardMatrices &hard) {
+    const Full a = hard.any(3, 3, structure_for(routine));
+    return matches_netlib(on(routine, times_two_to(hard.position(0), a)), hard, Accuracy::normwise);
+  });
+}
+
 TEST_P(SpectralPropertyTest, ValuesThatAreEqualButForRoundingConverge) {
   for_cases({"syev", "gesvd"}, 24, [&](const Routine &routine, HardMatrices &hard) {
     const Int n = round < 2 ? 2 : between(2, 4);

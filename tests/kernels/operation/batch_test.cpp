@@ -116,6 +116,32 @@ TEST_P(BatchTest, InversesOfEachMethodMatchNetlib) {
   });
 }
 
+// Jacobi's last order and the next, each size of block, and matrices that start outside shared
+// memory.
+TEST_P(BatchTest, EigenproblemsOfEachMethodMatchNetlib) {
+  static constexpr int orders[] = {9, 15, 23, 48, 49, 90, 129, 257};
+  for_routines(
+      {"syev", "sygvd", "hegvd"}, site.has_public_names ? 16 : 6, [&](const Routine &routine) {
+        const int order = orders[round % std::size(orders)];
+        const int count = site.has_public_names && round < 6 ? 140 : 2 + order / 128;
+        if (routine.is({"syev"}) || round % 2 == 0)
+          expect_netlibs_results({alike(of_order(routine, order, {{"itype", 1}}), count)}, false);
+      });
+}
+
+TEST_P(BatchTest, APencilThatIsNotDefiniteKeepsItsMatrixAndDisturbsNoOther) {
+  for_routines({"sygvd", "hegvd"}, 1, [&](const Routine &routine) {
+    std::vector<Problem> group =
+        alike(of_order(routine, 25, {{"itype", 1}, {"jobz", int(Job::vectors)}}), 3);
+    group[1]["b"].set(7, 7, -1);
+    const std::vector<Problem> after = by_batch({group}, false);
+    EXPECT_EQ(after[1].outcome.re, 25 + 8);
+    EXPECT_TRUE(after[1]["a"].bytes == group[1]["a"].bytes);
+    for (const int own : {0, 2})
+      EXPECT_TRUE(agrees(after[own], by_netlib(group[own]))) << "problem " << own;
+  });
+}
+
 // Between problems that stay in shared memory: one that needs scaling, a zero one and a singular
 // one.
 TEST_P(BatchTest, SmallLeastSquaresProblemsOfAllKindsShareABatch) {
