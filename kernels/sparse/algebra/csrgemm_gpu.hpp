@@ -32,7 +32,7 @@ template <class T> struct AddProducts : EntryWork {
     T factor;
     Entries row;
   };
-  static constexpr int ahead = 1, lane_bytes = expansion_bytes + sizeof(Owner);
+  static constexpr int ahead = 1, least_blocks = 10, lane_bytes = expansion_bytes + sizeof(Owner);
 
   ProductValues<T> op;
   HeavyEntries heavy;

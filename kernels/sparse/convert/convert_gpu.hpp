@@ -23,6 +23,7 @@ struct ClearCountsKernel : LooseGridKernel {
 // Counts each entry in its new row's pointer. If it Moves them, that pointer is a cursor.
 template <class T, bool Moves> struct Deal : EntryWork {
   static constexpr bool takes_coo = true;
+  static constexpr int least_blocks = Moves ? 6 : 10;
   // What the atomic of a run of lanes with one row has returned to its first lane.
   struct Drawn {
     T value;
@@ -75,7 +76,8 @@ template <class T> void plan(Queue &queue, const Reorder<T> &op, Int * /*info*/)
     launch_by_entries(queue, Deal<T, false>{{}, op});
     enqueue(queue,
             PrefixSum{.starts = op.result.starts, .rows = op.rows(), .leaves_cursors = true});
-    launch_by_entries(queue, Deal<T, true>{{}, op});
+    // Short tiles, so that the new rows' lines stay in the cache until they are full.
+    launch_by_entries(queue, Deal<T, true>{{}, op}, 8);
   }
   if (op.a.entries > 0)
     sort_rows(queue, {op.rows(), 0, op.a.entries, op.new_starts(), op.result.columns},

@@ -34,11 +34,13 @@ template <class T> void plan(Queue &queue, const ToDense<T> &op, Int *info) {
 
 template <class T> void plan(Queue &queue, const KeepNonzeros<T> &op, Int * /*info*/) {
   using Work = forms_impl::NonzerosOfRow<T>;
-  // By columns, the rows of a wave must fill a sector of 32 bytes between them.
+  // By columns, the rows of a wave should fill a sector of 32 bytes between them, unless that would
+  // leave the GPU short of threads.
   const int wave_size = traits_of(queue.gpu).wave_size;
-  const int most = op.a.col_stride == 1 || op.a.rows < 8 * queue.processors
-                       ? wave_size
-                       : wave_size * int(sizeof(T)) / 32;
+  const int to_fill_gpu =
+      power_of_two_for(Offset(queue.processors) * 512 / max<Int>(op.a.rows, 1), wave_size);
+  const int most =
+      op.a.col_stride == 1 ? wave_size : max(to_fill_gpu, wave_size * int(sizeof(T)) / 32);
   const int width = power_of_two_for(divide_up<Offset>(op.a.cols, Work::ahead), most);
   const bool has_long_rows = op.a.cols > Offset(wave_size) * Work::per_lane;
   const sparse_impl::ByRows<Work> done(queue, {{}, op}, width, has_long_rows ? -1 : 0);

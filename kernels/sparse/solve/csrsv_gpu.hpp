@@ -6,7 +6,7 @@
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/sparse/convert/reordered.hpp"
 #include "kernels/sparse/solve/csrsv_group.hpp"
-#include "kernels/sparse/solve/sweep.hpp"
+#include "kernels/sparse/solve/swept.hpp"
 
 namespace mgpu {
 namespace solve_impl {
@@ -37,9 +37,16 @@ template <class T> struct TakeSolutionKernel : LooseGridKernel {
 
   template <Gpu> __device__ void run() const {
     const Matrix<T> &x = sweep.rule.x;
+    // Neighbours take a few columns of a row, whose mailboxes are neighbours too.
+    const int across = x.row_stride == 1 ? power_of_two_for(x.cols, 4) : x.cols;
     if (const Int row = sweep.state->singular_row; row == 0)
-      for_each_element(LooseGrid(), whole(x),
-                       [&](Offset i, Offset j) { x(i, j) = sweep.result(Int(i), Int(j)); });
+      for_each_element(LooseGrid(), x.rows * across, divide_up<Int>(x.cols, across),
+                       [&](Offset place, Offset group) {
+                         const Int i = Int(place) / across,
+                                   j = Int(group) * across + Int(place) % across;
+                         if (j < x.cols)
+                           x(i, j) = sweep.result(i, j);
+                       });
     else if (info && LooseGrid().rank() == 0)
       *info = row;
   }
@@ -81,6 +88,7 @@ __device__ Int compute_reference(Group group, const Csrsv<T> &op) {
 
 MGPU_KERNEL(reference, GridKernel<Reference<Csrsv<Scalar>>>)
 MGPU_KERNEL(sweep, solve_impl::SweepKernel<solve_impl::Substitution<Scalar>>)
+MGPU_KERNEL(cut, solve_impl::CutTilesKernel<solve_impl::Substitution<Scalar>>)
 MGPU_KERNEL(solution, solve_impl::TakeSolutionKernel<Scalar>)
 
 } // namespace mgpu

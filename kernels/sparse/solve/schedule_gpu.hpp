@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/sparse/convert/radix_sort.hpp"
-#include "kernels/sparse/solve/sweep.hpp"
+#include "kernels/sparse/solve/swept.hpp"
 
 namespace mgpu {
 namespace solve_impl {
@@ -20,47 +20,45 @@ struct LevelRule {
   }
 };
 
+// A row's key is its level, and in the low bits the logarithm of its lanes.
 struct TakeLevelsKernel : LooseGridKernel {
   Sweep<LevelRule> sweep;
-  Int *levels, *rows, *crowded;
+  RowWidths widths;
+  int low_bits;
+  Int *keys, *rows;
 
   template <Gpu> __device__ void run() const {
-    if (LooseGrid().rank() == 0)
-      *crowded = 0;
     for_each_index(LooseGrid(), 0, sweep.a.rows, [&](Offset row) {
-      levels[row] = sweep.result(Int(row), 0);
+      const int width = low_bits > 0 ? __builtin_ctz(widths(sweep.a.row(row).count)) : 0;
+      keys[row] = sweep.result(Int(row), 0) << low_bits | width;
       rows[row] = Int(row);
     });
   }
 };
 
+// A block for each stretch.
 struct CompletePlanKernel : LooseGridKernel {
+  static_assert(LooseGrid::threads == Schedule::stretch_length);
   PlanLevels op;
-  const Int *levels; // by position
-
-  __device__ void find_crowd() const {
-    const Offset long_row = max<Offset>(24, 4 * op.a.average_row());
-    const auto is_long = [&](Offset position) {
-      return op.a.row(op.plan[position]).count > long_row;
-    };
-    for_each_index(LooseGrid(), max(0, op.a.rows - Schedule::most_spread), op.a.rows - 1,
-                   [&](Offset i) {
-                     if (is_long(i) && is_long(i + 1))
-                       report_first(Atomically{}, op.crowded(), Int(i + 1));
-                   });
-  }
+  int low_bits;
+  const Int *keys; // by position
 
   template <Gpu> __device__ void run() const {
     const Int m = op.a.rows;
-    find_crowd();
-    for_each_index(LooseGrid(), 0, m, [&](Offset i) { op.positions()[op.plan[i]] = Int(i); });
+    for (Offset each = target::block_index(); each < Schedule::stretches_for(m);
+         each += target::block_count()) {
+      const Offset position = min<Offset>(each * LooseGrid::threads + target::block_rank(), m - 1);
+      op.positions()[op.plan[position]] = Int(position);
+      const Int longest = Block<LooseGrid::threads>().reduce(op.length_at(position), larger);
+      if (target::block_rank() == 0)
+        op.longest_rows()[each] = longest;
+    }
     for_each_index(LooseGrid(), 0, Schedule::gates_for(m), [&](Offset i) {
       op.write_gates(
-          i, [&](Int position) { return levels[position]; },
+          i, [&](Int position) { return keys[position] >> low_bits; },
           [&](Offset level) {
-            return level <= 0
-                       ? 0
-                       : Int(Indices(levels, 0).from(0).last_up_to(m, at_most_int(level - 1)) + 1);
+            const auto below = at_most_int(level * (1 << low_bits) - 1);
+            return level <= 0 ? 0 : Int(Indices(keys, 0).from(0).last_up_to(m, below) + 1);
           });
     });
   }
@@ -69,6 +67,7 @@ struct CompletePlanKernel : LooseGridKernel {
 } // namespace solve_impl
 
 MGPU_KERNEL(levels, solve_impl::SweepKernel<solve_impl::LevelRule>)
+MGPU_KERNEL(cut, solve_impl::CutTilesKernel<solve_impl::LevelRule>)
 MGPU_KERNEL(take_levels, solve_impl::TakeLevelsKernel)
 MGPU_KERNEL(complete, solve_impl::CompletePlanKernel)
 
@@ -77,14 +76,16 @@ inline void plan(Queue &queue, const PlanLevels &op, Int * /*info*/) {
   const Int m = op.a.rows;
   if (m == 0)
     return;
-  const Workspace<Int> levels(queue, m, Contents::any);
+  const int low_bits = m < 1 << 28 ? 3 : 0;
+  const Workspace<Int> keys(queue, m, Contents::any);
   {
     const Swept<LevelRule> swept(queue, {}, op.a, {m, op.is_upper}, 1);
-    queue.launch(TakeLevelsKernel{{}, swept.sweep, levels.data(), op.plan, op.crowded()},
+    const RowWidths widths{lanes_per_row(op.a, 32, RowWidths::per_lane), 32};
+    queue.launch(TakeLevelsKernel{{}, swept.sweep, widths, low_bits, keys.data(), op.plan},
                  LooseGrid::blocks_for(m));
   }
-  enqueue(queue, RadixSort{levels.data(), op.plan, m, m});
-  queue.launch(CompletePlanKernel{{}, op, levels.data()}, LooseGrid::blocks_for(m));
+  enqueue(queue, RadixSort{keys.data(), op.plan, m, m << low_bits});
+  queue.launch(CompletePlanKernel{{}, op, low_bits, keys.data()}, LooseGrid::blocks_for(m));
 }
 
 } // namespace mgpu

@@ -40,8 +40,10 @@ template <ThreadGroup Group> __device__ Int compute(const Group &group, const Pl
       op.positions()[row] = starts[levels[row]]++;
     for (Int row = 0; row < m; ++row)
       op.plan[op.positions()[row]] = row;
-    if (m > 0)
-      *op.crowded() = 0;
+    for (Int position = 0; position < m; ++position) {
+      Int &longest = op.longest_rows()[position / Schedule::stretch_length];
+      longest = max(position % Schedule::stretch_length > 0 ? longest : 0, op.length_at(position));
+    }
     return 0;
   });
 }

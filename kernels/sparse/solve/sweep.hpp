@@ -21,7 +21,7 @@ using namespace sparse_impl;
 // Zeroed. A sweep that finds its plan wrong still ends, and a second one goes without the plan.
 struct SweepState {
   uint32_t tickets[2];
-  uint32_t is_stale;
+  uint32_t is_stale, planned_tiles;
   Int singular_row;
 };
 
@@ -48,8 +48,7 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
   using Value = typename Rule::Value;
   using Box = Mailbox<Value>;
   static constexpr int threads = 256, held = sizeof(Value) > 8 ? 2 : 4, most_across = 4;
-  // A row with more entries for each of its lanes gets its whole wave, or then its whole block.
-  static constexpr int most_for_a_lane = 24, most_for_a_wave = 2048;
+  static constexpr int most_for_a_wave = 2048; // a longer row gets its whole block
 
   struct Shared {
     Box near[threads], nothing;
@@ -57,13 +56,20 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     Int row;
   };
 
-  int along, across; // lanes for a row's entries, and for its columns
+  RowWidths along; // lanes for a row's entries
+  int across;      // and for its columns
+  Int repeats;     // groups of so many columns that a block takes in turn
+  // With a plan: where each tile starts, so that its rows have room for their lanes, and an end.
+  Unsigned *tile_starts;
   uint32_t round;
   int patience; // the polls after which a wave starts to sleep between them
 
-  static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, 3}; }
+  // With three blocks on a processor it spills, and the spills outweigh the matrix in traffic.
+  static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, 2}; }
 
-  constexpr Offset column_groups() const { return divide_up<Offset>(this->columns, across); }
+  constexpr Offset tickets_each() const {
+    return divide_up<Offset>(this->columns, Offset(across) * repeats);
+  }
 
   // A thread's view of the tile that starts at position `first`. Its rows lie 2^shift threads
   // apart.
@@ -111,20 +117,29 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     return this->schedule.is_upper ? row.entries.end() - 1 - i : row.entries.first + i;
   }
 
-  // Takes entries i, i + step and so on. Returns the sum of those that lie on the diagonal.
-  __device__ Value load(const Tile &tile, const Row &row, Offset i, int step, Batch &batch) const {
+  // Takes entries i, i + step and so on. Returns `diagonal` plus those that lie on the diagonal.
+  __device__ Value load(const Tile &tile, const Row &row, Offset i, int step, Batch &batch,
+                        Value diagonal = Value(0)) const {
     Int columns[held], positions[held];
-    Value diagonal = Value(0);
+    // These loops only load, so that none of their loads waits for another.
+    const Int base = this->a.columns.base;
 #pragma unroll
     for (int h = 0; h < held; ++h, i += step) {
-      columns[h] = i < row.entries.count ? this->a.columns.narrow(entry_at(row, i)) : -1;
-      batch.factors[h] = i < row.entries.count ? this->rule.factor(entry_at(row, i)) : Value(0);
+      const bool exists = i < row.entries.count;
+      columns[h] = exists ? this->a.columns.from(entry_at(row, i)).stored(0) : base - 1;
+      batch.factors[h] = exists ? this->rule.factor(entry_at(row, i)) : Value(0);
     }
+    const auto is_earlier = [&](int h) {
+      return columns[h] >= 0 && this->schedule.depends_on(row.number, columns[h]);
+    };
 #pragma unroll
     for (int h = 0; h < held; ++h) {
-      const bool counts = columns[h] >= 0 && this->schedule.depends_on(row.number, columns[h]);
-      positions[h] = counts ? this->schedule.position_of(columns[h]) : -1;
+      columns[h] -= base;
+      positions[h] = is_earlier(h) ? this->schedule.stored_position(columns[h]) : 0;
     }
+#pragma unroll
+    for (int h = 0; h < held; ++h)
+      positions[h] = is_earlier(h) ? this->schedule.as_position(positions[h]) : -1;
 #pragma unroll
     for (int h = 0; h < held; ++h) {
       if (positions[h] >= row.position)
@@ -147,19 +162,25 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     far_box(tile, position)->post(round, value);
   }
 
+  // Idle lanes would turn a sum of -0 into 0, so that is always done.
+  __device__ Value total_of(const auto &group, Value sum) const {
+    return Rule::combine(group.reduce(sum, Rule::combine, across), Value(0));
+  }
+
   // None of the group's threads has an earlier row left to do, so they may simply wait.
   template <class Group>
-  __device__ void take_together(const Group &group, const Tile &tile, const Row &row) const {
-    const int step = group.size() / across;
+  __device__ void take_together(const Group &group, const Tile &tile, const Row &row,
+                                int step) const {
+    const int own = group.rank() / across;
     Value sum = Value(0), diagonal = Value(0);
 #pragma nounroll
-    for (Offset i = group.rank() / across; i < row.entries.count; i += held * step) {
+    for (Offset i = own; own < step && i < row.entries.count; i += held * step) {
       Batch batch;
-      diagonal = diagonal + load(tile, row, i, step, batch);
+      diagonal = load(tile, row, i, step, batch, diagonal);
       while (!batch.try_to_add(round, sum)) {
       }
     }
-    sum = group.reduce(sum, Rule::combine, across);
+    sum = total_of(group, sum);
     diagonal = group.reduce(diagonal, plus, across);
     if (group.rank() < across)
       post(tile, row.position, prepare(tile, row, diagonal, true)(sum));
@@ -167,17 +188,21 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
 
   // The wave's rows, where they are `wanted`. A lane may wait for another, so they poll in turn.
   __device__ void take_rows(const Tile &tile, const Row &given, bool is_wanted) const {
-    const RowLanes lanes(along * across), wave(target::wave_size());
-    const bool is_long = is_wanted && given.entries.count > most_for_a_lane * along;
-    const Row row{given.number,
-                  given.position,
-                  {given.entries.first, is_wanted && !is_long ? given.entries.count : 0}};
+    const RowLanes lanes(1 << tile.shift), wave(target::wave_size());
+    const int step = along(given.entries.count);
+    // Such a row waits until the whole wave is free for it.
+    const bool is_long = is_wanted && (step * across > lanes.size() ||
+                                       given.entries.count > 2 * RowWidths::per_lane * step);
     int next = lanes.rank() / across;
+    const Row row{
+        given.number,
+        given.position,
+        {given.entries.first, is_wanted && !is_long && next < step ? given.entries.count : 0}};
     Batch batch;
-    Value sum = Value(0), diagonal = load(tile, row, next, along, batch);
+    Value sum = Value(0), diagonal = load(tile, row, next, step, batch);
     if (this->rule.has_diagonal()) {
 #pragma unroll 2
-      for (int i = next + held * along; i < int(row.entries.count); i += along)
+      for (int i = next + held * step; i < int(row.entries.count); i += step)
         if (this->a.columns.narrow(entry_at(row, i)) == row.number)
           diagonal = diagonal + this->rule.factor(entry_at(row, i));
       diagonal = lanes.reduce(diagonal, plus, across);
@@ -193,20 +218,20 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
 #pragma nounroll
     for (uint64_t undone = target::ballot(is_wanted); undone != 0;) {
       if (is_summing && batch.try_to_add(round, sum)) {
-        next += held * along;
+        next += held * step;
         is_summing = next < int(row.entries.count);
         idle = 0;
         if (is_summing)
-          load(tile, row, next, along, batch);
+          load(tile, row, next, step, batch);
       }
       const bool is_ready = ((target::ballot(is_summing) | long_rows | ~undone) & own_lanes) == 0;
       if (const uint64_t ready = target::ballot(is_ready)) {
-        const Value total = lanes.reduce(sum, Rule::combine, across);
+        const Value total = total_of(lanes, sum);
         if (is_ready && lanes.rank() < across)
           post(tile, row.position, finish(total));
         undone &= ~ready;
       } else if (const int lowest = __builtin_ctzll(undone); long_rows >> lowest & 1) {
-        take_together(wave, tile, from_lane(given, lowest));
+        take_together(wave, tile, from_lane(given, lowest), from_lane(step, lowest));
         undone &= ~from_lane(own_lanes, lowest);
       } else if (idle += idle < patience + 64; target::vote_all(idle > patience)) {
         for (int turn = patience; turn < idle; turn += 16)
@@ -215,16 +240,10 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     }
   }
 
-  __device__ void take_tile(const Tile &tile) const {
+  // For the group of columns that the tile names.
+  __device__ void take_columns(const Tile &tile, const Row &row, bool exists) const {
     const RowBlock<threads> block;
     const int local = block.rank() >> tile.shift;
-    const bool exists =
-        local < this->a.rows - tile.first && block.rank() - (local << tile.shift) < along * across;
-    const Int position = exists ? tile.first + local : tile.first,
-              number = this->schedule.row_at(position);
-    const Row row{number, position, this->a.row(number)};
-    if (this->schedule.position_of(number) != position)
-      this->state->is_stale = 1;
     tile.shared.near[block.rank()] = {};
     const bool is_very_long = exists && row.entries.count > most_for_a_wave / across;
     // The rows up to each very long one, and then that.
@@ -237,14 +256,32 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
       if (end == threads)
         break;
       if (block.rank() == end << tile.shift) {
-        tile.shared.row = number;
+        tile.shared.row = row.number;
         tile.shared.first_entry = row.entries.first;
         tile.shared.entries = row.entries.count;
       }
       block.sync();
       take_together(
           block, tile,
-          {tile.shared.row, tile.first + end, {tile.shared.first_entry, tile.shared.entries}});
+          {tile.shared.row, tile.first + end, {tile.shared.first_entry, tile.shared.entries}},
+          threads / across);
+    }
+    block.sync(); // also since a ticket that is drawn early would hold its rows back
+  }
+
+  __device__ void take_tile(Tile tile) const {
+    const int local = target::block_rank() >> tile.shift;
+    const bool exists = local < this->a.rows - tile.first;
+    const Int position = exists ? tile.first + local : tile.first,
+              number = this->schedule.row_at(position);
+    const Row row{number, position, this->a.row(number)};
+    if (this->schedule.position_of(number) != position)
+      this->state->is_stale = 1;
+    const Int end = tile.column + min<Int>(repeats * across, this->columns - tile.column);
+#pragma nounroll
+    for (Unsigned left = tile.column; left < Unsigned(end); left += across) {
+      tile.column = Int(min<Unsigned>(left + (target::block_rank() & (across - 1)), end - 1));
+      take_columns(tile, row, exists);
     }
   }
 
@@ -255,65 +292,24 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
       return;
     if (block.rank() == 0)
       shared.nothing.post(round, Value(Rule::nothing));
-    const int close = __builtin_ctz(along * across), far = __builtin_ctz(target::wave_size());
-    const Int first_spread = this->schedule.first_spread(), rows = this->a.rows;
-    const auto groups = unsigned(column_groups());
-    const Unsigned close_tiles =
-        (first_spread < rows ? first_spread : rows + Unsigned(threads >> close) - 1) /
-        (threads >> close);
+    const auto each = unsigned(tickets_each());
+    const Unsigned usual = threads / (along.usual * across), rows = this->a.rows;
+    const Unsigned tiles = tile_starts ? this->state->planned_tiles : (rows - 1) / usual + 1;
     for (unsigned ticket = 0;;) {
-      block.sync(); // a ticket that is drawn early would hold its rows back
       if (block.rank() == 0)
         ticket = target::fetch_add(&this->state->tickets[round - 1], 1U);
       ticket = block.broadcast(ticket, 0);
-      const Unsigned tile = ticket / groups,
-                     first = min(tile, close_tiles) * (threads >> close) +
-                             (tile - min(tile, close_tiles)) * (threads >> far);
-      if (first >= Unsigned(rows))
+      const Unsigned tile = ticket / each;
+      if (tile >= tiles)
         return;
-      const Int column = Int(ticket % groups) * across + (block.rank() & (across - 1));
-      take_tile(
-          {shared, Int(first), min(column, this->columns - 1), tile < close_tiles ? close : far});
+      const Unsigned first = tile_starts ? tile_starts[tile] : tile * usual;
+      const Unsigned size = tile_starts ? tile_starts[tile + 1] - first : usual;
+      if (first >= rows)
+        return;
+      take_tile({shared, Int(first), Int(ticket % each) * across * repeats,
+                 __builtin_ctz(threads) - __builtin_ctzll(size)});
     }
   }
-};
-
-// The workspace of a sweep, which it launches when it is made.
-template <class Rule> class Swept {
-public:
-  Swept(Queue &queue, const Rule &rule, const Pattern &a, const Schedule &schedule, Int columns)
-      : memory_(queue, sizeof(Header) + sizeof(Box) * a.rows * columns),
-        sweep{rule,
-              a,
-              schedule,
-              columns,
-              reinterpret_cast<Box *>(memory_.data() + sizeof(Header)),
-              reinterpret_cast<SweepState *>(memory_.data())} {
-    using Kernel = SweepKernel<Rule>;
-    const int wave_size = traits_of(queue.gpu).wave_size;
-    int along = lanes_per_row(a, wave_size, Kernel::held);
-    // A small matrix would leave threads idle, so its rows get more lanes.
-    while (along < 8 && Offset(a.rows) * columns * along < Offset(queue.processors) * 512)
-      along *= 2;
-    const int across = power_of_two_for(columns, min(Kernel::most_across, wave_size / along));
-    Kernel kernel{sweep, along, across, 1, schedule.plan ? 64 : 8};
-    const Offset threads = Offset(a.rows) * (schedule.plan ? wave_size : along * across);
-    const Offset blocks = min(divide_up<Offset>(threads, Kernel::threads) * kernel.column_groups(),
-                              Offset(4) * queue.processors);
-    queue.launch(kernel, blocks);
-    kernel.schedule = schedule.unplanned();
-    kernel.round = 2;
-    queue.launch(kernel, schedule.plan ? blocks : 0);
-  }
-
-private:
-  using Box = Mailbox<typename Rule::Value>;
-  struct alignas(128) Header : SweepState {};
-
-  Workspace<char> memory_;
-
-public:
-  const Sweep<Rule> sweep;
 };
 
 } // namespace mgpu::solve_impl

@@ -81,7 +81,7 @@ template <class Work> struct EntriesKernel {
   int tile;
 
   static constexpr BlockShape shape(Gpu) {
-    return {threads, threads * Work::lane_bytes, false, 10};
+    return {threads, threads * Work::lane_bytes, false, Work::least_blocks};
   }
 
   template <class RowAt> __device__ void walk(Offset first, int count, RowAt row_at) const {
@@ -126,7 +126,7 @@ template <class Work> struct EntriesKernel {
 
 // Sizes that a work may hide with its own.
 struct EntryWork {
-  static constexpr int ahead = 4, lane_bytes = 0;
+  static constexpr int ahead = 4, lane_bytes = 0, least_blocks = 8;
   static constexpr bool takes_coo = false;
 };
 

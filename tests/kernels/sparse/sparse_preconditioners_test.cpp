@@ -33,7 +33,8 @@ protected:
       return plan;
     plan = plan_of(kind == 2 ? sparse<T>(a.m, a.m, 2) : a, half);
     if (kind == 3)
-      plan.back() = between(0, a.m);
+      for (size_t i = size_t(2) * a.m; i < plan.size(); ++i) // its gates and lengths
+        plan[i] = between(-1, a.m);
     return plan;
   }
   template <class T> std::vector<int> plan_of(const Sparse<T> &a, Triangle half) {
