@@ -224,14 +224,14 @@ def operation_files(
     calls = ""
     for header in headers:
         tuned = " TUNED" if header.tuned else ""
-        by_cores = " BY_CORES" if header.cores == "bodies" else tuned
-        tuned = {"kernels": " BY_CORES", "hopper": " HOPPER"}.get(header.cores, tuned)
+        of_bodies = {"bodies": " BY_CORES"}.get(header.cores, tuned)
+        of_kernels = {"kernels": " BY_CORES", "hopper": " HOPPER"}.get(header.cores, tuned)
         own_images = [each for each in images if header.cores != "hopper" or each == "nvptx"]
         needed = tuple(p for p in PRECISIONS if (header.name, p) in needs)
         for precision in needed if header.bodies + header.steps else ():
             name = precision.letter + header.name
             sites = needs[header.name, precision]
-            kind = " HOST_ONLY" if sites == {Site.HOST} else by_cores
+            kind = " HOST_ONLY" if sites == {Site.HOST} else of_bodies
             calls += f"mgpu_add_bodies({name}{kind})\n"
             yield f"{name}_group.cpp", group_source(header, precision, sites)
         kinds = {header.name: header.single_plans, f"{header.name}_batch": header.batch_plans}
@@ -245,6 +245,6 @@ def operation_files(
                 plans = plans_of(precisions)
                 kind = "OWN" if plans.kernels is None else "GRID" if plans.kernels else "NO"
                 primitives = " PRIMITIVES" if header.primitives else ""
-                calls += f"mgpu_add_plan({name} {kind}_KERNELS{primitives}{tuned})\n"
+                calls += f"mgpu_add_plan({name} {kind}_KERNELS{primitives}{of_kernels})\n"
                 yield from plan_sources(plans, name, precisions[0], own_images)
     yield "operations.cmake", calls

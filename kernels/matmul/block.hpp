@@ -9,12 +9,13 @@
 
 namespace mgpu::matmul_impl {
 
-template <class Atom, int Rows, int Cols, int Threads> class BlockProduct {
+template <class Atom, int Rows, int Cols, int Threads, template <int, int> class Dense = DenseSlab>
+class BlockProduct {
   static constexpr int waves = Threads / Atom::lanes, waves_down = waves == 2 ? 1 : 2;
   static constexpr int wave_rows = Rows / waves_down, wave_cols = Cols / (waves / waves_down);
   template <PieceShape Shape, int Span>
-  using SlabFor = __type_pack_element<Shape.is_compressed, DenseSlab<Span, Threads>,
-                                      CompressedSlab<Span, Threads>>;
+  using SlabFor =
+      __type_pack_element<Shape.is_compressed, Dense<Span, Threads>, CompressedSlab<Span, Threads>>;
   using SlabA = SlabFor<Atom::a_shape, Rows>;
   using SlabB = SlabFor<Atom::b_shape, Cols>;
   using Tile = WaveTile<Atom, wave_rows, wave_cols>;

@@ -1,57 +1,10 @@
 // A wave's product straight from the caller's memory, in any layout and alignment.
 #pragma once
 
+#include "kernels/matmul/unaligned.hpp"
 #include "kernels/matmul/wave_tile.hpp"
 
 namespace mgpu::matmul_impl {
-
-// Up to 16 bytes at any address, from the two aligned chunks around them. That may read up to 15
-// bytes on either side, which the caller must allow.
-class Window {
-public:
-  Window() = default;
-  MGPU_EARLY_INLINE __device__ Window(const char *from, int bytes)
-      : shift_(int(uintptr_t(from) % 16)), bytes_(bytes) {
-    if (bytes > 0)
-      Words<4>::load(from - shift_, words_);
-    if (bytes > 0 && shift_ + bytes > 16)
-      Words<4>::load(from - shift_ + 16, words_ + 4);
-  }
-
-  // With zeros after the bytes.
-  MGPU_EARLY_INLINE __device__ void extract(uint32_t *to) const {
-    uint32_t by_8[6], by_4[5];
-#pragma unroll
-    for (int w = 0; w < 6; ++w)
-      by_8[w] = select(shift_ & 8, words_[w + 2], words_[w]);
-#pragma unroll
-    for (int w = 0; w < 5; ++w)
-      by_4[w] = select(shift_ & 4, by_8[w + 1], by_8[w]);
-#pragma unroll
-    for (int w = 0; w < 4; ++w) {
-      const int valid = min(max(bytes_ - 4 * w, 0), 4);
-      to[w] = uint32_t((uint64_t(by_4[w + 1]) << 32 | by_4[w]) >> (shift_ % 4 * 8)) &
-              uint32_t((uint64_t(1) << 8 * valid) - 1);
-    }
-  }
-
-private:
-  int shift_ = 0, bytes_ = 0;
-  uint32_t words_[8] = {};
-};
-
-// `count` elements that are `stride` bytes apart, as a chunk that ends with zeros.
-template <int Bytes>
-MGPU_EARLY_INLINE __device__ void gather_elements(const char *from, Offset stride, int count,
-                                                  uint32_t *to) {
-  uint32_t codes[16 / Bytes];
-#pragma unroll
-  for (int e = 0; e < 16 / Bytes; ++e)
-    codes[e] = e < count ? load_code<Bytes>(from + e * stride) : 0;
-#pragma unroll
-  for (int e = 0; e < 16 / Bytes; ++e)
-    to[e * Bytes / 4] = (e * Bytes % 4 ? to[e * Bytes / 4] : 0) | codes[e] << (e * Bytes % 4 * 8);
-}
 
 // A source of WaveTile::Fragments. Lines past the last are any numbers, and the depth ends with
 // zeros.

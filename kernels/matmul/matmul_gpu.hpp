@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/matmul/block.hpp"
+#include "kernels/matmul/gpu/choice.hpp"
 #include "kernels/matmul/gpu/copies.hpp"
-#include "kernels/matmul/gpu/method.hpp"
 #include "kernels/matmul/plain.hpp"
 
 namespace mgpu {

@@ -5,6 +5,13 @@
 
 namespace mgpu::matmul_impl {
 
+// Kernels walk the depth in slabs.
+constexpr int slab_bytes = 128;
+constexpr int slab_depth(Format format) { return slab_bytes >> bytes_of(format) / 2; }
+constexpr Offset slabs_in(Int depth, Format format) {
+  return (Offset(depth) * bytes_of(format) + slab_bytes - 1) / slab_bytes;
+}
+
 struct Item {
   Unsigned row, col;
   Int first, depth;
@@ -15,12 +22,13 @@ struct Item {
 class Schedule {
 public:
   Schedule() = default;
-  // Parts are whole multiples of 128 bytes of depth, so there may be fewer than wanted.
+  // Parts are whole slabs, so there may be fewer than wanted.
   constexpr Schedule(const Matmul &op, int tile_rows, int tile_cols, Offset wanted_parts = 1)
       : rows_(tile_rows), cols_(tile_cols), down_(divide_up<Offset>(op.c.rows, tile_rows)),
         across_(divide_up<Offset>(op.c.cols, tile_cols)), depth_(op.depth), count_(op.count) {
-    const Offset slab = 128 / op.a.bytes();
-    part_depth_ = at_most_int(divide_up(divide_up<Offset>(depth_, slab), wanted_parts) * slab);
+    const Format format = op.a.format;
+    part_depth_ =
+        at_most_int(divide_up(slabs_in(depth_, format), wanted_parts) * slab_depth(format));
     parts_ = divide_up(depth_, part_depth_);
   }
 

@@ -4,11 +4,9 @@
 
 #include "backends/device/narrow/atom.hpp"
 #include "kernels/matmul/elements.hpp"
+#include "kernels/matmul/schedule.hpp"
 
 namespace mgpu::matmul_impl {
-
-constexpr int slab_bytes = 128;
-constexpr int slab_depth(Format format) { return slab_bytes >> bytes_of(format) / 2; }
 
 // For a factor that is_in_chunks. A thread's unit is the same chunk of four neighbouring rows or
 // columns in memory, so that both layouts have the same loads.
@@ -48,26 +46,12 @@ public:
 
   // Starts to load the next slab, with zeros beyond the matrix.
   MGPU_EARLY_INLINE __device__ void fetch(Int depth_left) {
-    fetch(depth_left, [](const char *from, int /*bytes*/, uint32_t *to)
-                          MGPU_EARLY_INLINE { Words<4>::load(from, to); });
-  }
-
-  // For any factor. load(from, bytes, to) reads a chunk, of which the first `bytes` exist.
-  template <class Load> MGPU_EARLY_INLINE __device__ void fetch(Int depth_left, Load load) {
-    const int depth = int(min<Int>(depth_left, slab_bytes));
-    const int runs = x_.by_depth() ? span_ : depth;
-    const int length = (x_.by_depth() ? depth : span_) * x_.bytes();
-    for_each_unit([&](int unit, int quad, int chunk) MGPU_EARLY_INLINE {
-      const char *const from = corner_ + (4 * quad * x_.ld + 16 * chunk);
-#pragma unroll
-      for (int r = 0; r < 4; ++r) {
-        uint32_t *const to = staged_[unit][r];
-        to[0] = to[1] = to[2] = to[3] = 0;
-        if (4 * quad + r < runs && 16 * chunk < length)
-          load(from + r * x_.ld, length - 16 * chunk, to);
-      }
+    for_each_chunk(depth_left, [&](int unit, int r, const char *from, int bytes) MGPU_EARLY_INLINE {
+      uint32_t *const to = staged_[unit][r];
+      to[0] = to[1] = to[2] = to[3] = 0;
+      if (bytes > 0)
+        Words<4>::load(from, to);
     });
-    corner_ += slab_depth(x_.format) * x_.depth_stride();
   }
 
   MGPU_EARLY_INLINE __device__ void store() const {
@@ -84,9 +68,28 @@ public:
     });
   }
 
-private:
+protected:
   static constexpr int units = divide_up(2 * Span, Threads);
 
+  // Calls visit(unit, run, address, bytes that exist from there), and moves on to the next slab.
+  template <class Visit>
+  MGPU_EARLY_INLINE __device__ void for_each_chunk(Int depth_left, Visit visit) {
+    const int depth = int(min<Int>(depth_left, slab_bytes));
+    const int runs = x_.by_depth() ? span_ : depth;
+    const int length = (x_.by_depth() ? depth : span_) * x_.bytes();
+    for_each_unit([&](int unit, int quad, int chunk) MGPU_EARLY_INLINE {
+      const char *const from = corner_ + (4 * quad * x_.ld + 16 * chunk);
+#pragma unroll
+      for (int r = 0; r < 4; ++r)
+        visit(unit, r, from + r * x_.ld, 4 * quad + r < runs ? length - 16 * chunk : 0);
+    });
+    corner_ += slab_depth(x_.format) * x_.depth_stride();
+  }
+
+  Factor x_;
+  uint32_t staged_[units][4][4] = {};
+
+private:
   // An XOR on the chunks keeps both the atoms' reads and the transposed stores from bank conflicts.
   static constexpr int place(unsigned line, unsigned word) {
     const unsigned chunks =
@@ -143,12 +146,10 @@ private:
     x = even;
   }
 
-  Factor x_;
   const char *corner_;
   int span_;
   unsigned thread_;
   char *memory_;
-  uint32_t staged_[units][4][4] = {};
 };
 
 // The same for a compressed factor, whose tiles are copied as they are.

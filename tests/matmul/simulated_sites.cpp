@@ -106,6 +106,8 @@ std::vector<Method> rare_methods(MatrixCores cores, const Matmul &op) {
   std::vector<Method> methods;
   if (cores != MatrixCores::hopper && !is_sparse)
     methods.push_back({Method::By::tiles, TiledProduct::Tile::block_128});
+  if (!is_sparse)
+    methods.push_back({Method::By::tiles, TiledProduct::Tile::unaligned_64});
   for (const WarpgroupTile &tile : warpgroup_tiles)
     if (cores == MatrixCores::hopper && tile.is_sparse == is_sparse && tile.cols >= 128)
       methods.push_back({Method::By::warpgroups, {}, tile, 2, op.b.is_compressed()});

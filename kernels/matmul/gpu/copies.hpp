@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kernels/groups/grid.hpp"
-#include "kernels/matmul/direct.hpp"
-#include "kernels/matmul/slab.hpp"
+#include "kernels/matmul/unaligned.hpp"
 
 namespace mgpu::matmul_impl {
 
@@ -96,7 +95,7 @@ private:
 // A block for each slab.
 struct TransposeKernel {
   static constexpr int span = 128, threads = 256;
-  using Slab = DenseSlab<span, threads>;
+  using Slab = UnalignedSlab<span, threads>;
   FactorCopy copy;
 
   static constexpr BlockShape shape(Gpu) { return {threads, Slab::bytes}; }
@@ -113,14 +112,7 @@ struct TransposeKernel {
     const Int first = Int(slab * slab_depth(x.format));
     Slab staged(x, line, copy.lines, first, block.rank(),
                 static_cast<char *>(target::block_memory<Slab::bytes>()));
-    if (x.is_in_chunks(copy.lines, copy.depth))
-      staged.fetch(copy.depth - first);
-    else
-      with_size(x.bytes(), [&]<int Bytes>() MGPU_EARLY_INLINE {
-        staged.fetch(copy.depth - first, [](const char *from, int bytes, uint32_t *to) {
-          gather_elements<Bytes>(from, Bytes, bytes / Bytes, to);
-        });
-      });
+    staged.fetch(copy.depth - first);
     staged.store();
     block.wait();
     const int chunk = block.rank() % 8;

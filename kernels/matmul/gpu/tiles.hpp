@@ -7,12 +7,13 @@
 namespace mgpu {
 
 struct TiledProduct {
-  // Blocks need factors that are in chunks. The staged kernels take up to two tiles on each side,
-  // and no TF32.
-  enum class Tile : uint8_t { staged_16, staged_32, wave_32, block_64, block_128 };
+  // The last two need factors that are in chunks. The staged kernels take up to two tiles on each
+  // side, and no TF32.
+  enum class Tile : uint8_t { staged_16, staged_32, wave_32, unaligned_64, block_64, block_128 };
 
   static constexpr int side_of(Tile tile) {
-    return tile == Tile::staged_16 ? 16 : 32 << max(int(tile) - 2, 0);
+    constexpr int sides[] = {16, 32, 32, 64, 64, 128};
+    return sides[int(tile)];
   }
 
   Matmul op;

@@ -46,13 +46,13 @@ struct WaveKernel {
   }
 };
 
-template <int Side, bool IsSparse> struct BlockKernel {
+template <int Side, bool IsSparse, bool IsAligned = true> struct BlockKernel {
   static constexpr int threads = 2 * Side;
   Matmul op;
   Schedule schedule;
 
   static constexpr BlockShape shape(Gpu) {
-    return {threads, 2 * Side * slab_bytes, false, Side == 64 ? 4 : 1};
+    return {threads, 2 * Side * slab_bytes, false, Side == 128 ? 1 : IsAligned ? 4 : 3};
   }
 
   template <Gpu> __device__ void run() const { run_on<own_cores>(); }
@@ -60,7 +60,9 @@ template <int Side, bool IsSparse> struct BlockKernel {
     if constexpr (IsSparse ? multiplies_sparse(Cores, Format::half, Format::half)
                            : Cores != MatrixCores::none) {
       using Atom = __type_pack_element<IsSparse, DenseAtom<Cores, true>, SparseAtom<Cores>>;
-      using Product = BlockProduct<Atom, Side, Side, threads>;
+      using Product =
+          __type_pack_element<IsAligned, BlockProduct<Atom, Side, Side, threads, UnalignedSlab>,
+                              BlockProduct<Atom, Side, Side, threads>>;
       multiply_item<Product>(Block<threads>(), op, schedule[target::block_index()]);
     }
   }
@@ -96,6 +98,8 @@ inline void plan(Queue &queue, const TiledProduct &product, Int * /*info*/) {
     queue.launch(BlockKernel<128, false>{op, schedule}, schedule.items());
   else if (tile == TiledProduct::Tile::block_64)
     queue.launch(BlockKernel<64, false>{op, schedule}, schedule.items());
+  else if (tile == TiledProduct::Tile::unaligned_64)
+    queue.launch(BlockKernel<64, false, false>{op, schedule}, schedule.items());
   else if (tile == TiledProduct::Tile::wave_32)
     launch_waves(queue, op, schedule);
   else if (tile == TiledProduct::Tile::staged_32)
@@ -109,6 +113,7 @@ MGPU_KERNEL(staged_16_of_16_bits, matmul_impl::StagedKernel<16, 2>)
 MGPU_KERNEL(staged_32_of_8_bits, matmul_impl::StagedKernel<32, 1>)
 MGPU_KERNEL(staged_32_of_16_bits, matmul_impl::StagedKernel<32, 2>)
 MGPU_KERNEL(wave_32, matmul_impl::WaveKernel)
+MGPU_KERNEL(unaligned_64, matmul_impl::BlockKernel<64, false, false>)
 MGPU_KERNEL(block_64, matmul_impl::BlockKernel<64, false>)
 MGPU_KERNEL(block_128, matmul_impl::BlockKernel<128, false>)
 MGPU_KERNEL(sparse, matmul_impl::BlockKernel<128, true>)

@@ -21,7 +21,7 @@ struct WarpgroupBuffers {
 
   constexpr WarpgroupBuffers(WarpgroupTile tile, const Matmul &op, int boxes)
       : a_bytes(tile.is_sparse ? CompressedTile{op.a.bytes()}.bytes() : box_bytes),
-        stage_bytes(divide_up(tile.cols * 128 + tile.rows / 64 * a_bytes, 1024) * 1024),
+        stage_bytes(divide_up(tile.cols * slab_bytes + tile.rows / 64 * a_bytes, 1024) * 1024),
         result_boxes(boxes),
         stages(min((buffer_bytes_of(tile) - tile.rows / 64 * boxes * box_bytes) / stage_bytes,
                    Pipeline::most_stages)) {}
@@ -29,7 +29,8 @@ struct WarpgroupBuffers {
 
 template <int Index> struct WarpgroupKernel {
   static constexpr WarpgroupTile tile = warpgroup_tiles[Index];
-  static constexpr int rows = tile.rows, cols = tile.cols, groups = rows / 64, b_bytes = cols * 128;
+  static constexpr int rows = tile.rows, cols = tile.cols, groups = rows / 64,
+                       b_bytes = cols * slab_bytes;
   static constexpr int buffer_bytes = buffer_bytes_of(tile);
   static constexpr bool is_sparse = tile.is_sparse;
   // Registers can only be handed over by a whole warpgroup.
@@ -88,13 +89,13 @@ private:
          each += target::block_count() >> cluster / 2) {
       Item item = schedule[each];
       item.row += place_in_cluster() * rows;
-      visit(item, int(((Offset(item.depth) * op.a.bytes()) + 127) / 128));
+      visit(item, int(slabs_in(item.depth, op.a.format)));
     }
   }
 
   MGPU_EARLY_INLINE __device__ void produce(Pipeline &ring, const TensorMap *own_maps) const {
     const CompressedTile compressed{op.a.bytes()};
-    const int a_bytes = is_sparse ? buffers.a_bytes : box_bytes, step = 128 >> op.a.bytes() / 2;
+    const int a_bytes = is_sparse ? buffers.a_bytes : box_bytes, step = slab_depth(op.a.format);
     for_each_item([&](const Item &item, int slabs) MGPU_EARLY_INLINE {
 #pragma nounroll
       for (int slab = 0, p = int(item.first); slab < slabs; ++slab, p += step, ring.advance()) {
