@@ -15,6 +15,7 @@ SVD = ("gesvd", "gesdd")
 GEEV = ("geev", "geev_complex")
 ORDERS = (64, 1000), (1000, 2500), (2500, 6000)
 BATCH_ORDERS = (3, 8), (9, 32), (33, 128)
+LARGEST_HERMITIAN_BATCH, ORDER_FOR_VALUES_ALONE = 256, 8192
 
 
 def family_of(case: Case) -> str:
@@ -22,6 +23,8 @@ def family_of(case: Case) -> str:
     if case.batch:
         kind = "geev" if key in GEEV else "SVD" if key in SVD else "Hermitian"
         return f"{kind} batches {'to' if n <= 32 else 'above'} 32"
+    if n == ORDER_FOR_VALUES_ALONE:
+        return f"Hermitian values alone at {n}"
     if key in HERMITIAN:
         return f"Hermitian {'to' if n <= 1000 else 'above'} 1000"
     if key in SELECTING:
@@ -67,8 +70,14 @@ def cases_of(routine: Routine, seed: int, draws: int) -> Iterator[Case]:
         for place in range(draws):
             draw = random.Random(f"{seed} {routine.name} {batch} {place}")
             least, most = (BATCH_ORDERS if batch else ORDERS)[place % 3]
+            if batch and row.key in HERMITIAN and least > 32:
+                most = LARGEST_HERMITIAN_BATCH
             n = round(log_uniform(draw, least, most))
             if not batch and row.key in (*GEEV, "geqp3", "gelsd"):  # whose peers take seconds
                 n = max(64, n // 3)
             case = Case(routine, batch, 1, values_of(row, n, draw, bool(batch)))
             yield replace(case, count=min(20000, (1 << 22) // (n * n))) if batch else case
+    if row.key in ("syevd", "heevd"):
+        draw = random.Random(f"{seed} {routine.name}")
+        values = values_of(row, ORDER_FOR_VALUES_ALONE, draw, False)
+        yield Case(routine, "", 1, values | {"jobz": "N"})

@@ -11,7 +11,7 @@ namespace mgpu::banded_impl {
 template <class T, class Extra> struct SweepOfVector {
   using Value = T;
   struct Memo {};
-  static constexpr int threads = 256, least_steps = 512, blocks_per_processor = 4;
+  static constexpr int threads = 256, loads_ahead = 4, least_steps = 512, blocks_per_processor = 4;
 
   Band<const T> l;
   Matrix<T> b;
@@ -110,7 +110,9 @@ template <class T> struct BandSubstitution : SweepOfVector<T, Divisor<T>> {
     if (target::block_rank() < lanes)
       this->template substitute<lanes>(
           window, staged.multipliers, [&](int k, const Wave &wave, const T &own) {
-            return wave.read_lane(select(l.unit, own, staged.extras[k](own)), k & (lanes - 1));
+            // A complex product with 1 would turn an infinity into NaN.
+            return wave.read_lane(select(is_complex<T> && l.unit, own, staged.extras[k](own)),
+                                  k & (lanes - 1));
           });
     target::block_barrier();
     return window.steps;

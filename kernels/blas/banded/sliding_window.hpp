@@ -7,7 +7,7 @@
 // arrives with the very bits with which the chunk before ends, that seam holds. The chunks then run
 // again and store. The first whose seam fails runs on to the end, so the result is the serial one.
 //
-// A Sweep has a Value type, `threads`, `bytes(Gpu)` and `least_steps` for a trial, and
+// A Sweep has a Value type, `threads`, `loads_ahead`, `bytes(Gpu)`, `least_steps` for a trial, and
 //   steps(), problems(), reach(), height()   the last counts an item's elements
 //   steps_at_once(Gpu)
 //   address(problem, item, e)                null outside the matrix
@@ -125,7 +125,7 @@ private:
       const int size = window.steps * height + seam_size();
       const int own_size =
           run.beyond ? int(min<Offset>(size, Offset(run.end - first) * height)) : size;
-      read_ahead<sizeof(T) == 16 ? 4 : 8>(
+      read_ahead<Sweep::loads_ahead>(
           target::block_rank(), size, threads,
           [&](int e) {
             return read(run.from && e < seam_size() ? run.from + e

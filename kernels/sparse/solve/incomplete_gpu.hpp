@@ -52,9 +52,7 @@ template <class T> struct FactorKernel {
   uint32_t *signals; // once a row is done, the place of its diagonal counted from 1
   Int *info;
 
-  static constexpr BlockShape shape(Gpu) {
-    return {threads, threads * lane_bytes, false, sizeof(T) == 16 ? 2 : 4};
-  }
+  static constexpr BlockShape shape(Gpu) { return {threads, threads * lane_bytes, false, 4}; }
 
   // Each lane polls one of the earlier rows.
   __device__ void eliminate_all(const Wave &wave, const RowPart<T> &own, Unsigned diagonal) const {
