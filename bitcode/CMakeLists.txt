@@ -25,6 +25,15 @@ execute_process(COMMAND ${Python3_EXECUTABLE} -B ${root}/frontends/generator/gen
                         ${root} ${generated} ${code_targets} --routines ${mgpu_routines}
                 COMMAND_ERROR_IS_FATAL ANY)
 
+# Conda's compilers add their own folder to a library's run path. A packager's choice stays.
+function(mgpu_drop_run_path library folder)
+  if(NOT CMAKE_INSTALL_RPATH)
+    install(CODE "set(folder \"${folder}\")
+      cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}\")
+      file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${folder}/$<TARGET_FILE_NAME:${library}>\")")
+  endif()
+endfunction()
+
 include(archive/Members.cmake)
 
 add_library(mgpu_headers INTERFACE)

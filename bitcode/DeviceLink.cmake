@@ -111,12 +111,16 @@ foreach(llvm IN LISTS mgpu_plugin_llvms)
   set_property(TARGET mgpu_link_flags APPEND PROPERTY INTERFACE_LINK_DEPENDS
                $<BUILD_INTERFACE:$<TARGET_FILE:${plugin}>>)
   list(APPEND link_files ${plugin})
+  list(APPEND plugins ${plugin})
 endforeach()
 
 set_target_properties(${link_files} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${link_folder}
                       LIBRARY_OUTPUT_DIRECTORY ${link_folder})
 add_dependencies(mgpu-helpers ${link_files})
 install(TARGETS ${link_files} DESTINATION ${installed_link_folder})
+foreach(plugin IN LISTS plugins)
+  mgpu_drop_run_path(${plugin} ${installed_link_folder})
+endforeach()
 
 set(folder "$<BUILD_INTERFACE:${link_folder}>\
 $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${installed_link_folder}>")

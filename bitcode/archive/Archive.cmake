@@ -90,3 +90,4 @@ target_compile_definitions(${shared} INTERFACE ${definitions})
 set_target_properties(${shared} PROPERTIES EXPORT_NAME host${suffix} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS ${shared} EXPORT mgpu LIBRARY)
+mgpu_drop_run_path(${shared} ${CMAKE_INSTALL_LIBDIR})
