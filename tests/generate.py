@@ -16,6 +16,16 @@ def in_tests(includes, body, preamble=""):
     return source(includes, f"namespace test {{\n{body}}} // namespace test\n", preamble)
 
 
+def operand_visitor(routine):
+    """Leaves out the workspace and a scalar output, which do not decide where a call runs."""
+    row = routine.row
+    visits = "".join(
+        f' visit("{array.name}", call.{array.name});' for array in row.arguments
+        if array.shape and array.use is Use.ALWAYS and array.name != row.scalar_output
+    )
+    return f"void for_each_operand({routine.call} &call, auto visit) {{{visits} }}\n"
+
+
 def all_calls(rows, routines):
     indices = "".join(
         f"template <> constexpr inline int index_of<{routine.call}> = {index};\n"
@@ -24,6 +34,7 @@ def all_calls(rows, routines):
         f"template <> constexpr inline bool is_host_only<{routine.call}> = true;\n"
         for routine in routines if routine.row.sites == {Site.HOST}
     )
+    visitors = "".join(operand_visitor(routine) for routine in routines)
     cases = "".join(
         f"  case {index}: return visit.template operator()<{routine.call}>();\n"
         for index, routine in enumerate(routines)
@@ -31,7 +42,7 @@ def all_calls(rows, routines):
     return in_tests(
         [f"calls/{row.key}.hpp" for row in rows],
         "template <class Call> constexpr bool is_host_only = false;\n"
-        f"template <class Call> constexpr int index_of = -1;\n{indices}\n"
+        f"template <class Call> constexpr int index_of = -1;\n{indices}\n{visitors}\n"
         "template <class Visit> auto with_call_type(int index, Visit visit) {\n"
         f"  switch (index) {{\n{cases}  default: __builtin_trap();\n  }}\n}}\n",
         "#pragma once\n",

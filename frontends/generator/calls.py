@@ -52,9 +52,9 @@ def cost_of(row: Row) -> str:
         if a.name in used and a.type in ("Int", "int64_t") and not a.name.startswith("inc")
     ]
     has_alpha = any(argument.name == "alpha" for argument in row.arguments)
-    if has_alpha and any(argument.is_input for argument in row.arguments):
-        are_zero = " && ".join(f"{factor} == T(0)" for factor in row.factors.values() or ["alpha"])
-        return " ".join([*lines, f"return {are_zero} ? 0 : {row.cost};"])
+    # An input that `factors` leaves out, such as a pattern, is read whatever the scalars are.
+    if has_alpha and not row.factors and any(argument.is_input for argument in row.arguments):
+        return " ".join([*lines, f"return alpha == T(0) ? 0 : {row.cost};"])
     return " ".join([*lines, f"return {row.cost};"])
 
 

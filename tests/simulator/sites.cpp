@@ -5,6 +5,7 @@
 #include "frontends/in_kernel/grid_caller.hpp"
 #include "tests/simulator/block_primitives.hpp"
 #include "tests/simulator/queue.hpp"
+#include "tests/sites/unplaced_arrays.hpp"
 #include "tests/sites/xerbla.hpp"
 #include "tests/support/netlib_libraries.hpp"
 
@@ -194,7 +195,7 @@ Site gpu_site(const std::string &name, int largest_size, int processors, Order o
       if constexpr (EVERYTHING)
         if (backend == Backend::vendor && by_vendor(queue, call, word))
           return result;
-      enqueue(queue, call.operation(), word);
+      enqueue(queue, without_unplaced_arrays(call).operation(), word);
       return result;
     });
   };

@@ -1,13 +1,18 @@
 // Host calls on host memory, from a program without OpenMP.
 #include "invoke.hpp"
+#include "tests/sites/unplaced_arrays.hpp"
 #include "tests/sites/xerbla.hpp"
 
 namespace mgpu::test {
 
 template <Name N> static Site host_site(const char *name) {
   const auto compute = [](const AnyCall &any) {
-    return with_call_type(any.routine,
-                          [&]<class Call>() { return outcome_of(invoke<N>(any.as<Call>())); });
+    return with_call_type(any.routine, [&]<class Call>() {
+      if constexpr (N == Name::stream)
+        return outcome_of(invoke<N>(without_unplaced_arrays(any.as<Call>())));
+      else
+        return outcome_of(invoke<N>(any.as<Call>()));
+    });
   };
   Site site{name, compute, 100, form_of(N), 0, {}, take_host_report};
   if constexpr (N != Name::wave && N != Name::team && N != Name::c_work)

@@ -62,7 +62,7 @@ protected:
   template <class T> void expect_sum(Sparse<T> a, Sparse<T> b) {
     a = EntryTable(a).template sparse<T>();
     b = EntryTable(with_base(b, a.base)).template sparse<T>();
-    const T alpha = scalar<T>(), beta = scalar<T>();
+    const T alpha = round == 5 ? T(0) : scalar<T>(), beta = round == 5 ? T(0) : scalar<T>();
     EntryTable table(a.m, a.n, a.base);
     table.add(wide(alpha), a);
     table.add(wide(beta), b);
