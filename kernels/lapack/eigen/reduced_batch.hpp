@@ -72,7 +72,8 @@ template <class T, int Threads> struct ReduceEachKernel : BatchKernel<Syev<T>, T
         return;
       block.wait();
       const Trailing to = a.data != near && rest * rest <= room ? Trailing{near, k + 1, rest} : a;
-      step.update(a, to, k + 1);
+      // More loads in flight would spill on gfx900.
+      step.template update<Threads == 512 && !is_amd(On) ? 8 : 4>(a, to, k + 1);
       a = to;
     }
   }
@@ -143,6 +144,7 @@ private:
     }
 
     // Also sums parts of the product with `next`.
+    template <int Ahead>
     __device__ void update(const Trailing &from, const Trailing &to, int first) const {
       const int rows = n - first, down = min(rows, Threads), parts = parts_for(rows);
       const int part = target::block_rank() / down;
@@ -153,7 +155,7 @@ private:
       for (int i = first + target::block_rank() - part * down; i < n && part < parts; i += down) {
         const T v_i = by_parts(v[i]), w_i = by_parts(w[i]);
         T sum = T(0);
-        read_ahead<Threads == 512 ? min<int>(8, 64 / sizeof(T)) : min<int>(4, 32 / sizeof(T)), int>(
+        read_ahead<min<int>(Ahead, 8 * Ahead / sizeof(T)), int>(
             first + part, n, parts,
             [&](int j) {
               return Column{by_parts(from(i, j)), by_parts(v[j]), by_parts(w[j]),
