@@ -1,6 +1,6 @@
 // Calls from real target regions, and host calls on the device's memory. ON_GPU is 0 for OpenMP's
 // host device. The time of a device link grows much faster than its number of kernels, so a library
-// has the one PRECISION, and one kernel serves all routines.
+// has the one PRECISION, and one kernel serves many routines.
 #include "invoke.hpp"
 #include "tests/sites/xerbla.hpp"
 #include "tests/support/runtime.hpp"
@@ -53,9 +53,11 @@ template <Name N, class Call> __attribute__((noinline)) Outcome invoke_apart(con
   return outcome_of(invoke<N>(any->as<Call>()));
 }
 
-template <Name N, bool OnHost = false> Outcome invoke_any(const AnyCall *any) {
+template <Name N, bool OnHost = false, int Part = 0, int Parts = 1>
+Outcome invoke_any(const AnyCall *any) {
   return with_call_type(any->routine, [any]<class Call>() -> Outcome {
-    if constexpr (precision_of<Call> == PRECISION[0] && (OnHost || !is_host_only<Call>))
+    if constexpr (precision_of<Call> == PRECISION[0] && (OnHost || !is_host_only<Call>) &&
+                  index_of<Call> % Parts == Part)
       return invoke_apart<N, Call>(any);
     else
       __builtin_trap();
@@ -103,10 +105,16 @@ template <int N, class Call> Outcome by_thread_with_fixed_size(const AnyCall &an
   return info;
 }
 
-Outcome by_team(AnyCall call, int threads) {
+// A team's calls are inlined into its kernel. For one with every routine, ptxas needs over 24 GB.
+constexpr int team_kernels = ON_GPU ? 11 : 1;
+
+template <int Part = 0> Outcome by_team(AnyCall call, int threads) {
+  if constexpr (Part + 1 < team_kernels)
+    if (call.routine % team_kernels != Part)
+      return by_team<Part + 1>(call, threads);
   Outcome outcome = 0;
 #pragma omp target teams num_teams(1) thread_limit(threads) map(to : call) map(from : outcome)
-  outcome = invoke_any<standard_name>(&call);
+  outcome = invoke_any<standard_name, false, Part, team_kernels>(&call);
   return outcome;
 }
 
