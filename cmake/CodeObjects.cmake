@@ -56,6 +56,12 @@ function(mgpu_generate_code output optimised target)
       COMMAND ${mgpu_llvm_bin}/ld.lld -shared --no-undefined --discard-all ${output}.o -o ${output}
       BYPRODUCTS ${output}.o DEPENDS ${optimised} ${repair} COMMENT "" VERBATIM)
   else()
+    if(target STREQUAL "sm_90")
+      set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/await_earlier_kernels.sed)
+      add_custom_command(OUTPUT ${output}.ptx COMMAND sed -f ${script} ${optimised} > ${output}.ptx
+                         DEPENDS ${optimised} ${script} COMMENT "" VERBATIM)
+      set(optimised ${output}.ptx)
+    endif()
     # Clang would ask ptxas for -O2, at which gemm is some percent slower.
     add_custom_command(OUTPUT ${output}
       COMMAND ${MGPU_CUDA_PATH}/bin/ptxas -O3 --gpu-name ${target} ${optimised} -o ${output}

@@ -41,7 +41,7 @@ struct PoolProperties {
   unsigned char unused[72] = {};
 };
 
-constexpr int cluster_dimension = 4, programmatic_serialization = 6;
+constexpr int cooperative = 2, cluster_dimension = 4, programmatic_serialization = 6;
 struct LaunchAttribute {
   int id;
   alignas(8) unsigned values[16];
@@ -85,14 +85,7 @@ constexpr int swizzle_128_bytes = 3, l2_lines_of_128_bytes = 2;
   X(get_kernel, cuLibraryGetKernel, (Handle *, Handle, const char *))                              \
   X(load_kernel, cuKernelGetFunction, (Handle *, Handle))                                          \
   X(set_kernel_attribute, cuKernelSetAttribute, (int, int, Handle, int))                           \
-  X(launch, cuLaunchKernel,                                                                        \
-    (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,         \
-     const void **, void **))                                                                      \
-  X(launch_resident, cuLaunchCooperativeKernel,                                                    \
-    (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,         \
-     const void **))                                                                               \
-  X(launch_clusters, cuLaunchKernelEx,                                                             \
-    (const LaunchConfiguration *, Handle, const void **, void **))                                 \
+  X(launch, cuLaunchKernelEx, (const LaunchConfiguration *, Handle, const void **, void **))       \
   X(map_tensor, cuTensorMapEncodeTiled,                                                            \
     (TensorMap *, int, unsigned, const void *, const uint64_t *, const uint64_t *,                 \
      const unsigned *, const unsigned *, int, int, int, int))                                      \

@@ -77,24 +77,22 @@ Handle Stream::find_kernel(Handle image, const char *name, BlockShape shape) {
 }
 
 void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **arguments) {
-  if (shape.cluster > 0) {
-    // Hopper's kernels wait for the one before by themselves. Before 12.3, graphs cannot say so.
-    const LaunchAttribute attributes[] = {{programmatic_serialization, {!capture_}},
-                                          {cluster_dimension, {unsigned(shape.cluster), 1, 1}}};
-    const LaunchConfiguration launch = {{unsigned(blocks), 1, 1},
-                                        {unsigned(shape.threads), 1, 1},
-                                        unsigned(shape.shared_bytes),
-                                        stream_,
-                                        attributes,
-                                        shape.cluster > 1 ? 2U : 1U};
-    check(driver_.launch_clusters(&launch, kernel, arguments, nullptr), "launching a kernel");
-    return;
-  }
-  check(shape.all_resident ? driver_.launch_resident(kernel, blocks, 1, 1, shape.threads, 1, 1,
-                                                     shape.shared_bytes, stream_, arguments)
-                           : driver_.launch(kernel, blocks, 1, 1, shape.threads, 1, 1,
-                                            shape.shared_bytes, stream_, arguments, nullptr),
-        "launching a kernel");
+  LaunchAttribute attributes[3] = {};
+  unsigned count = 0;
+  // Hopper's kernels wait for the one before by themselves. Before 12.3, graphs cannot say so.
+  if ((gpu == Gpu::sm_90 || shape.cluster > 0) && !capture_)
+    attributes[count++] = {programmatic_serialization, {1}};
+  if (shape.all_resident)
+    attributes[count++] = {cooperative, {1}};
+  if (shape.cluster > 1)
+    attributes[count++] = {cluster_dimension, {unsigned(shape.cluster), 1, 1}};
+  const LaunchConfiguration launch = {{unsigned(blocks), 1, 1},
+                                      {unsigned(shape.threads), 1, 1},
+                                      unsigned(shape.shared_bytes),
+                                      stream_,
+                                      attributes,
+                                      count};
+  check(driver_.launch(&launch, kernel, arguments, nullptr), "launching a kernel");
 }
 
 // The types 0, 1 and 2 are the unsigned integers of 1, 2 and 4 bytes.

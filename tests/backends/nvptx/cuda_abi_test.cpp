@@ -41,7 +41,8 @@ TEST(CudaAbi, PoolPropertiesMatchTheHeader) {
   EXPECT_EQ(theirs.location.id, 5);
 }
 
-TEST(CudaAbi, AClustersLaunchMatchesTheHeader) {
+TEST(CudaAbi, ALaunchMatchesTheHeader) {
+  EXPECT_SAME(cooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
   EXPECT_SAME(programmatic_serialization, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
   const LaunchAttribute cluster = {cluster_dimension, {2, 1, 1}};
   const auto attribute = __builtin_bit_cast(CUlaunchAttribute, cluster);

@@ -217,7 +217,7 @@ TEST_F(HostCall, DeviceArraysGoToTheGpuAndOnlyAStreamCallDoesNotWait) {
 }
 
 TEST_F(HostCall, AFailedLaunchIsReported) {
-  fail("cuLaunchKernel", 719);
+  fail("cuLaunchKernelEx", 719);
   EXPECT_EQ(multiply_on(nullptr), MGPU_FAILURE);
   EXPECT_THAT(reported, HasSubstr("launching a kernel failed: unspecified launch failure"));
 }

@@ -138,11 +138,6 @@ FUNCTION(cuLibraryLoadData, (Handle * library, const char *code), *library = &an
 FUNCTION(cuLibraryGetKernel, (const void **kernel, Handle, const char *name), *kernel = name)
 FUNCTION(cuKernelGetFunction, (), )
 FUNCTION(cuKernelSetAttribute, (), )
-#define GRID unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle
-FUNCTION(cuLaunchKernel, (const char *kernel, GRID, const void **arguments),
-         launch(kernel, arguments))
-FUNCTION(cuLaunchCooperativeKernel, (const char *kernel, GRID, const void **arguments),
-         launch(kernel, arguments))
 FUNCTION(cuLaunchKernelEx,
          (const LaunchConfiguration *, const char *kernel, const void **arguments),
          launch(kernel, arguments))
