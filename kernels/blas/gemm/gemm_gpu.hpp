@@ -3,8 +3,10 @@
 #pragma once
 
 #include "kernels/blas/gemm/gemm_block.hpp"
+#include "kernels/blas/gemm/gemm_degenerate.hpp"
 #include "kernels/blas/gemm/gemm_reference.hpp"
 #include "kernels/blas/gemm/gemm_schedule.hpp"
+#include "kernels/blas/level2/gemv.hpp"
 #include "kernels/operation/batch_launch.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 
@@ -127,6 +129,13 @@ template <TileSize Size, class T> void launch_gemm(Queue &queue, const GemmLaunc
     queue.launch(GemmKernel<T, Size, depth, depth>{launch}, blocks);
 }
 
+// Whether the product is a gemv, whose x cannot be conjugated.
+template <class T> constexpr bool has_one_column(const TrapezoidGemm<T> &product) {
+  const Gemm<T> &op = product.op;
+  return op.c.cols == 1 && op.depth() > 0 && product.changes(op.c.rows - 1, 0) &&
+         !(is_complex<T> && op.b.conjugated);
+}
+
 } // namespace gemm_impl
 
 // Each of A, B and C must have a row or column stride of 1.
@@ -134,6 +143,16 @@ template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * 
   if (given.op.changes_nothing())
     return;
   auto product = given.op.c.row_stride == 1 ? given : given.transposed(); // for coalesced stores
+  if (const auto tall = gemm_impl::has_one_column(product) ? product : product.transposed();
+      gemm_impl::has_one_column(tall)) {
+    const Gemm<T> &op = tall.op;
+    return enqueue(queue, Gemv<T>{op.alpha, whole(op.a), Symmetry::none, op.b.column(0), op.beta,
+                                  op.c.column(0)});
+  }
+  if (gemm_impl::ShallowProductKernel<T>::suits(product.op))
+    return gemm_impl::launch_shallow_product(queue, product);
+  if (gemm_impl::DeepProductKernel<T>::suits(product.op))
+    return gemm_impl::launch_deep_product(queue, product);
   if (gemm_impl::is_thin(queue.gpu, product.transposed()))
     product = product.transposed();
   const gemm_impl::GemmSchedule schedule = gemm_impl::GemmSchedule::best(queue, product);
@@ -181,6 +200,9 @@ template <class T> void plan(Queue &queue, const Gemm<T> &op, Int *info) {
 
 MGPU_KERNEL(reference, GridKernel<Reference<Gemm<Scalar>>>)
 MGPU_KERNEL(split_k_reduce, gemm_impl::SplitKReduceKernel<Scalar>)
+MGPU_KERNEL(shallow, gemm_impl::ShallowProductKernel<Scalar>)
+MGPU_KERNEL(deep, gemm_impl::DeepProductKernel<Scalar>)
+MGPU_KERNEL(deep_sums, RowSumsKernel<PartialSums<gemm_impl::DeepProductTerms<Scalar>>>)
 // The letters tell whether A and B lie as they would untransposed.
 #define MGPU_GEMM_KERNEL(size, letters, a, b)                                                      \
   MGPU_KERNEL(size##_##letters,                                                                    \

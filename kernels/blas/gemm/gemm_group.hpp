@@ -11,9 +11,10 @@ namespace gemm_impl {
 
 // Computes the tile of C at (row, col), with the loads of `Steps` K-slices in flight at a time.
 // Rows and columns beyond C repeat its edge. It ends with finish(tile, c), where c starts at the
-// tile's corner.
-template <class Tile, int Steps, class T, class Finish>
-__device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col, Finish finish) {
+// tile's corner. The Product is a Gemm, or has its members with another view for `a`.
+template <class Tile, int Steps, class Product, class Finish>
+__device__ void multiply_tile(const Product &op, int lane, Int row, Int col, Finish finish) {
+  using T = decltype(op.alpha);
   constexpr int step = Tile::Atom::depth;
   const Matrix<T> c = op.c.block(row, col, op.c.rows - row, op.c.cols - col);
   const auto a = [&](int i, Offset p) { return op.a.value(row + min(i, c.rows - 1), p); };
@@ -33,23 +34,27 @@ __device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col, Fin
     for (int s = 0; s < Steps; ++s)
       tile.accumulate(operands[s]);
   }
-  if constexpr (Steps * step > 1) {
-#pragma nounroll
-    for (; done < op.depth(); done += step) {
-      const auto inside = [&](int p) { return step == 1 || done + p < op.depth(); };
-      typename Tile::Operands operands;
-      operands.gather(
-          lane, [&](int i, int p) { return inside(p) ? a(i, done + p) : T(0); },
-          [&](int p, int j) { return inside(p) ? b(done + p, j) : T(0); });
-      tile.accumulate(operands);
+  // The rest is one more pass. Past the end it loads the last elements again, and takes zeros.
+  if (const auto rest = int(op.depth() - done); Steps * step > 1 && rest > 0) {
+    typename Tile::Operands operands[Steps];
+#pragma unroll
+    for (int s = 0; s < Steps; ++s) {
+      const auto inside = [&](int p) { return s * step + p < rest; };
+      const auto clamped = [&](int p) { return done + min(s * step + p, rest - 1); };
+      operands[s].gather(
+          lane, [&](int i, int p) { return select(inside(p), a(i, clamped(p)), T(0)); },
+          [&](int p, int j) { return select(inside(p), b(clamped(p), j), T(0)); });
     }
+#pragma unroll
+    for (int s = 0; s < Steps; ++s)
+      tile.accumulate(operands[s]);
   }
   finish(tile, c);
 }
 
-template <class Tile, int Steps, class T>
-__device__ void multiply_tile(const Gemm<T> &op, int lane, Int row, Int col) {
-  multiply_tile<Tile, Steps>(op, lane, row, col, [&](const Tile &tile, Matrix<T> c) {
+template <class Tile, int Steps>
+__device__ void multiply_tile(const auto &op, int lane, Int row, Int col) {
+  multiply_tile<Tile, Steps>(op, lane, row, col, [&](const Tile &tile, auto c) {
     tile.write(lane, op.alpha, op.beta, c);
   });
 }
@@ -60,8 +65,8 @@ constexpr int steps_ahead =
     Atom::collective ? (is_complex<typename Atom::Scalar> ? 8 : 16) / Atom::depth : 2;
 
 // Distributes the (tile, lane) pairs of all tiles cyclically over `workers` threads.
-template <class Tile, int Steps, class T>
-__device__ void multiply_tiles(const Gemm<T> &op, unsigned rank, unsigned workers) {
+template <class Tile, int Steps>
+__device__ void multiply_tiles(const auto &op, unsigned rank, unsigned workers) {
   constexpr unsigned lanes = Tile::Atom::lanes;
   const Unsigned down = divide_up(op.c.rows, Tile::rows), across = divide_up(op.c.cols, Tile::cols);
   unsigned lane = rank;
@@ -77,25 +82,25 @@ __device__ void multiply_tiles(const Gemm<T> &op, unsigned rank, unsigned worker
   }
 }
 
-template <class T> void multiply_on_cpu_thread(const Gemm<T> &op) {
+template <class T> void multiply_on_cpu_thread(const auto &op) {
   using ThreadTile = Tile<FmaAtom<T, 1, 1>, 4, is_complex<T> ? 2 : 4>;
   for (Offset col = 0; col < op.c.cols; col += ThreadTile::cols)
     for (Offset row = 0; row < op.c.rows; row += ThreadTile::rows)
       multiply_tile<ThreadTile, 1>(op, 0, Int(row), Int(col));
 }
 
-template <class Atom, int Steps, class T>
-__device__ void multiply_by_waves(const Gemm<T> &op, unsigned rank, unsigned workers) {
+template <class Atom, int Steps>
+__device__ void multiply_by_waves(const auto &op, unsigned rank, unsigned workers) {
   // Taller tiles read B half as often. They are used only for sizes that the link knows, since
   // otherwise every caller would pay for their registers.
-  if constexpr (!is_complex<T>)
+  if constexpr (!is_complex<typename Atom::Scalar>)
     if (const Int side = min(op.c.rows, op.c.cols); target::is_known_size(side) && side >= 64)
       return multiply_tiles<Tile<Atom, 32, 16>, Steps>(op, rank, workers);
   multiply_tiles<Tile<Atom, 16, 16>, Steps>(op, rank, workers);
 }
 
-template <ThreadGroup Group, class T>
-__device__ void multiply_by_group(const Group &group, const Gemm<T> &op) {
+template <class T, ThreadGroup Group>
+__device__ void multiply_by_group(const Group &group, const auto &op) {
   using Atom = AtomFor<T, 32>;
   if constexpr (Atom::collective) {
     const int workers = group.size() / Atom::lanes * Atom::lanes; // a partial wave does nothing
@@ -117,11 +122,11 @@ __device__ Int compute(const Group &group, const Gemm<T> &op) {
   if (group.reference)
     return compute_reference(group, op);
   if constexpr (!is_thread<Group>)
-    gemm_impl::multiply_by_group(group, op);
+    gemm_impl::multiply_by_group<T>(group, op);
   else if constexpr (register_order<T> > 0)
     gemm_impl::multiply_with_converged_lanes(op);
   else
-    gemm_impl::multiply_on_cpu_thread(op);
+    gemm_impl::multiply_on_cpu_thread<T>(op);
   group.sync();
   return 0;
 }

@@ -91,6 +91,24 @@ TEST_P(GemmTest, MatchesNetlibOnLongInnerProducts) {
   });
 }
 
+// A whole GPU has kernels of their own for these two kinds, and gives one row or column to gemv.
+TEST_P(GemmTest, MatchesNetlibOnDegenerateShapes) {
+  if (!site.launches_kernels)
+    GTEST_SKIP() << "this site has no launch plans";
+  in_each_precision(8, [&]<class T>() {
+    const int many = between(64, 270), other = between(64, 140), few = between(2, 24);
+    Product<T> p = round % 4 == 0   ? problem<T>(few, between(2, 24), between(4096, 4300))
+                   : round % 4 == 1 ? problem<T>(many, other, between(1, 17))
+                   : round % 4 == 2 ? problem<T>(many, 1, other)
+                                    : problem<T>(1, many, other);
+    if (round >= 4) {
+      p.beta = T(0);
+      p.c.fill([](int, int) { return not_a_number<T>; });
+    }
+    expect_netlibs_result(p);
+  });
+}
+
 TEST_P(GemmTest, ZeroBetaDoesNotReadC) {
   in_each_precision(4, [&]<class T>() {
     Product<T> p = problem<T>(1);
