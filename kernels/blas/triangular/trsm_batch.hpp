@@ -10,14 +10,20 @@ namespace mgpu {
 template <class T> void plan(Queue &queue, const Batch<Trsm<T>> &batch, Int *infos) {
   const Trsm<T> &op = batch.model;
   StepsOfBatch then{queue, batch.problems, infos};
-  const bool is_small = op.b.rows <= 32;
+  const bool is_small = op.b.rows <= 32, is_single = sizeof(Real<T>) == 4;
   // The steps are then one coalesced pass with a row in each lane, and few shuffles for an element.
-  const bool suits_lanes = is_small && !is_complex<T> && op.alpha == T(1) && op.b.row_stride == 1;
+  // With few columns, that also repays a pass for alpha.
+  const bool suits_lanes =
+      is_small && !is_complex<T> &&
+      ((op.alpha == T(1) && op.b.row_stride == 1) || op.b.cols <= (is_single ? 16 : 3));
   if (op.alpha == T(0) || suits_lanes)
     return op.steps(then);
-  if (is_small && SmallSolve<T>::suits(op.b))
+  const bool fills_half_a_tile = is_single && op.b.rows <= 44 && op.b.cols >= 32;
+  if ((is_small || fills_half_a_tile) && SmallSolve<T>::suits(op.b))
     return then(SmallSolve<T>{op.alpha, op.a, op.b});
-  if (op.b.cols >= (is_small ? 24 : 8)) // a tile wastes most of its work on fewer
+  if (op.b.cols >= (is_small        ? 24
+                    : is_complex<T> ? 12
+                                    : 32)) // a tile wastes most of its work on fewer
     return then(TriangleTiles<T>{TileWork::solve, op.alpha, op.a, op.b});
   op.steps(then);
 }
