@@ -153,8 +153,7 @@ template <bool ByTeam> struct Loops {
          [=](Int i, Int j) { op.c(i, j) = update(product(op, i, j), op.beta, op.c(i, j)); });
     return 0;
   }
-  template <class T> static Int run(const SymmDiagonal<T> &whole_matrix) {
-    const Symm<T> op = whole_matrix.product;
+  template <class T> static Int run(const Symm<T> &op) {
     each(whole(op.c), [=](Int i, Int j) {
       const T total = Serial::template sum<T>(0, op.c.rows, [&](Int k) {
         return mirrored_value(op.a, op.symmetry, i, k) * op.b(k, j);

@@ -1,4 +1,4 @@
-// gemv, gbmv, symv and their kin by a group: one thread or one wave sums each row.
+// gemv, gbmv, symv and their kin by a group: one thread or some lanes of a wave sum each row.
 #pragma once
 
 #include "kernels/blas/level2/gemv.hpp"
@@ -7,32 +7,43 @@
 namespace mgpu {
 namespace level2_impl {
 
-template <ThreadGroup Group, class T>
-__device__ T row_times_vector(const Group &part, const Gemv<T> &op, Int i) {
+// One thread's part of a row's sum.
+template <class T> __device__ T row_times_vector(WorkSplit split, const Gemv<T> &op, Offset i) {
   const Band<const T> &a = op.a;
-  if (op.symmetry == Symmetry::none) {
-    const Vector<const T> row = a.matrix.row(i);
-    const auto add = [&](T sum, Offset j) { return multiply_add(row.value(j), op.x[j], sum); };
-    if (is_thread<Group> || part.size() == 1)
-      return fold<64 / sizeof(T)>(part, a.first_col(i), a.end_col(i), T(0), add, plus);
-    // A lane often has fewer terms than one round of fold's unrolled loop.
-    struct Factors {
-      T a, x;
-    };
-    T sum = T(0);
-    read_ahead<64 / sizeof(T), Unsigned>(
-        Unsigned(a.first_col(i)) + part.rank(), a.end_col(i), part.size(),
-        [&](Unsigned j) { return Factors{by_parts(row[j]), by_parts(op.x[j])}; },
-        [&](Unsigned /*j*/, const Factors &read) {
-          sum = multiply_add(a.matrix.as_read(read.a), read.x, sum);
-        });
-    return part.reduce(sum, plus);
-  }
-  const auto add = [&](T sum, Offset j) {
-    return multiply_add(mirrored_value(a, op.symmetry, i, j), op.x[j], sum);
+  if (op.alpha == T(0))
+    return T(0);
+  if (op.symmetry != Symmetry::none)
+    return walk_range<32 / sizeof(T)>(split, min(a.first_col(i), a.first_row(i)),
+                                      max(a.end_col(i), a.end_row(i)), T(0), [&](T sum, Offset j) {
+                                        return multiply_add(mirrored_value(a, op.symmetry, i, j),
+                                                            op.x[j], sum);
+                                      });
+  // A lane often has fewer terms than one round of walk_range's unrolled loop.
+  struct Factors {
+    T a, x;
   };
-  return fold<32 / sizeof(T)>(part, min(a.first_col(i), a.first_row(i)),
-                              max(a.end_col(i), a.end_row(i)), T(0), add, plus);
+  const Vector<const T> row = a.matrix.row(i);
+  T sum = T(0);
+  read_ahead<64 / sizeof(T), Unsigned>(
+      Unsigned(a.first_col(i)) + split.rank(), a.end_col(i), split.size(),
+      [&](Unsigned j) { return Factors{by_parts(row[j]), by_parts(op.x[j])}; },
+      [&](Unsigned /*j*/, const Factors &read) {
+        sum = multiply_add(a.matrix.as_read(read.a), read.x, sum);
+      });
+  return sum;
+}
+
+// The same by a thread that has the whole row.
+template <class T> __device__ T row_times_vector(const Gemv<T> &op, Offset i) {
+  const Band<const T> &a = op.a;
+  T sum = T(0);
+  if (op.alpha != T(0) && op.symmetry == Symmetry::none)
+    for (Offset j = a.first_col(i); j < a.end_col(i); ++j)
+      sum = multiply_add(a.matrix.value(i, j), op.x[j], sum);
+  else if (op.alpha != T(0))
+    for (Offset j = min(a.first_col(i), a.first_row(i)); j < max(a.end_col(i), a.end_row(i)); ++j)
+      sum = multiply_add(mirrored_value(a, op.symmetry, i, j), op.x[j], sum);
+  return sum;
 }
 
 template <class T> __device__ void finish_row(const Gemv<T> &op, Offset i, T sum) {
@@ -62,23 +73,53 @@ __device__ void sum_rows_in_pairs(const Group &group, const Gemv<T> &op) {
   group.sync();
 }
 
+// The lanes that share a row: a power of two. A row that is contiguous gets enough for whole
+// sectors and for one round of loads. Any row gets more while threads are left over.
+template <ThreadGroup Group, class T>
+__device__ int lanes_for_row(const Group &group, const Gemv<T> &op) {
+  const Int length = Int(min<Offset>(op.x.size, Offset(op.a.below) + op.a.above + 1));
+  const bool is_contiguous =
+      length >= 16 && op.a.matrix.col_stride == 1 && op.symmetry == Symmetry::none;
+  const int most = group.reference ? 1 : min(group.size(), target::wave_size());
+  constexpr int in_sector = 32 / sizeof(T), ahead = 64 / sizeof(T);
+  int lanes = 1;
+  while (2 * lanes <= most &&
+         ((is_contiguous && (lanes < in_sector || lanes * ahead < length)) ||
+          (Offset(2 * lanes) * op.y.size <= group.size() && 8 * lanes <= length)))
+    lanes *= 2;
+  return lanes;
+}
+
+template <ThreadGroup Group, class T>
+__device__ void sum_rows_by_segments(const Group &group, const Gemv<T> &op, int lanes) {
+  const int shift = __builtin_ctz(lanes), segments = group.size() >> shift;
+  const int own = group.rank() >> shift, lane = group.rank() & (lanes - 1);
+  for (Offset first = 0; first < op.y.size; first += segments) {
+    const Offset i = first + own;
+    const bool has_row = own < segments && i < op.y.size;
+    const T part = has_row ? row_times_vector({lane, lanes}, op, i) : T(0);
+    const T sum = group.wave().reduce_segments(part, lanes, plus);
+    if (has_row && lane == 0)
+      finish_row(op, i, sum);
+  }
+  group.sync();
+}
+
 } // namespace level2_impl
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gemv<T> &op) {
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
     return 0;
-  const Int length = Int(min<Offset>(op.x.size, Offset(op.a.below) + op.a.above + 1));
-  const bool by_waves = prefers_wave_per_line(group, op.y.size, length, op.a.matrix.col_stride);
-  if (!is_thread<Group> && !by_waves && min(op.a.below, op.a.above) == unbounded &&
-      op.alpha != T(0))
+  if constexpr (is_thread<Group>) {
+    for (Int i = 0; i < op.y.size; ++i)
+      level2_impl::finish_row(op, i, level2_impl::row_times_vector(op, i));
+  } else if (const int lanes = level2_impl::lanes_for_row(group, op);
+             lanes == 1 && min(op.a.below, op.a.above) == unbounded && op.alpha != T(0)) {
     level2_impl::sum_rows_in_pairs(group, op);
-  else
-    for_each_line(group, op.y.size, by_waves, [&](const auto &part, Int i) {
-      const T sum = op.alpha == T(0) ? T(0) : level2_impl::row_times_vector(part, op, i);
-      if (part.rank() == 0)
-        level2_impl::finish_row(op, i, sum);
-    });
+  } else {
+    level2_impl::sum_rows_by_segments(group, op, lanes);
+  }
   return 0;
 }
 

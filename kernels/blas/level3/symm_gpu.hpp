@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/blas/level2/gemv.hpp"
+#include "kernels/blas/level3/halves.hpp"
 #include "kernels/blas/level3/symm_group.hpp"
 #include "kernels/operation/elementwise_gpu.hpp"
 #include "kernels/operation/grid_kernel.hpp"
-#include "kernels/operation/steps.hpp"
 
 namespace mgpu {
 namespace level3_impl {
@@ -19,15 +19,28 @@ template <class T> struct Mirror {
   constexpr T value(Offset i, Offset j) const { return mirrored_value(half, symmetry, i, j); }
 };
 
+// The products with all of a but its diagonal blocks.
+template <class T> void add_rectangles(Queue &queue, const Symm<T> &op, Halves halves) {
+  const Matrix<const T> lower = op.a.is_lower() ? op.a.matrix : mirrored(op.a.matrix, op.symmetry);
+  for (Int boundary = halves.block; boundary < op.c.rows; boundary += halves.block) {
+    const Span early = halves.before(boundary), late = halves.after(boundary);
+    const Matrix<const T> rectangle = block_of(lower, late, early);
+    enqueue(queue, Gemm<T>{op.alpha, rectangle, rows_of(op.b, early), T(1), rows_of(op.c, late)});
+    enqueue(queue, Gemm<T>{op.alpha, mirrored(rectangle, op.symmetry), rows_of(op.b, late), T(1),
+                           rows_of(op.c, early)});
+  }
+}
+
 } // namespace level3_impl
 
-template <class T> void plan(Queue &queue, const Symm<T> &op, Int * /*info*/) {
-  StepsOfQueue then{queue, nullptr};
-  if (queue.reference || op.alpha == T(0) || op.c.empty())
-    return op.steps(then);
+template <class T> void plan(Queue &queue, const Symm<T> &op, Int *info) {
+  if (op.changes_nothing())
+    return;
+  if (queue.reference || op.alpha == T(0))
+    return launch_as_grid(queue, Reference<Symm<T>>{op, op.breadth()}, info);
   if (op.c.cols <= 4 && op.c.rows >= 256 * op.c.cols) { // symv reads each element once, gemm twice
     for (Int j = 0; j < op.c.cols; ++j)
-      then(Gemv<T>{op.alpha, op.a, op.symmetry, op.b.column(j), op.beta, op.c.column(j)});
+      enqueue(queue, Gemv<T>{op.alpha, op.a, op.symmetry, op.b.column(j), op.beta, op.c.column(j)});
     return;
   }
   const Halves halves{op.c.rows, queue.large_order<T>()};
@@ -38,12 +51,12 @@ template <class T> void plan(Queue &queue, const Symm<T> &op, Int * /*info*/) {
     const Matrix<T> full{memory.data(), own.count, own.count, 1, spacing};
     const Band<const T> half = op.a.square(own.first, own.count);
     launch_elementwise(queue, level3_impl::Mirror<T>{whole(full), half, op.symmetry}, false, true);
-    then(Gemm<T>{op.alpha, full, rows_of(op.b, own), op.beta, rows_of(op.c, own)});
+    enqueue(queue, Gemm<T>{op.alpha, full, rows_of(op.b, own), op.beta, rows_of(op.c, own)});
   }
-  op.add_rectangles(then, halves);
+  level3_impl::add_rectangles(queue, op, halves);
 }
 
-MGPU_KERNEL(reference, GridKernel<SymmDiagonal<Scalar>>)
+MGPU_KERNEL(reference, GridKernel<Reference<Symm<Scalar>>>)
 MGPU_KERNEL(mirror, ElementwiseKernel<level3_impl::Mirror<Scalar>>)
 
 } // namespace mgpu

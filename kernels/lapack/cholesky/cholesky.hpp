@@ -9,6 +9,8 @@ namespace mgpu {
 
 // a = L adjoint(L) in a lower band, unblocked.
 template <class T> struct Potf2 {
+  // Up to this order, a wave keeps the matrix in its registers.
+  static constexpr int order_for_lanes = sizeof(T) < 16 ? 32 : 16;
   Band<T> a;
   Int info_offset = 0;
 
@@ -26,7 +28,8 @@ template <class T> struct Potrf {
     const Band<T> l = a.as_lower();
     const Int n = l.rows();
     if constexpr (!Then::is_gpu_thread)
-      if (const Int block = then.block_order(n); l.is_full_triangle() && n > block) {
+      if (const Int block = then.block_order(n);
+          l.is_full_triangle() && n > max(block, Potf2<T>::order_for_lanes)) {
         for (Int first = 0; first < n; first += block)
           factor_columns(then, l, first, min(block, n - first));
         return;

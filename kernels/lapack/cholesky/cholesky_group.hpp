@@ -1,9 +1,10 @@
-// Unblocked left-looking Cholesky factorisation, by a thread, wave or team.
+// Unblocked Cholesky factorisation, by a thread, wave or team.
 #pragma once
 
 #include "kernels/groups/loops.hpp"
 #include "kernels/lapack/cholesky/cholesky.hpp"
 #include "kernels/numerics/register_matrix.hpp"
+#include "kernels/numerics/register_row.hpp"
 
 namespace mgpu {
 namespace cholesky_impl {
@@ -37,6 +38,38 @@ template <int Order, class T> __device__ Int cholesky_in_registers(Matrix<T> vie
   return info;
 }
 
+// Right-looking, for a full wave, with a lane for each row. Only finished columns are stored.
+template <class T> __device__ Int cholesky_by_lanes(int i, Matrix<T> a) {
+  constexpr int width = Potf2<T>::order_for_lanes, run = 8;
+  const int n = int(a.rows), lanes = target::wave_size();
+  const Wave wave(i, lanes); // of a constant size, or each of NVIDIA's shuffles checks its mask
+  RegisterRow<T, width> row;
+#pragma unroll
+  for (int j = 0; j < width; ++j)
+    row.at[j] = j <= i && i < n ? by_parts(a(i, j)) : T(0);
+#pragma nounroll
+  for (int k = 0; k < n; ++k) {
+    const Real<T> pivot = wave.read_lane(real_part(row.at[0]), k), root = square_root(pivot);
+    if (!(pivot > 0)) {
+      if (i == k)
+        a(k, k) = T(pivot);
+      return k + 1;
+    }
+    const T finished = select(i == k, T(root), row.at[0] * (1 / root));
+    if (k <= i && i < n)
+      a(i, k) = by_parts(finished);
+    // The row shifts left, so that no index depends on k. Runs of columns past the end are skipped.
+#pragma unroll
+    for (int first = 1; first < width; first += run)
+      if (k + first < n)
+#pragma unroll
+        for (int j = first; j < min(first + run, width); ++j)
+          row.at[j - 1] = multiply_add(
+              -finished, conjugate(wave.read_lane(finished, (k + j) & (lanes - 1))), row.at[j]);
+  }
+  return 0;
+}
+
 // Works in memory, on any band. Every thread computes the pivot redundantly, so that a column needs
 // only one barrier.
 template <ThreadGroup Group, class T>
@@ -65,6 +98,11 @@ template <ThreadGroup Group, class T> __device__ Int cholesky(const Group &group
   if constexpr (is_thread<Group> && register_order<T> > 0)
     if (!group.reference && a.is_full_triangle() && fits_registers<T>(a.rows()))
       return cholesky_in_registers<register_order<T>>(a.matrix);
+  if constexpr (!is_thread<Group> && register_order<T> > 0)
+    if (const int rank = group.rank(), lanes = target::wave_size();
+        !group.reference && a.is_full_triangle() && group.size() >= lanes &&
+        a.rows() <= Potf2<T>::order_for_lanes)
+      return group.broadcast(rank < lanes ? cholesky_by_lanes(rank, a.matrix) : 0, 0);
   return cholesky_by_columns(group, a);
 }
 
