@@ -47,8 +47,7 @@ list(TRANSFORM slow REPLACE ".+"
 add_simulator(simulated_gfx1030_d gfx1030 d ${slow})
 option(MGPU_ALL_SIMULATORS "Also simulate all routines in complex, and in waves of 64" ON)
 if(MGPU_ALL_SIMULATORS)
-  # Each call draws its alignment, which decides whether a vendor gets complex arrays.
-  add_simulator(simulated_gfx1030_c gfx1030 c ${slow} *TheSameBitsTwice/vendor)
+  add_simulator(simulated_gfx1030_c gfx1030 c ${slow})
   add_simulator(simulated_gfx90a_d gfx90a d ${slow} *Csr* *Spmv* *Sparse*)
 endif()
 
