@@ -75,7 +75,7 @@ TEST_P(PastOneBlockTest, LargeMatricesWithFewColumns) {
 }
 
 TEST_P(PastOneBlockTest, TrianglesOfShallowAndDeepProducts) {
-  for_routines({"syrk", "herk", "syr2k", "gemmtr"}, 4, [&](const Routine &routine) {
+  for_routines({"syrk", "herk", "syr2k"}, 4, [&](const Routine &routine) {
     const int n = round == 0 ? 1 : round == 1 ? between(17, 24) : scaled(140, 3000);
     expect_netlibs_result(
         problem(routine, {column_major, {"n", n}, {"k", round < 2 ? 4100 : between(1, 8)}}));

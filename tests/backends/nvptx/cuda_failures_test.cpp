@@ -212,7 +212,8 @@ TEST_F(HostCall, DeviceArraysGoToTheGpuAndOnlyAStreamCallDoesNotWait) {
   EXPECT_EQ(driver.synchronisations, 0);
   multiply();
   EXPECT_EQ(driver.synchronisations, 1);
-  EXPECT_THAT(driver.launched, ElementsAre(HasSubstr("mgpu_dgemm"), HasSubstr("mgpu_dgemm")));
+  // A product with one column is a gemv.
+  EXPECT_THAT(driver.launched, ElementsAre(HasSubstr("mgpu_dgemv"), HasSubstr("mgpu_dgemv")));
   EXPECT_EQ(c, 0);
 }
 
