@@ -202,10 +202,10 @@ std::vector<Site> all_sites() {
     const std::string count = std::to_string(threads);
     sites.push_back(device_site("team_of_" + count, 70, standard_name,
                                 [threads](const AnyCall &call) { return by_team(call, threads); }));
-    sites.push_back(
-        device_site("collective_of_" + count, 70, Name::team, [threads](const AnyCall &call) {
-          return by_collective<Name::team>(call, threads);
-        }));
+    // Without `work`, each thread has room for 64 elements of zgecon's vector.
+    sites.push_back(device_site(
+        "collective_of_" + count, threads == 1 ? 64 : 70, Name::team,
+        [threads](const AnyCall &call) { return by_collective<Name::team>(call, threads); }));
   }
   for (const int lanes : ON_GPU ? std::vector{7, WAVE_SIZE} : std::vector{1})
     sites.push_back(device_site(
