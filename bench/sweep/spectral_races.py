@@ -72,7 +72,7 @@ def tridiagonal_times(d: Array, e: Array, z: Array) -> Array:
 
 def eigen_residuals(case: Case, given: Arrays, ours: Arrays) -> list[Array]:
     key, values = case.routine.row.key, case.values
-    z = matrices(case, ours, "z" if "z" in ours else "a")
+    z = in_double(matrices(case, ours, "z" if "z" in ours else "a"))
     w = ours["d" if key in TRIDIAGONAL else "w"][:, None, : z.shape[2]]
     identity = cupy.eye(z.shape[2], dtype=z.dtype)
     if key in TRIDIAGONAL:
@@ -85,12 +85,17 @@ def eigen_residuals(case: Case, given: Arrays, ours: Arrays) -> list[Array]:
     return [left / size]
 
 
+def in_double(array: Array) -> Array:
+    """In single precision, a check's own long sums lose more than mgpu does."""
+    return array.astype(cupy.result_type(array.dtype, "f8"), copy=False)
+
+
 def residuals(case: Case, given: Arrays, ours: Arrays) -> list[Array]:
     """Each should be a rounding error."""
     key, values = case.routine.row.key, case.values
     wants_vectors = any(values.get(job, "N") != "N" for job in ("jobz", "jobu", "jobvr", "compz"))
     if key in SVD and wants_vectors:
-        u, vt = matrices(case, ours, "u"), matrices(case, ours, "vt")
+        u, vt = (in_double(matrices(case, ours, name)) for name in ("u", "vt"))
         s, identity = ours["s"][:, None], cupy.eye(values["n"], dtype=u.dtype)
         product = (u * s @ vt - matrices(case, given, "a")) / s.max()
         return [product, adjoint(u) @ u - identity, vt @ adjoint(vt) - identity]
@@ -122,8 +127,8 @@ def residuals(case: Case, given: Arrays, ours: Arrays) -> list[Array]:
 
 def change_of_norm(case: Case, given: Arrays, found: Arrays) -> float:
     """Singular values have their matrix's Frobenius norm."""
-    of_values = cupy.linalg.norm(found["s"], axis=1)
-    norms = cupy.linalg.norm(matrices(case, given, "a")[: len(of_values)], axis=(1, 2))
+    of_values = cupy.linalg.norm(in_double(found["s"]), axis=1)
+    norms = cupy.linalg.norm(in_double(matrices(case, given, "a")[: len(of_values)]), axis=(1, 2))
     return float(abs(of_values / norms - 1).max())
 
 
