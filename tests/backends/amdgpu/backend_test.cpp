@@ -30,7 +30,7 @@ TEST_P(Backends, TheClosestEntryChoosesARoutinesBackend) {
                     reinterpret_cast<float *>(b.data()), 1, 0, reinterpret_cast<float *>(c.data()),
                     1);
   EXPECT_THAT(state.launches,
-              ElementsAre(kernel_is("mgpu_dgemm_reference"), kernel_is("mgpu_sgemm_small")));
+              ElementsAre(kernel_is("mgpu_dgemm_reference"), kernel_is("mgpu_sgemv")));
   EXPECT_EQ(factor(2), 0);
   EXPECT_THAT(state.library_calls, ElementsAre("rocsolver_dgetrf"));
 }

@@ -15,7 +15,7 @@ protected:
 TEST_P(HipCopy, StartsTheRuntimeAndTakesTheGpuOfItsRank) {
   setenv("OMPI_COMM_WORLD_LOCAL_RANK", "3", 1);
   multiply();
-  ASSERT_THAT(state.launches, testing::ElementsAre(kernel_is("mgpu_dgemm")));
+  ASSERT_THAT(state.launches, testing::ElementsAre(kernel_is("mgpu_dgemv")));
   EXPECT_EQ(state.launches[0].gpu, 1);
 }
 

@@ -41,6 +41,7 @@ protected:
     put({a.data(), b.data(), c.data(), pivots.data()}, source, gpu);
   }
 
+  // A product with one column takes the kernels of gemv.
   void multiply(int n = 1) {
     cblas_dgemm(102, 111, 111, n, n, n, 1, a.data(), n, b.data(), n, 0, c.data(), n);
   }

@@ -39,7 +39,7 @@ TEST_P(HipLaunch, OpenMpsMemoryRunsOnItsOwnGpuWithThatGpusCode) {
     put_all(Source::openmp, gpu);
     EXPECT_TRUE(multiplies_on_gpu());
     EXPECT_THAT(state.launches,
-                ElementsAre(AllOf(kernel_is("mgpu_dgemm"), Field(&Launch::gpu, gpu))));
+                ElementsAre(AllOf(kernel_is("mgpu_dgemv"), Field(&Launch::gpu, gpu))));
   }
   EXPECT_EQ(state.loaded_modules, 2);
   EXPECT_EQ(state.synchronised.size(), 3U);

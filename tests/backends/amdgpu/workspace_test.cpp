@@ -126,7 +126,7 @@ TEST_P(WorkspaceCache, ACaptureHasNoCooperativeLaunchAndNoVendorCall) {
   capture(first);
   EXPECT_EQ(factor_on(first, 1000), 0) << reported;
   EXPECT_EQ(multiply_on(first), 0) << reported;
-  EXPECT_THAT(state.launches, testing::Contains(kernel_is("mgpu_dgemm")));
+  EXPECT_THAT(state.launches, testing::Contains(kernel_is("mgpu_dgemv")));
   EXPECT_THAT(state.launches, testing::Each(testing::Field(&Launch::cooperative, false)));
   EXPECT_THAT(state.library_calls, testing::IsEmpty());
 }

@@ -213,8 +213,13 @@ TEST_P(SpmvTest, NoEntriesAndZeroBetaGiveZeros) {
 TEST_P(SpmvTest, PlainProductsGiveTheSameBitsTwice) {
   in_each_precision(kinds, [&]<class T>() {
     const SparseProduct<T> p = product(each_kind(), sparse<T>(), Transpose::none);
-    if (p.kind != Kind::coomv)
-      EXPECT_TRUE(same_bits(by_mgpu(p).data, by_mgpu(p).data));
+    if (p.kind == Kind::coomv)
+      return;
+    const std::mt19937 before = random;
+    const Dense<T> first = by_mgpu(p);
+    if (site.name == "vendor") // the drawn alignment decides whether it gets complex arrays
+      random = before;
+    EXPECT_TRUE(same_bits(first.data, by_mgpu(p).data));
   });
 }
 
