@@ -82,9 +82,7 @@ TEST_P(EachRoutineTest, EachEmptyDimensionMatchesNetlib) {
 TEST_P(EachRoutineTest, GivesTheSameBitsTwice) {
   for_routines({}, 1, [&](const Routine &routine) {
     const Problem p = problem(routine);
-    // Each call draws its alignment, which would decide whether a vendor gets complex arrays.
-    const auto run = [&] { return site.name == "vendor" ? by_mgpu({p}, false)[0] : by_mgpu(p); };
-    const Problem first = run(), second = run();
+    const auto [first, second] = twice([&] { return by_mgpu(p); });
     EXPECT_EQ(first.outcome, second.outcome) << p.describe();
     for (const auto &[name, array] : first.arrays)
       EXPECT_TRUE(array.bytes == second[name].bytes) << name << " of " << p.describe();

@@ -174,6 +174,16 @@ protected:
     return {site.memory, values, between(0, 3) == 0 ? alignof(T) : 0};
   }
 
+  // The results of two calls. Each draws its arrays' alignment, but a vendor's calls draw alike,
+  // since that decides whether it gets complex arrays.
+  auto twice(auto call) {
+    const std::mt19937 before = random;
+    auto first = call();
+    if (site.name == "vendor")
+      random = before;
+    return std::pair{std::move(first), call()};
+  }
+
   const Site &site = GetParam();
   std::mt19937 random{std::uint32_t(std::hash<std::string>{}(site.name))};
   int round = 0;

@@ -164,7 +164,8 @@ TEST_P(GemmTest, UnitBetaKeepsAnInfinity) {
 TEST_P(GemmTest, GivesTheSameBitsTwice) {
   in_each_precision(1, [&]<class T>() {
     const Product<T> p = problem<T>(1);
-    EXPECT_TRUE(same_bits(by_mgpu(p).data, by_mgpu(p).data));
+    const auto [first, second] = twice([&] { return by_mgpu(p).data; });
+    EXPECT_TRUE(same_bits(first, second));
   });
 }
 

@@ -187,7 +187,8 @@ TEST_P(LuTest, GetrfSurvivesSubnormalAndHugePivots) {
 TEST_P(LuTest, GetrfGivesTheSameBitsTwice) {
   in_each_precision(1, [&]<class T>() {
     const Dense<T> a = any_matrix<T>(1);
-    EXPECT_TRUE(same_bits(factor(a).lu.data, factor(a).lu.data));
+    const auto [first, second] = twice([&] { return factor(a).lu.data; });
+    EXPECT_TRUE(same_bits(first, second));
   });
 }
 

@@ -215,11 +215,8 @@ TEST_P(SpmvTest, PlainProductsGiveTheSameBitsTwice) {
     const SparseProduct<T> p = product(each_kind(), sparse<T>(), Transpose::none);
     if (p.kind == Kind::coomv)
       return;
-    const std::mt19937 before = random;
-    const Dense<T> first = by_mgpu(p);
-    if (site.name == "vendor") // the drawn alignment decides whether it gets complex arrays
-      random = before;
-    EXPECT_TRUE(same_bits(first.data, by_mgpu(p).data));
+    const auto [first, second] = twice([&] { return by_mgpu(p).data; });
+    EXPECT_TRUE(same_bits(first, second));
   });
 }
 
