@@ -40,5 +40,8 @@ struct DropBrokenDebugInfo : llvm::PassInfoMixin<DropBrokenDebugInfo> {
 struct NameMissingProcedures : llvm::PassInfoMixin<NameMissingProcedures> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
+struct ReserveScalarSpills : llvm::PassInfoMixin<ReserveScalarSpills> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
 
 } // namespace mgpu::plugin

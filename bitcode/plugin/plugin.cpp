@@ -90,6 +90,8 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
   late.passes.addPass(DropThreadLimits());
   late.passes.addPass(DropBrokenDebugInfo());
   late.passes.addPass(NameMissingProcedures());
+  if constexpr (LLVM_VERSION_MAJOR < 20)
+    late.passes.addPass(ReserveScalarSpills());
   return late;
 }
 

@@ -198,9 +198,37 @@ TEST_P(ElseHoisting, IsPreventedInALinkWithThePlugin) {
               testing::AllOf(HasSubstr("br i1"), Not(ContainsRegex("i64 (64|128)"))));
 }
 
+TEST_P(ElseHoisting, IsNamedByALinkWithoutThePlugin) {
+  const auto says = [&](const std::string &clang, const std::string &flags) {
+    const Outcome outcome = shell(scatter(clang, flags));
+    EXPECT_EQ(outcome.status, 0) << outcome.output;
+    return outcome.output.find("183792") != std::string::npos;
+  };
+  EXPECT_TRUE(says(clang_22, archive_alone));
+  EXPECT_FALSE(says(clang_22, pkg_config));
+  EXPECT_EQ(says(own_clang, archive_alone), !has_clang_19);
+}
+
 INSTANTIATE_TEST_SUITE_P(On, ElseHoisting, testing::ValuesIn(buildable({"gfx942"})),
                          architecture_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ElseHoisting);
+
+class ScalarSpills : public AmdLink {};
+
+// The register that holds them would itself be spilled, with all lanes switched on.
+TEST_P(ScalarSpills, KeepTheirVectorRegisterInALinkWithThePlugin) {
+  if (!has_clang_19)
+    GTEST_SKIP() << "mgpu is built by clang 22";
+  succeed(hip(own_clang, "-nogpuinc programs/spills.hip" + archive_alone));
+  EXPECT_THAT(disassembly(), HasSubstr("s_or_saveexec"));
+  succeed(hip(own_clang, "-nogpuinc programs/spills.hip" + pkg_config));
+  EXPECT_THAT(disassembly(), testing::AllOf(HasSubstr("v_writelane"), HasSubstr("scratch_store"),
+                                            Not(HasSubstr("s_or_saveexec"))));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, ScalarSpills, testing::ValuesIn(buildable({"gfx942"})),
+                         architecture_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ScalarSpills);
 
 class ThreadLimit : public AmdLink {};
 
