@@ -69,6 +69,20 @@ template <class T> Offset threads_for_tiles(const Queue &queue, Matrix<T> c, Int
   return Offset(divide_up(c.rows, rows)) * divide_up(c.cols, cols) * traits_of(queue.gpu).wave_size;
 }
 
+// Whether a small C leaves so much more of blocks' tiles empty than of waves', that reading the
+// operands more often costs less.
+template <class T> constexpr bool wastes_block_tiles(Gpu gpu, Matrix<T> c) {
+  const auto covered = [&](int rows, int cols) {
+    return double(divide_up(c.rows, rows)) * rows * divide_up(c.cols, cols) * cols;
+  };
+  const GemmTiles tiles = tiles_of<T>(gpu, TileSize::small);
+  const double least_waste = __is_same(T, double) ? 2 : 1.3;
+  const Int side = min(c.rows, c.cols);
+  return side > 32 && side <= 96 &&
+         covered(tiles.rows, tiles.cols) >=
+             least_waste * covered(GemmWavesKernel<T>::rows, GemmWavesKernel<T>::cols);
+}
+
 } // namespace gemm_impl
 
 template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *infos) {
@@ -80,7 +94,8 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
   if (max(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_thread_order, 8) || min(c.rows, c.cols) <= 2)
     launch_batch<gemm_impl::GemmMicroTileKernel<T>>(
         queue, batch, infos, Offset(divide_up(c.rows, 2)) * divide_up(c.cols, 2));
-  else if (min(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_wave_order, 32))
+  else if (min(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_wave_order, 32) ||
+           gemm_impl::wastes_block_tiles(queue.gpu, c))
     launch_batch<ByWaves>(queue, batch, infos,
                           gemm_impl::threads_for_tiles(queue, c, ByWaves::rows, ByWaves::cols));
   else

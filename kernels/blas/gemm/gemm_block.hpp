@@ -72,25 +72,24 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   ReaderB b(right.transposed(), thread);
   Int unfetched = left.cols;
   const bool regular = a.is_regular() && b.is_regular();
-  const auto commit = [] {
+  const auto end_fetch = [&] {
+    a.advance();
+    b.advance();
+    unfetched -= Tiles.depth;
     if constexpr (target::async_copies)
       target::copy_commit();
   };
-  const auto fetch_regular = [&](int stage) {
-    a.fetch_regular(memory + stage * stage_size);
-    b.fetch_regular(memory + stage * stage_size + ReaderA::elements);
-    unfetched -= Tiles.depth;
-    commit();
-  };
   const auto fetch = [&](int stage) {
-    if (regular && unfetched >= Tiles.depth)
-      return fetch_regular(stage);
-    if (unfetched > 0) {
-      a.fetch(memory + stage * stage_size, unfetched);
-      b.fetch(memory + stage * stage_size + ReaderA::elements, unfetched);
-      unfetched -= Tiles.depth;
+    T *const slab = memory + stage * stage_size;
+    if (regular && unfetched >= Tiles.depth) {
+      a.fetch_regular(slab);
+      b.fetch_regular(slab + ReaderA::elements);
+    } else if (unfetched > 0) {
+      a.fetch(slab, unfetched);
+      b.fetch(slab + ReaderA::elements, unfetched);
     }
-    commit();
+    end_fetch(); // not in the branches, out of which LLVM 22 would hoist the pointers' steps
+                 // wrongly
   };
   typename WaveTile<Atom, Tiles>::Operands operands[2];
   const auto gather = [&](int stage, int step) {
@@ -133,28 +132,40 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
         await_slab(reading);
       }
       gather(reading, next);
-      if (is_mfma && next == 0)
-        fetch_later_slab(vacant);
-      if constexpr (is_mfma)
+      if constexpr (is_mfma) {
+        fetch_later_slab(vacant, next);
         keep_instruction_order();
+      }
       tile.accumulate(operands[step % 2]);
       if constexpr (is_mfma)
         keep_instruction_order();
-      else if (step == 0)
-        fetch_later_slab(vacant);
+      else
+        fetch_later_slab(vacant, step);
     }
   };
+  // In one burst, the copies of A and B would hold up the matrix instructions.
+  constexpr bool staggers = target::async_copies && steps >= 4 && !is_complex<T>;
   Int depth = left.cols;
   // The steady state, for full and aligned slabs. With no branch in this loop, the copies can issue
   // between the matrix instructions.
   if constexpr (Atom::collective) {
 #pragma nounroll
     for (; regular && unfetched >= Tiles.depth; depth -= Tiles.depth)
-      multiply_slab(fetch_regular);
+      multiply_slab([&](int stage, int step) {
+        if (step == (staggers ? 1 : 0))
+          a.fetch_regular(memory + stage * stage_size);
+        if (step == (staggers ? 2 : 0)) {
+          b.fetch_regular(memory + stage * stage_size + ReaderA::elements);
+          end_fetch();
+        }
+      });
   }
 #pragma nounroll
   for (; depth > 0; depth -= Tiles.depth)
-    multiply_slab(fetch);
+    multiply_slab([&](int stage, int step) {
+      if (step == 0)
+        fetch(stage);
+    });
 }
 
 } // namespace mgpu::gemm_impl

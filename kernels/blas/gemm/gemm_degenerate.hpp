@@ -148,10 +148,8 @@ template <class T> struct DeepProductTerms {
     constexpr unsigned side = DeepProductKernel<T>::side;
     const unsigned tile = unsigned(element) / (side * side), within = element % (side * side);
     const Offset i = tile % down * side + within % side, j = tile / down * side + within / side;
-    const Gemm<T> &op = product.op;
-    if (i < op.c.rows && j < op.c.cols && product.changes(i, j))
-      op.c(i, j) =
-          scale_and_add(op.beta, op.beta == T(0) ? T(0) : by_parts(op.c(i, j)), op.alpha * sum);
+    if (product.has_element(i, j))
+      product.finish(i, j, sum);
   }
 };
 

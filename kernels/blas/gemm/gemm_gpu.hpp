@@ -4,6 +4,7 @@
 
 #include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_degenerate.hpp"
+#include "kernels/blas/gemm/gemm_piecewise.hpp"
 #include "kernels/blas/gemm/gemm_reference.hpp"
 #include "kernels/blas/gemm/gemm_schedule.hpp"
 #include "kernels/blas/level2/gemv.hpp"
@@ -13,11 +14,15 @@
 namespace mgpu {
 namespace gemm_impl {
 
+// The blocks of a PiecewiseGemm that a launch takes. Each is one part of split-K.
+enum class Piece : uint8_t { all, below, diagonal, above };
+
 template <class T> struct GemmLaunch {
   TrapezoidGemm<T> product;
   GemmSchedule schedule;
-  T *partial_sums;       // split-K: a column-major tile for each part
-  BatchSlice batch = {}; // only with small tiles, and without split-K
+  T *partial_sums;          // split-K: a column-major tile for each part
+  BatchSlice batch = {};    // only with small tiles, and without split-K
+  Piece piece = Piece::all; // only with thin tiles
 };
 
 template <class T, TileSize Size, Adjacent AlongA, Adjacent AlongB>
@@ -59,6 +64,11 @@ struct GemmKernel : GemmLaunch<T> {
 
     const Int rows = op.c.rows - at.row, cols = op.c.cols - at.col,
               first = part * schedule.part_depth;
+    if (Size == TileSize::thin && this->piece != Piece::all &&
+        this->piece != (at.row < first                         ? Piece::above
+                        : at.row - first < schedule.part_depth ? Piece::diagonal
+                                                               : Piece::below))
+      return;
     const Int depth = is_part ? min(schedule.part_depth, op.depth() - first) : op.depth();
     constexpr int shared_bytes = slab_bytes<T>(tiles, AlongA, AlongB, spread_for<Atom>);
     const Block<shape(On).threads> waves;
@@ -96,7 +106,6 @@ template <class T> struct SplitKReduceKernel : GemmLaunch<T> {
   static constexpr BlockShape shape(Gpu) { return {threads, 0}; }
 
   template <Gpu On> __device__ void run() const {
-    const Gemm<T> &op = this->product.op;
     const GemmSchedule &schedule = this->schedule;
     const GemmTiles tiles = tiles_of<T>(On, schedule.size);
     const int area = tiles.rows * tiles.cols,
@@ -104,13 +113,12 @@ template <class T> struct SplitKReduceKernel : GemmLaunch<T> {
     const Corner at = TileOrder(this->product, tiles)[unsigned(schedule.whole_tiles) + own / area];
     const Offset i = Offset(at.row) + own % tiles.rows,
                  j = Offset(at.col) + own % area / tiles.rows;
-    if (i >= op.c.rows || j >= op.c.cols || !this->product.changes(i, j))
+    if (!this->product.has_element(i, j))
       return;
     const T sum = walk_range<8>({0, 1}, 0, schedule.parts, T(0), [&](T total, Offset part) {
       return total + this->partial_sums[part * schedule.split_tiles * area + own];
     });
-    op.c(i, j) =
-        scale_and_add(op.beta, op.beta == T(0) ? T(0) : by_parts(op.c(i, j)), op.alpha * sum);
+    this->product.finish(i, j, sum);
   }
 };
 
@@ -168,6 +176,26 @@ template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * 
     gemm_impl::launch_gemm<gemm_impl::TileSize::small>(queue, launch);
   queue.launch(gemm_impl::SplitKReduceKernel<T>{launch},
                split_elements / gemm_impl::SplitKReduceKernel<T>::threads);
+}
+
+template <class T> void plan(Queue &queue, const PiecewiseGemm<T> &given, Int * /*info*/) {
+  using namespace gemm_impl;
+  const TrapezoidGemm<T> product{given.op, Half::both};
+  const GemmTiles tiles = tiles_of<T>(queue.gpu, TileSize::thin);
+  const GemmSchedule schedule{TileSize::thin, 0, TileOrder(product, tiles).count(),
+                              int(divide_up(given.op.depth(), given.block)), given.block};
+  const Offset elements = schedule.split_tiles * tiles.rows * tiles.cols;
+  const Workspace<T> partial_sums(queue, elements * schedule.parts, Contents::any);
+  GemmLaunch<T> launch{product, schedule, partial_sums.data()};
+  const auto multiply = [&](Piece piece, Matrix<const T> a) {
+    launch.piece = piece;
+    launch.product.op.a = a;
+    launch_gemm<TileSize::thin>(queue, launch);
+  };
+  multiply(Piece::diagonal, given.diagonal);
+  multiply(Piece::below, given.op.a);
+  multiply(Piece::above, given.above);
+  queue.launch(SplitKReduceKernel<T>{launch}, elements / SplitKReduceKernel<T>::threads);
 }
 
 template <class T> using TrapezoidGemmBatch = Batch<TrapezoidGemm<T>>;

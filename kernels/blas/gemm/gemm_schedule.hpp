@@ -7,8 +7,13 @@
 
 namespace mgpu::gemm_impl {
 
-// A thin tile is a small one reshaped for a product with few columns.
+// A thin tile has half the columns of a small one, and most have twice the rows.
 enum class TileSize : uint8_t { thin, small, large };
+
+// Then it also spreads a small product over more processors.
+template <class T> constexpr bool is_thin_tile_smallest(Gpu gpu) {
+  return gpu == Gpu::sm_90 && !is_complex<T>;
+}
 
 template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
   const GpuTraits traits = traits_of(gpu);
@@ -16,7 +21,9 @@ template <class T> constexpr GemmTiles tiles_of(Gpu gpu, TileSize size) {
                             : sizeof(T) == 8 ? traits.real_double
                                              : traits.real_single;
   GemmTiles tiles = size == TileSize::large ? choice.large : choice.small;
-  if (size == TileSize::thin) {
+  if (size == TileSize::thin && is_thin_tile_smallest<T>(gpu)) {
+    tiles.cols /= 2;
+  } else if (size == TileSize::thin) {
     tiles.rows *= 2;
     tiles.waves_down *= 2;
     tiles.cols /= 2;
@@ -128,9 +135,11 @@ struct GemmSchedule {
           consider({size, count - rest, rest, int(divide_up(depth, part_depth)), part_depth});
         }
     };
-    if (is_thin(queue.gpu, product)) {
+    if (is_thin_tile_smallest<T>(queue.gpu))
+      consider_tiles(TileSize::thin, 3);
+    else if (is_thin(queue.gpu, product))
       consider_tiles(TileSize::thin, is_complex<T> ? 4 : 2);
-    } else {
+    if (!is_thin(queue.gpu, product)) {
       consider_tiles(TileSize::small, is_complex<T> ? 4 : 3);
       consider_tiles(TileSize::large, 1);
     }
@@ -142,7 +151,9 @@ struct GemmSchedule {
   // busy.
   template <class T> double time(const Queue &queue, Int depth) const {
     const bool is_large = size == TileSize::large;
-    const double efficiency = is_large ? 1 : queue.tuned<T>(Knob::small_tile_speed, 80) / 100.0;
+    double efficiency = is_large ? 1 : queue.tuned<T>(Knob::small_tile_speed, 80) / 100.0;
+    if (size == TileSize::thin && is_thin_tile_smallest<T>(queue.gpu))
+      efficiency *= 0.87;
     const double overhead_depth = is_large ? 96 : 16;
     const double adding_parts =
         parts == 1 ? 0 : (size == TileSize::thin ? 1.5e6 : 3e6) / (is_complex<T> ? 4 : 1);

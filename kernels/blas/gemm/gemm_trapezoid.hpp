@@ -22,6 +22,13 @@ template <class T> struct TrapezoidGemm {
   constexpr bool changes(Offset i, Offset j) const {
     return half == Half::both || (half == Half::lower ? i >= j : i <= j);
   }
+  constexpr bool has_element(Offset i, Offset j) const {
+    return i < op.c.rows && j < op.c.cols && changes(i, j);
+  }
+  __device__ void finish(Offset i, Offset j, T sum) const {
+    op.c(i, j) =
+        scale_and_add(op.beta, op.beta == T(0) ? T(0) : by_parts(op.c(i, j)), op.alpha * sum);
+  }
   constexpr void arrays(auto visit) { op.arrays(visit); }
 };
 

@@ -61,10 +61,7 @@ public:
   __device__ bool is_regular() const { return aligned_ && span_ == Span; }
 
   // Starts to copy the next slab, which must be regular and of full depth.
-  __device__ void fetch_regular(T *slab) {
-    copy<16>(slab, layout.lines, 16);
-    advance();
-  }
+  __device__ void fetch_regular(T *slab) { copy<16>(slab, layout.lines, 16); }
 
   // Starts to copy the next slab, with zeros where it lies beyond the matrix.
   __device__ void fetch(T *slab, Int depth_left) {
@@ -73,8 +70,9 @@ public:
     const int lines = (Along == Adjacent::span ? depth : span_) - line_;
     const int bytes = max(0, min(length, width)) * int(sizeof(T));
     copy<sizeof(Real<T>)>(slab, lines, bytes);
-    advance();
   }
+
+  __device__ void advance() { next_ += Along == Adjacent::span ? Depth * stride_ : Depth; }
 
   // On targets without asynchronous copies, a fetch only loads registers, and this stores them.
   __device__ void store_staged(T *slab) const {
@@ -109,8 +107,6 @@ private:
     return Spreads == Spread::swizzled ? swizzled_index(line, position)
                                        : line * layout.pitch + position;
   }
-
-  __device__ void advance() { next_ += Along == Adjacent::span ? Depth * stride_ : Depth; }
 
   template <class Visit> __device__ void for_each_pass(T *slab, Visit visit) const {
     if (layout.lines < lines_per_pass && line_ >= layout.lines)
