@@ -1,29 +1,42 @@
-// A streaming (non-temporal) load from global memory, for data that is read once and should be the
-// first to leave the caches.
+// Loads for kernels that are bound by memory. With IsWhole, a complex number is aligned to its size
+// and takes one instruction.
 #pragma once
 
 #include "backends/core/scalar.hpp"
 
 namespace mgpu {
 
-template <class T> __device__ T load_once(const T *address) {
-  if constexpr (is_complex<T>) {
-    return {load_once(&address->re), load_once(&address->im)};
-  } else {
+template <bool IsWhole, class T> __device__ T load_cached(const T *address) {
+  if constexpr (IsWhole)
+    address = static_cast<const T *>(__builtin_assume_aligned(address, sizeof(T)));
+  return by_parts(*address);
+}
+
+// A streaming (non-temporal) load, for data that is read once and should be the first to leave the
+// caches.
+template <bool IsWhole = false, class T> __device__ T load_once(const T *address) {
 #ifdef __NVPTX__ // LLVM drops the builtin's hint on this target
-    if constexpr (sizeof(T) == 4) {
-      uint32_t word;
-      asm("ld.global.cs.b32 %0, [%1];" : "=r"(word) : "l"(address));
-      return __builtin_bit_cast(T, word);
-    } else {
-      uint64_t word;
-      asm("ld.global.cs.b64 %0, [%1];" : "=l"(word) : "l"(address));
-      return __builtin_bit_cast(T, word);
-    }
+  if constexpr (is_complex<T> && !IsWhole) {
+    return {load_once(&address->re), load_once(&address->im)};
+  } else if constexpr (sizeof(T) == 4) {
+    uint32_t word;
+    asm("ld.global.cs.b32 %0, [%1];" : "=r"(word) : "l"(address));
+    return __builtin_bit_cast(T, word);
+  } else if constexpr (sizeof(T) == 8) {
+    uint64_t word;
+    asm("ld.global.cs.b64 %0, [%1];" : "=l"(word) : "l"(address));
+    return __builtin_bit_cast(T, word);
+  } else {
+    T value;
+    asm("ld.global.cs.v2.f64 {%0, %1}, [%2];" : "=d"(value.re), "=d"(value.im) : "l"(address));
+    return value;
+  }
 #else
+  if constexpr (is_complex<T>)
+    return {load_once(&address->re), load_once(&address->im)};
+  else
     return __builtin_nontemporal_load(address);
 #endif
-  }
 }
 
 } // namespace mgpu

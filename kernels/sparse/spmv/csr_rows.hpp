@@ -9,7 +9,8 @@ namespace mgpu::spmv_impl {
 
 using sparse_impl::csr_loads_in_flight;
 
-template <class T, class I> struct CsrRows {
+// IsWhole: see streaming.hpp.
+template <class T, class I, bool IsWhole = false> struct CsrRows {
   using Place = decltype(I(0) + 0U); // unsigned for 32 bits, so that it can pass the last entry
 
   const Spmm<T> &op;
@@ -20,7 +21,9 @@ template <class T, class I> struct CsrRows {
   __device__ const I *column(Place at) const {
     return static_cast<const I *>(op.a.pattern.columns.data) + at;
   }
-  __device__ T x(I column) const { return op.x.data[column - op.a.pattern.columns.base]; }
+  __device__ T x(I column) const {
+    return load_cached<IsWhole>(op.x.data + (column - op.a.pattern.columns.base));
+  }
 
   // terms[e] = the product of entry first + e * step with its element of x. Entries from `end` on
   // repeat the last one, so that the loads need no branch.
@@ -31,7 +34,7 @@ template <class T, class I> struct CsrRows {
     for (int e = 0; e < Loads; ++e) {
       const Place at = min<Place>(first + e * step, end - 1);
       columns[e] = load_once(column(at));
-      terms[e] = load_once(op.a.values + at);
+      terms[e] = load_once<IsWhole>(op.a.values + at);
     }
 #pragma unroll
     for (int e = 0; e < Loads; ++e)
@@ -44,7 +47,7 @@ template <class T, class I> struct CsrRows {
   __device__ T sum(Place first, Place end, int step) const {
     const auto load = [](const auto *address) {
       if constexpr (Streams)
-        return load_once(address);
+        return load_once<IsWhole>(address);
       else
         return *address;
     };

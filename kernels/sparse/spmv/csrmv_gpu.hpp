@@ -20,26 +20,29 @@ template <class T, class I> struct CsrRowsKernel {
   Int first_row;
 
   static constexpr BlockShape shape(Gpu) {
-    return {.threads = threads, .shared_bytes = shared_bytes, .least_blocks = 8};
+    return {
+        .threads = threads, .shared_bytes = shared_bytes, .least_blocks = sizeof(T) == 4 ? 10 : 8};
   }
 
   // The wave streams the entries from `first` to `stop`. Returns this lane's part of the sum over
   // its own row, whose entries lie from `start` to `end`.
-  __device__ T short_rows(const Wave &wave, Place first, Place stop, Place start, Place end) const {
+  template <class Rows>
+  __device__ T short_rows(const Wave &wave, Rows rows, Place first, Place stop, Place start,
+                          Place end) const {
     T *terms = static_cast<T *>(target::block_memory<shared_bytes>()) +
                (target::block_rank() - wave.rank()) * loads;
     const int batch = loads * wave.size();
     T sum = T(0);
     for (; first < stop; first += batch) {
       T own[loads];
-      CsrRows<T, I>{op}.multiply(first + wave.rank(), stop, wave.size(), own);
+      rows.multiply(first + wave.rank(), stop, wave.size(), own);
 #pragma unroll
       for (int e = 0; e < loads; ++e)
         terms[wave.rank() + e * wave.size()] = by_parts(own[e]);
       wave.sync();
       const Place from = max(start, first), to = min(min(end, stop), first + batch);
       if (from < to)
-#pragma nounroll
+#pragma unroll sizeof(T) <= 8 ? 1 : 4
         for (int i = int(from - first) + (wave.rank() & (lanes - 1)); i < int(to - first);
              i += lanes)
           sum = sum + terms[i];
@@ -48,9 +51,8 @@ template <class T, class I> struct CsrRowsKernel {
     return sum;
   }
 
-  __device__ void take_rows(int rank) const {
+  template <class Rows> __device__ void take_rows(Rows rows, int rank) const {
     const Wave wave = LooseGrid().wave();
-    const CsrRows<T, I> rows{op};
     const Unsigned row = Unsigned(first_row) + (rank >> __builtin_ctz(lanes)), m = op.y.rows;
     const bool leads_row = (rank & (lanes - 1)) == 0;
     const Place start = rows.start(min(row, m)), end = rows.start(min(row + 1, m));
@@ -62,7 +64,7 @@ template <class T, class I> struct CsrRowsKernel {
     for (Place stop = wave.read_lane(end, wave.size() - 1);;) {
       const int owner = 63 - __builtin_clzll(long_rows | 1);
       const Place behind = long_rows != 0 ? wave.read_lane(end, owner) : first;
-      sum = sum + short_rows(wave, behind, stop, start, end);
+      sum = sum + short_rows(wave, rows, behind, stop, start, end);
       if (long_rows == 0)
         break;
       stop = wave.read_lane(start, owner);
@@ -77,11 +79,19 @@ template <class T, class I> struct CsrRowsKernel {
       op.update(op.y.data + row, sum);
   }
 
-  template <Gpu> __device__ void run() const {
+  template <class Rows> __device__ void take(Rows rows) const {
     const int rank = target::block_index() * threads + target::block_rank();
     if (target::block_index() >= chunk_blocks)
-      return take_rows(rank - chunk_blocks * threads);
-    chunks.take(op, rank / target::wave_size());
+      return take_rows(rows, rank - chunk_blocks * threads);
+    chunks.take(rows, rank / target::wave_size());
+  }
+
+  template <Gpu On> __device__ void run() const {
+    // AMD's wide loads need no alignment.
+    if constexpr (is_complex<T> && !is_amd(On))
+      if ((uintptr_t(op.a.values) | uintptr_t(op.x.data)) % sizeof(T) == 0)
+        return take(CsrRows<T, I, true>{op});
+    take(CsrRows<T, I>{op});
   }
 };
 
@@ -91,14 +101,16 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op, cons
   const Pattern &a = op.a.pattern;
   const int wave_size = traits_of(queue.gpu).wave_size,
             waves_of_block = Kernel::threads / wave_size;
-  int lanes = sparse_impl::lanes_per_row(a, wave_size, Kernel::loads);
+  // Several rounds of loads for each wave share the wait for row_ptr, and fill the rounds better.
+  int lanes = sparse_impl::lanes_per_row(a, wave_size, a.average_row() > 16 ? 16 : 8);
   // A small matrix would leave threads idle, so its rows get more lanes.
   while (lanes < wave_size && Offset(a.rows) * lanes < Offset(queue.processors) * 1024)
     lanes *= 2;
   const bool has_long_rows = min<Offset>(a.cols, a.entries) > 2 * Chunks::length;
   const Offset count = has_long_rows ? divide_up<Offset>(a.entries, Chunks::length) : 0;
   // Where few rows are long, the search for them should not hold up the others.
-  const int blocks_each = a.average_row() > Chunks::length / 4 ? 8 : a.entries > 1 << 23 ? 2 : 1;
+  const int blocks_for_few = (a.entries > 1 << 23 ? 4 : 2) + (plan ? 2 : 0);
+  const int blocks_each = a.average_row() > Chunks::length / 4 ? 8 : blocks_for_few;
   const auto blocks =
       int(min(divide_up<Offset>(count, waves_of_block), Offset(blocks_each) * queue.processors));
   const int waves = blocks * waves_of_block;

@@ -43,14 +43,13 @@ template <class T, class I> struct RowChunks {
 
   // The wave that finishes a row's last chunk adds up the row's chunks in order, so that the result
   // is reproducible.
-  __device__ void add(const Spmm<T> &op, Unsigned chunk, Unsigned row, Place start,
-                      Place end) const {
+  template <class Rows>
+  __device__ void add(Rows rows, Unsigned chunk, Unsigned row, Place start, Place end) const {
     const Wave wave = LooseGrid().wave();
     const Unsigned first = first_from(start), last = first_from(end) - 1;
     const Place from = chunk == first ? start : Place(chunk) * length,
                 to = min(end, Place(chunk + 1) * length);
-    T sum = wave.reduce(
-        CsrRows<T, I>{op}.template sum<true, loads>(from + wave.rank(), to, wave.size()), plus);
+    T sum = wave.reduce(rows.template sum<true, loads>(from + wave.rank(), to, wave.size()), plus);
     uint32_t before = 0;
     if (wave.rank() == 0) {
       sums[chunk] = sum;
@@ -66,13 +65,13 @@ template <class T, class I> struct RowChunks {
       sum = sum + sums[other];
     sum = wave.reduce(sum, plus);
     if (wave.rank() == 0)
-      op.update(op.y.data + row, sum);
+      rows.op.update(rows.op.y.data + row, sum);
   }
 
   // A wave's chunks lie far apart, so that those of one row go to different waves.
-  __device__ void take(const Spmm<T> &op, int wave_index) const {
+  template <class Rows> __device__ void take(Rows rows, int wave_index) const {
     const Wave wave = LooseGrid().wave();
-    const CsrRows<T, I> rows{op};
+    const Spmm<T> &op = rows.op;
     const int shift = __builtin_ctz(lanes_each);
 #pragma nounroll
     for (Unsigned first = first_from(rows.start(0)) + wave_index; first < count;
@@ -89,7 +88,7 @@ template <class T, class I> struct RowChunks {
       for (uint64_t left = target::ballot(leads && entry < end && cuts(start, end)); left != 0;
            left &= left - 1) {
         const int lane = __builtin_ctzll(left);
-        add(op, first + (lane >> shift) * waves, sparse_impl::from_lane(row, lane),
+        add(rows, first + (lane >> shift) * waves, sparse_impl::from_lane(row, lane),
             sparse_impl::from_lane(start, lane), sparse_impl::from_lane(end, lane));
       }
     }
