@@ -120,12 +120,24 @@ void add_partial_sums(Queue &queue, const Terms &terms, const typename Terms::Su
 
 template <class Terms> void launch_row_sums(Queue &queue, const Terms &terms) {
   auto kernel = uncut_row_sums(queue, terms);
+  const auto &a = terms.a;
+  using T = __remove_cvref(decltype(*a.matrix.data));
+  // Past the cache, longer runs of each column repay a second launch.
+  const bool streams = !a.lies_by_rows() && min(a.above, a.below) == unbounded &&
+                       Offset(a.rows()) * a.cols() >= 2 * Offset(queue.cached_elements<T>());
+  if (streams) {
+    kernel.rows = max(kernel.rows, power_of_two_for(a.rows(), 64));
+    kernel.row_blocks = unsigned(divide_up(a.rows(), kernel.rows));
+  }
   const Offset in_two_rounds = 2 * kernel.ahead * kernel.threads / kernel.rows;
-  const Offset blocks = kernel.row_blocks, wanted = 4 * queue.processors;
+  const Offset blocks = kernel.row_blocks, resident = 4 * queue.processors;
+  // Several rounds of smaller pieces even out the processors' loads.
+  const bool fills_one_round = resident / blocks * blocks >= resident * 5 / 6;
+  const Offset wanted = streams && !fills_one_round ? 4 * resident : resident;
   const auto pieces = Int(min(wanted / blocks, kernel.piece_length / in_two_rounds));
-  if (pieces < 3)
+  if (pieces < (streams ? 2 : 3))
     return queue.launch(kernel, blocks);
-  const Workspace<typename Terms::Sum> sums(queue, size_t(pieces) * terms.a.rows(), Contents::any);
+  const Workspace<typename Terms::Sum> sums(queue, size_t(pieces) * a.rows(), Contents::any);
   kernel.piece_length = divide_up(divide_up(kernel.piece_length, pieces), 32) * 32;
   kernel.piece_sums = sums.data();
   queue.launch(kernel, blocks * pieces);

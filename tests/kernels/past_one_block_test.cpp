@@ -74,6 +74,39 @@ TEST_P(PastOneBlockTest, LargeMatricesWithFewColumns) {
   });
 }
 
+TEST_P(PastOneBlockTest, SymmetricMatricesInPieces) {
+  for_routines({"symm", "hemm"}, 4, [&](const Routine &routine) {
+    const int order = scaled(300, 2100), few = round < 2 ? between(5, 16) : between(17, 40);
+    const bool is_left = round % 2 == 0;
+    expect_netlibs_result(problem(routine, {column_major,
+                                            {"side", int(is_left ? Side::left : Side::right)},
+                                            {"m", is_left ? order : few},
+                                            {"n", is_left ? few : order}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, ShortReflectorsOnManyColumns) {
+  for_routines({"ormqr", "ormlq"}, 4, [&](const Routine &routine) {
+    const int order = between(24, 38), many = scaled(1100, 70000);
+    const bool is_left = round % 2 == 0;
+    expect_netlibs_result(
+        problem(routine, {column_major,
+                          {"side", int(is_left ? Side::left : Side::right)},
+                          {"m", is_left ? order : many},
+                          {"n", is_left ? many : order},
+                          {"k", round < 2 ? between(13, order) : between(1, 7)}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, RowsOfAMatrixPastTheCache) {
+  for_routines({"gemv"}, 2, [&](const Routine &routine) {
+    const int m = round == 0 ? between(100, 128) : scaled(200, 4000);
+    const int n = site.has_public_names ? 14000000 / m : 5000 + between(0, 9);
+    expect_netlibs_result(
+        problem(routine, {column_major, {"trans", int(Transpose::none)}, {"m", m}, {"n", n}}));
+  });
+}
+
 TEST_P(PastOneBlockTest, TrianglesOfShallowAndDeepProducts) {
   for_routines({"syrk", "herk", "syr2k"}, 4, [&](const Routine &routine) {
     const int n = round == 0 ? 1 : round == 1 ? between(17, 24) : scaled(140, 3000);

@@ -28,7 +28,8 @@ template <class T> struct SmallSolve {
   // A thread takes a column of b. With few of them, a larger matrix is better split among lanes.
   static constexpr bool suits(Matrix<T> b) {
     return !b.empty() && b.rows <= 128 && bytes_for(b) <= 62 << 10 &&
-           (b.rows <= 16 || max<Offset>(1, (30 << 10) / bytes_for(b)) * b.cols >= 16);
+           (b.rows <= (is_complex<T> ? 24 : 16) ||
+            max<Offset>(1, (30 << 10) / bytes_for(b)) * b.cols >= 16);
   }
 
   constexpr void arrays(auto visit) { visit(first.matrix.data, b.data, pivots); }

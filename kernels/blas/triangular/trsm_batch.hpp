@@ -15,15 +15,15 @@ template <class T> void plan(Queue &queue, const Batch<Trsm<T>> &batch, Int *inf
   // With few columns, that also repays a pass for alpha.
   const bool suits_lanes =
       is_small && !is_complex<T> &&
-      ((op.alpha == T(1) && op.b.row_stride == 1) || op.b.cols <= (is_single ? 16 : 3));
+      ((op.alpha == T(1) && op.b.row_stride == 1) || op.b.cols <= (is_single ? 24 : 12));
   if (op.alpha == T(0) || suits_lanes)
     return op.steps(then);
   const bool fills_half_a_tile = is_single && op.b.rows <= 44 && op.b.cols >= 32;
   if ((is_small || fills_half_a_tile) && SmallSolve<T>::suits(op.b))
     return then(SmallSolve<T>{op.alpha, op.a, op.b});
-  if (op.b.cols >= (is_small        ? 24
-                    : is_complex<T> ? 12
-                                    : 32)) // a tile wastes most of its work on fewer
+  // A tile wastes most of its work on fewer.
+  const Int least_columns = sizeof(T) == 16 ? 9 : is_complex<T> ? 16 : 32;
+  if (op.b.cols >= least_columns)
     return then(TriangleTiles<T>{TileWork::solve, op.alpha, op.a, op.b});
   op.steps(then);
 }

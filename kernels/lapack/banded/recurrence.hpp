@@ -43,7 +43,7 @@ template <class T> struct RecurrenceState {
 };
 
 template <class T, class Recurrence> struct RecurrenceKernel {
-  static constexpr int threads = 256, ahead = sizeof(T) == 16 ? 2 : 4;
+  static constexpr int threads = 256, ahead = sizeof(T) == 16 ? 4 : 8;
   static constexpr unsigned run_length = Segment::widest; // the chunks whose maps shuffles scan
   static constexpr int most_trials = 32;
   using State = RecurrenceState<T>;
@@ -51,7 +51,9 @@ template <class T, class Recurrence> struct RecurrenceKernel {
   using Inputs = decltype(Recurrence{}.load(0, 0));
   struct Chunk {
     Map before; // the product of the earlier chunks of its run
-    Map of_run; // in a run's last chunk: its product, and after the scan that of all earlier runs
+    // At first its own map. Then, in a run's last chunk, the run's product, and after the scan that
+    // of all earlier runs.
+    Map of_run;
     State first, last;
     Inputs last_inputs; // which the next chunk overwrites
   };
@@ -111,26 +113,27 @@ private:
     return chunks == 1 ? 1 : divide_up(chunks, run_length) * run_length;
   }
 
-  // Runs are dealt out to the blocks in turn, since each processor's cache limits such scattered
-  // loads. All threads of a block make as many calls of visit(slot, col, chunk, exists).
+  // Calls visit(index) as often in all threads of a block, until they pass `count`. Runs of indices
+  // are dealt out to the blocks in turn, since each processor's cache limits such scattered loads.
   template <class Visit>
-  MGPU_EARLY_INLINE __device__ void for_each_slot(const Grid<threads> &grid, Visit visit) const {
-    const Unsigned count = Unsigned(slots()) * recurrence.cols, thread = target::block_rank();
+  MGPU_EARLY_INLINE __device__ static void deal(const Grid<threads> &grid, Unsigned count,
+                                                Visit visit) {
+    const Unsigned thread = target::block_rank();
     const Unsigned in_round =
         (thread / run_length * target::block_count() + target::block_index()) * run_length +
         thread % run_length;
 #pragma nounroll
-    for (Unsigned done = 0; done < count; done += grid.size()) {
-      const Unsigned own = done + in_round;
-      visit(own, Int(own / slots()), unsigned(own % slots()),
-            own < count && own % slots() < chunks);
-    }
+    for (Unsigned done = 0; done < count; done += grid.size())
+      visit(done + in_round);
   }
+  // Calls visit(slot, col, chunk). Neighbouring threads take one chunk of several columns, and so
+  // share their loads of the matrix.
   template <class Visit>
   MGPU_EARLY_INLINE __device__ void for_each_chunk(const Grid<threads> &grid, Visit visit) const {
-    for_each_slot(grid, [&](Offset own, Int col, unsigned chunk, bool exists) {
-      if (exists)
-        visit(own, col, chunk);
+    const auto cols = Unsigned(recurrence.cols);
+    deal(grid, chunks * cols, [&](Unsigned index) {
+      if (const Unsigned col = index % cols, chunk = index / cols; chunk < chunks)
+        visit(Offset(col) * slots() + chunk, Int(col), unsigned(chunk));
     });
   }
 
@@ -145,14 +148,19 @@ private:
     for (int next = 0; next < ahead; ++next)
       waiting[next] = recurrence.load(col, min(first + next, end - 1));
 #pragma nounroll
-    for (Int k = first; k < end; k += ahead)
+    for (Int k = first; k < end; k += ahead) {
+      // All at once, since a wait for one load is a wait for those after it too.
+      Inputs arrived[ahead];
 #pragma unroll
       for (int next = 0; next < ahead; ++next) {
-        const Inputs inputs = waiting[next];
+        arrived[next] = waiting[next];
         waiting[next] = recurrence.load(col, min(k + next + ahead, end - 1));
-        if (k + next < end)
-          use(k + next, inputs);
       }
+#pragma unroll
+      for (int next = 0; next < ahead; ++next)
+        if (k + next < end)
+          use(k + next, arrived[next]);
+    }
   }
 
   __device__ State run_chunk(Offset own, Int col, unsigned chunk, bool stores) const {
@@ -196,13 +204,13 @@ private:
   // what the chunk before would add to its end, once its own start is corrected.
   __device__ void predict(const Grid<threads> &grid, bool corrects) const {
     const bool is_projective = Recurrence::is_factorisation && !corrects;
-    for_each_slot(grid, [&](Offset own, Int col, unsigned chunk, bool exists) {
+    for_each_chunk(grid, [&](Offset own, Int col, unsigned chunk) {
       Map map = Map::identity();
-      if (exists && corrects) {
+      if (corrects) {
         map.m[0][0] = by_parts(memory[own].last.gain);
         if (chunk > 0)
           map.m[0][2] = map.m[0][0] * (memory[own - 1].last.a - memory[own].first.a);
-      } else if (exists) {
+      } else {
         Inputs last = {};
         for_each_step(col, chunk, [&](Int /*k*/, const Inputs &inputs) {
           map = recurrence.map_of(inputs).after(map, Recurrence::is_factorisation);
@@ -210,13 +218,22 @@ private:
         });
         memory[own].last_inputs = last;
       }
+      memory[own].of_run = map;
+    });
+    if (recurrence.cols > 1) // or each thread goes on with its own chunks
+      grid.sync();
+    const Unsigned count = Unsigned(slots()) * recurrence.cols;
+    deal(grid, count, [&](Unsigned own) {
+      Map map = Map::identity();
+      if (own < count && own % slots() < chunks)
+        map = memory[own].of_run;
       const Segment run(run_length);
 #pragma nounroll
       for (int distance = 1; distance < run.size(); distance *= 2)
         if (const Map earlier = run.broadcast(map, max(run.rank() - distance, 0));
             run.rank() >= distance)
           map = map.after(earlier, is_projective);
-      if (col >= recurrence.cols)
+      if (own >= count)
         return;
       if (run.rank() + 1 < run.size())
         memory[own + 1].before = map;

@@ -15,6 +15,15 @@ template <class T, int Order, class Slice = BatchSlice>
 struct LuSegmentKernel : BatchKernel<Getrf<T>, 128, Slice> {
   static constexpr int lanes = Segment::width_for(Order);
 
+  // A complex double takes four shuffles, or one store and one load.
+  static constexpr bool shares_pivot_row = sizeof(T) == 16 && lanes >= 16;
+  static constexpr int threads = 128, shared_bytes = shares_pivot_row
+                                                         ? threads / lanes * (Order + 1) * sizeof(T)
+                                                         : 0;
+  static constexpr BlockShape shape(Gpu) {
+    return {threads, shared_bytes, false, shares_pivot_row ? 3 : 1};
+  }
+
   // RDNA has too few registers for long rows of complex doubles, and would spill.
   static constexpr bool fits(Gpu gpu) {
     return Order <= panel_width<T> || !is_amd(gpu) || traits_of(gpu).wave_size == 64;
@@ -47,9 +56,7 @@ struct LuSegmentKernel : BatchKernel<Getrf<T>, 128, Slice> {
       info = is_due && info == 0 && pivot.value == T(0) ? k + 1 : info;
       place = is_due ? place_after_swap(place, k, pivot.place) : place;
       row.at[k] = select(place > k, pivot_divisor(pivot.value)(row.at[k]), row.at[k]);
-      row.eliminate(
-          row.at[k], [&](int j) { return segment.broadcast(by_parts(row.at[j]), pivot.lane); },
-          k + 1, place > k);
+      eliminate(segment, row, k, pivot.lane, place > k);
     }
 
     if (!has_row)
@@ -69,6 +76,28 @@ private:
     T value;
     int place, lane;
   };
+
+  MGPU_EARLY_INLINE __device__ static void eliminate(const Segment &segment,
+                                                     RegisterRow<T, Order> &row, int k,
+                                                     int pivot_lane, bool is_below) {
+    if constexpr (shares_pivot_row) {
+      T *const shared =
+          static_cast<T *>(__builtin_assume_aligned(target::block_memory<shared_bytes>(), 16)) +
+          target::block_rank() / lanes * (Order + 1);
+      segment.sync();
+#pragma unroll
+      for (int j = k + 1; j < Order; ++j)
+        if (segment.rank() == pivot_lane)
+          shared[j] = by_parts(row.at[j]);
+      segment.sync();
+      if (is_below)
+        row.eliminate(row.at[k], [&](int j) { return by_parts(shared[j]); }, k + 1);
+    } else {
+      row.eliminate(
+          row.at[k], [&](int j) { return segment.broadcast(by_parts(row.at[j]), pivot_lane); },
+          k + 1, is_below);
+    }
+  }
 
   // A cheaper argmax, whose key is one word: the magnitude's leading bits, and the lane. That
   // nearly always finds the pivot. If some rows outrank the winner in the exact comparison, it

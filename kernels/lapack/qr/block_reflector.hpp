@@ -52,12 +52,12 @@ public:
   }
 
   void apply(Matrix<T> c) {
-    for (Int first = 0, count = 0; first < c.cols; first += count) {
-      count = min(cols_at_once_, c.cols - first);
-      const Matrix<T> upper = c.block(0, first, top_rows_, count);
-      const Matrix<T> lower = c.block(top_rows_, first, rest_.rows, count);
-      enqueue(queue_, subtract_product<T>(rest_, reflect_top(upper, lower), lower));
-    }
+    const Offset cached = queue_.cached_elements<T>();
+    if (c.rows <= min(c.cols / 8, cols_at_once_) && Offset(c.rows) * c.rows <= cached / 8 &&
+        Offset(c.rows) * c.cols >= cached / 4)
+      reflect_short_columns(c);
+    else
+      reflect(c);
   }
 
   // The reflectors are stored in a's first columns. It applies them to the others, and replaces
@@ -77,6 +77,42 @@ private:
   static constexpr Int aligned(Int count) { return divide_up(count, 4) * 4; }
   Matrix<T> columns(Int first, Int count) const {
     return {memory_.data() + Offset(first) * pitch_, width_, count, 1, pitch_};
+  }
+
+  void reflect(Matrix<T> c) {
+    for (Int first = 0, count = 0; first < c.cols; first += count) {
+      count = min(cols_at_once_, c.cols - first);
+      const Matrix<T> upper = c.block(0, first, top_rows_, count);
+      const Matrix<T> lower = c.block(top_rows_, first, rest_.rows, count);
+      enqueue(queue_, subtract_product<T>(rest_, reflect_top(upper, lower), lower));
+    }
+  }
+
+  // Reflects the identity, which gives the matrices that take a column to its result and to its W.
+  // The many columns then need no solve: only a copy and one gemm, or two gemms if V is narrow.
+  void reflect_short_columns(Matrix<T> c) {
+    const bool is_narrow = c.rows > 3 * width_;
+    const Int pitch = aligned(c.rows), height = is_narrow ? width_ : c.rows;
+    const Int at_once = aligned(min(c.cols, queue_.cached_elements<T>() / 2 / aligned(height)));
+    const Workspace<T> memory(queue_, size_t(pitch) * c.rows + size_t(aligned(height)) * at_once,
+                              Contents::any);
+    const Matrix<T> q{memory.data(), c.rows, c.rows, 1, pitch};
+    enqueue(queue_, Laset<T>{whole(q), T(0), T(1)});
+    const Matrix<const T> to_w = reflect_top(q, q.block(0, 0, 0, c.rows));
+    const bool by_columns = c.row_stride == 1;
+    for (Int first = 0, count = 0; first < c.cols; first += count) {
+      count = min(at_once, c.cols - first);
+      const Matrix<T> part = c.block(0, first, c.rows, count);
+      const Matrix<T> room{q.address(0, c.rows), height, count, by_columns ? 1 : at_once,
+                           by_columns ? aligned(height) : 1};
+      if (is_narrow) {
+        enqueue(queue_, Gemm<T>{T(1), to_w, part, T(0), room});
+        enqueue(queue_, subtract_product<T>(top_, room, part));
+      } else {
+        enqueue(queue_, Lacpy<T>{whole(part), room});
+        enqueue(queue_, Gemm<T>{T(1), q, room, T(0), part});
+      }
+    }
   }
 
   // to = adjoint(V) c, for a c that is zero below `lower`.
