@@ -10,6 +10,8 @@ namespace {
 // A look takes the loader's lock, which threads that make small calls would fight over. No runtime
 // loads, starts and allocates memory in so short a time: that takes many milliseconds.
 constexpr uint64_t ticks_between_looks = 100'000;
+// At hidden runtimes, a look also asks the driver, which would add 5% to a loop of small calls.
+constexpr uint64_t ticks_between_hidden_looks = 1'000'000;
 
 thread_local uint64_t ticks_at_last_look;
 uint64_t libraries_at_last_look;
@@ -53,11 +55,15 @@ void look_for_runtimes() {
 } // namespace
 
 Runtimes::Runtimes() {
-  if (const uint64_t now = ticks_now(); now - ticks_at_last_look >= ticks_between_looks) {
+  const auto are_hidden = [] {
+    return __atomic_load_n(&libraries_when_hidden, __ATOMIC_RELAXED) != 0;
+  };
+  const uint64_t interval = are_hidden() ? ticks_between_hidden_looks : ticks_between_looks;
+  if (const uint64_t now = ticks_now(); now - ticks_at_last_look >= interval) {
     look_for_runtimes();
     ticks_at_last_look = now;
   }
-  if (__atomic_load_n(&libraries_when_hidden, __ATOMIC_RELAXED) == 0)
+  if (!are_hidden())
     take_loaded();
 }
 
