@@ -7,6 +7,8 @@ find_library(netlib_lapack liblapack.so.3 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITE
              NO_DEFAULT_PATH REQUIRED)
 include(GoogleTest)
 
+option(MGPU_ALL_TESTS "Also build the tests that only scripts/test --full runs" ON)
+
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
                 OUTPUT_VARIABLE address_sanitizer OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -96,7 +98,7 @@ function(mgpu_add_suite name)
 endfunction()
 
 add_library(host_sites SHARED sites/host_sites.cpp)
-target_compile_options(host_sites PRIVATE -O1)
+target_compile_options(host_sites PRIVATE -O0)
 target_link_libraries(host_sites PRIVATE test_headers mgpu::mgpu)
 mgpu_add_suite(host)
 mgpu_register_variant(host reference "*/fortran:*/c" MGPU_BACKEND=reference)
@@ -122,7 +124,10 @@ foreach(device IN LISTS devices)
   endif()
   set(precisions ${MGPU_GPU_TEST_PRECISIONS})
   if(device STREQUAL "host")
-    set(precisions d z) # one for each spelling; the suite "host" has the same code in all four
+    set(precisions d) # the suite "host" has the same code in all four
+    if(MGPU_ALL_TESTS)
+      list(APPEND precisions z) # which takes the other spelling
+    endif()
   endif()
   foreach(precision IN LISTS precisions)
     set(program device_${device}_${precision})
@@ -134,7 +139,11 @@ foreach(device IN LISTS devices)
     # With all routines in one link, OpenMP's optimiser takes too long. The link tests have it on.
     target_link_options(${program}_sites PRIVATE LINKER:--offload-opt=-openmp-opt-disable)
     mgpu_add_suite(${program})
-    if(NOT device STREQUAL "host")
+    if(device STREQUAL "host")
+      # A team's threads outnumber the cores, and would spin for minutes.
+      set_property(TEST ${program}.0 ${program}.1 ${program}.2 ${program}.3 APPEND
+                   PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
+    else()
       mgpu_register_variant(${program} reference "*/host_call_c" MGPU_BACKEND=reference)
       mgpu_register_variant(${program} vendor "*/host_call_c:*/stream-${not_for_vendors}"
                             MGPU_BACKEND=vendor)

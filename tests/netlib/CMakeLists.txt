@@ -62,7 +62,7 @@ endforeach()
 
 add_testers(simulated_gfx1030_d team_of_33_backward d quick SUITES ${fortran_suites}
             OPTIONS --preload ${address_sanitizer})
-if(MGPU_ALL_SIMULATORS)
+if(MGPU_ALL_TESTS)
   add_testers(simulated_gfx1030_c wave_backward c quick SUITES ${fortran_suites}
               OPTIONS --preload ${address_sanitizer})
 endif()
