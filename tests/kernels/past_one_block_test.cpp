@@ -74,17 +74,6 @@ TEST_P(PastOneBlockTest, LargeMatricesWithFewColumns) {
   });
 }
 
-TEST_P(PastOneBlockTest, SymmetricMatricesInPieces) {
-  for_routines({"symm", "hemm"}, 4, [&](const Routine &routine) {
-    const int order = scaled(300, 2100), few = round < 2 ? between(5, 16) : between(17, 40);
-    const bool is_left = round % 2 == 0;
-    expect_netlibs_result(problem(routine, {column_major,
-                                            {"side", int(is_left ? Side::left : Side::right)},
-                                            {"m", is_left ? order : few},
-                                            {"n", is_left ? few : order}}));
-  });
-}
-
 TEST_P(PastOneBlockTest, ShortReflectorsOnManyColumns) {
   for_routines({"ormqr", "ormlq"}, 4, [&](const Routine &routine) {
     const int order = between(24, 38), many = scaled(1100, 70000);
@@ -261,6 +250,22 @@ TEST_P(PastOneBlockTest, ALongSingularLaplacianIsReported) {
 }
 
 MGPU_TEST_AT_ALL_SITES(PastOneBlockTest);
+
+// Only the simulator's largest GPU cuts these into several pieces, and ctest spares it the above.
+using PiecewiseTest = PastOneBlockTest;
+
+TEST_P(PiecewiseTest, SymmetricMatricesWithFewColumns) {
+  for_routines({"symm", "hemm"}, 4, [&](const Routine &routine) {
+    const int order = scaled(300, 2100), few = round < 2 ? between(5, 16) : between(17, 40);
+    const bool is_left = round % 2 == 0;
+    expect_netlibs_result(problem(routine, {column_major,
+                                            {"side", int(is_left ? Side::left : Side::right)},
+                                            {"m", is_left ? order : few},
+                                            {"n", is_left ? few : order}}));
+  });
+}
+
+MGPU_TEST_AT_ALL_SITES(PiecewiseTest);
 
 } // namespace
 } // namespace mgpu::test
