@@ -9,10 +9,11 @@ extern "C" __attribute__((global)) void spill(int rounds) {
 #pragma unroll
   for (int i = 0; i < 150; ++i)
     asm volatile("" : "=s"(scalars[i]), "=v"(vectors[i]));
-  for (int round = 0; round < rounds; ++round)
+  for (int round = 0; round < rounds; ++round) {
 #pragma unroll
     for (int &vector : vectors)
       asm volatile("" : "+v"(vector));
+  }
 #pragma unroll
   for (int i = 0; i < 150; ++i)
     asm volatile("" : : "s"(scalars[i]), "v"(vectors[i]));
