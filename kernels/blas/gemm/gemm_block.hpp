@@ -88,8 +88,7 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
       a.fetch(slab, unfetched);
       b.fetch(slab + ReaderA::elements, unfetched);
     }
-    end_fetch(); // not in the branches, out of which LLVM 22 would hoist the pointers' steps
-                 // wrongly
+    end_fetch(); // outside the branches, which LLVM 22 would miscompile (compat/else_hoisting.cpp)
   };
   typename WaveTile<Atom, Tiles>::Operands operands[2];
   const auto gather = [&](int stage, int step) {

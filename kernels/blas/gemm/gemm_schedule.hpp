@@ -10,7 +10,7 @@ namespace mgpu::gemm_impl {
 // A thin tile has half the columns of a small one, and most have twice the rows.
 enum class TileSize : uint8_t { thin, small, large };
 
-// Then it also spreads a small product over more processors.
+// Where it keeps the rows, it also serves to spread a small product over more processors.
 template <class T> constexpr bool is_thin_tile_smallest(Gpu gpu) {
   return gpu == Gpu::sm_90 && !is_complex<T>;
 }
