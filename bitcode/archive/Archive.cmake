@@ -46,8 +46,9 @@ if(mgpu_amd_targets)
   mgpu_add_member(stdio_stubs DEVICE ${root}/backends/amdgpu/device/stdio_stubs.cpp TARGETS amdgpu)
   mgpu_add_member(float_atomics DEVICE ${root}/bitcode/archive/float_atomics.cpp
                   TARGETS gfx942 gfx950 amdgpu)
-  mgpu_add_member(hoisting_check DEVICE ${root}/bitcode/compat/without_plugin/hoisting_check.cpp
-                  TARGETS amdgpu)
+  foreach(name IN ITEMS hoisting_check spill_check after_llvm_19)
+    mgpu_add_member(${name} DEVICE ${root}/bitcode/compat/without_plugin/${name}.cpp TARGETS amdgpu)
+  endforeach()
   # All of gfx12 that LLVM 19 knows.
   mgpu_add_member(gfx12_check DEVICE ${root}/bitcode/archive/gfx12_check.cpp
                   TARGETS gfx1200 gfx1201 gfx12-generic amdgpu)

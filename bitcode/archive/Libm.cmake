@@ -2,7 +2,7 @@
 
 set(libm ${root}/frontends/libm)
 set(libm_flags -I${generated} -fno-convergent-functions -Wno-return-type-c-linkage
-    -include bitcode/archive/gfx12_check.hpp)
+    -include bitcode/archive/amd_checks.hpp)
 mgpu_add_member(libm_real DEVICE ${libm}/real.cpp TARGETS ${vendors} FLAGS ${libm_flags})
 mgpu_add_member(libm_complex DEVICE ${libm}/complex.cpp TARGETS ${vendors} FLAGS ${libm_flags})
 mgpu_add_member(libm_flang DEVICE ${libm}/flang.cpp TARGETS ${vendors} FLAGS ${libm_flags})

@@ -148,7 +148,7 @@ function(mgpu_add_names name)
   endif()
   set(stem ${generated}/${name})
   mgpu_add_member(${name}_names HOST ${stem}_names.cpp DEVICE ${stem}_device_names.cpp
-                  TARGETS ${targets} FLAGS -include bitcode/archive/gfx12_check.hpp)
+                  TARGETS ${targets} FLAGS -include bitcode/archive/amd_checks.hpp)
   # A section for each name would add about 0.7 MB to the archive.
   set_property(SOURCE ${stem}_names.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-function-sections)
 endfunction()

@@ -1,6 +1,6 @@
 // Stops a device link for gfx12 by LLVM 19, which omits the waits for that generation's hazards
 // (llvm-project 100067, 118750). It needs no plugin.
-#include "bitcode/archive/gfx12_check.hpp"
+#include "bitcode/archive/amd_checks.hpp"
 
 extern "C" {
 

@@ -16,6 +16,9 @@ PreservedAnalyses ReserveScalarSpills::run(Module &module, ModuleAnalysisManager
       // Unoptimised code can spill more than any reserve holds, and has none of mgpu's inlined.
       if (!function.isDeclaration() && !function.hasOptNone())
         function.addFnAttr("amdgpu-prealloc-sgpr-spill-vgprs");
+  if (Function *warning = module.getFunction("mgpu_spill_check"); warning && !warning->empty())
+    for (BasicBlock &block = warning->front(); block.size() > 1;)
+      block.front().eraseFromParent();
   return PreservedAnalyses::all();
 }
 

@@ -200,9 +200,7 @@ TEST_P(ElseHoisting, IsPreventedInALinkWithThePlugin) {
 
 TEST_P(ElseHoisting, IsNamedByALinkWithoutThePlugin) {
   const auto says = [&](const std::string &clang, const std::string &flags) {
-    const Outcome outcome = shell(scatter(clang, flags));
-    EXPECT_EQ(outcome.status, 0) << outcome.output;
-    return outcome.output.find("183792") != std::string::npos;
+    return succeed(scatter(clang, flags)).find("183792") != std::string::npos;
   };
   EXPECT_TRUE(says(clang_22, archive_alone));
   EXPECT_FALSE(says(clang_22, pkg_config));
@@ -224,6 +222,16 @@ TEST_P(ScalarSpills, KeepTheirVectorRegisterInALinkWithThePlugin) {
   succeed(hip(own_clang, "-nogpuinc programs/spills.hip" + pkg_config));
   EXPECT_THAT(disassembly(), testing::AllOf(HasSubstr("v_writelane"), HasSubstr("scratch_store"),
                                             Not(HasSubstr("s_or_saveexec"))));
+}
+
+TEST_P(ScalarSpills, AreNamedByLlvm19WithoutThePlugin) {
+  const auto says = [&](const std::string &clang, const std::string &flags) {
+    return succeed(scatter(clang, flags)).find("93526") != std::string::npos;
+  };
+  EXPECT_EQ(says(own_clang, archive_alone), has_clang_19);
+  EXPECT_FALSE(says(own_clang, pkg_config));
+  EXPECT_FALSE(has_clang_22 && says(clang_22, archive_alone));
+  EXPECT_FALSE(has_clang_22 && says(clang_22, pkg_config));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, ScalarSpills, testing::ValuesIn(buildable({"gfx942"})),

@@ -1,5 +1,5 @@
 // Included in the bitcode of every public name, so that an AMD link which takes one of them takes
-// gfx12_check.cpp too.
+// gfx12_check.cpp and spill_check.cpp too.
 #pragma once
 
 #include "backends/core/language.hpp"
@@ -7,8 +7,12 @@
 #ifdef __AMDGCN__
 extern "C" {
 void mgpu_gfx12_check();
+void mgpu_spill_check();
 // Nobody calls this, so LTO drops it.
 // NOLINTNEXTLINE(misc-definitions-in-headers): the link keeps one
-MGPU_WEAK void mgpu_look_for_gfx12_check() { mgpu_gfx12_check(); }
+MGPU_WEAK void mgpu_look_for_checks() {
+  mgpu_gfx12_check();
+  mgpu_spill_check();
+}
 }
 #endif
