@@ -1,6 +1,8 @@
-// The passes that repair flang's code. Each one's source names the fault that lets it be deleted.
+// The passes that repair the compilers' faults. Each one's source names the fault that lets it be
+// deleted.
 #pragma once
 
+#include <llvm/IR/PassInstrumentation.h>
 #include <llvm/IR/PassManager.h>
 
 namespace mgpu::plugin {
@@ -32,6 +34,7 @@ struct MoveTemporariesToStack : llvm::PassInfoMixin<MoveTemporariesToStack> {
 struct RepairGenericMode : llvm::PassInfoMixin<RepairGenericMode> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
+void hide_joined_addresses(llvm::PassInstrumentationCallbacks &callbacks);
 
 // At the end of the device link.
 struct DropBrokenDebugInfo : llvm::PassInfoMixin<DropBrokenDebugInfo> {

@@ -96,6 +96,8 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
 }
 
 void extend(PassBuilder &builder) {
+  if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
+    hide_joined_addresses(*callbacks);
   // The first two extension points run in compilations and not in links. Only flang's compilations
   // load the plugin.
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel) {

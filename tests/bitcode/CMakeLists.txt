@@ -28,3 +28,9 @@ DEVICE_LIBS='${device_libs}' && \
 export PKG_CONFIG_PATH='${prefix}/${CMAKE_INSTALL_LIBDIR}/pkgconfig'\"")
 target_link_libraries(link_tests PRIVATE test_settings)
 mgpu_register_tests(link_tests)
+
+if(mgpu_amd_targets OR mgpu_nvidia_targets)
+  add_test(NAME bodies.joined_addresses COMMAND Python3::Interpreter -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/joined_addresses_test.py ${mgpu_llvm_root}
+           ${CMAKE_CURRENT_SOURCE_DIR}/programs ${PROJECT_BINARY_DIR}/images)
+endif()

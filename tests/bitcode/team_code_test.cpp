@@ -65,6 +65,16 @@ TEST_F(TeamCalls, KeepALargeThreadLimit) {
   EXPECT_THAT(device_code(), testing::AllOf(HasSubstr("mma.sync"), HasSubstr(".maxntid 1024")));
 }
 
+TEST_F(TeamCalls, KeepTheStoresThatOpenMpsOptimiserOverlooks) {
+  const auto optimised = [&](const std::string &flags) {
+    return succeed(R"("$LLVM"/bin/opt -S -passes=openmp-opt programs/joined_addresses.ll )" +
+                   flags);
+  };
+  EXPECT_THAT(optimised(""), Not(HasSubstr("2222")));
+  EXPECT_THAT(optimised(R"(-load-pass-plugin=$(ls "$PREFIX"/lib/mgpu/plugin-* | head -1))"),
+              HasSubstr("2222"));
+}
+
 class StatelessKernels : public Toolchain, public testing::WithParamInterface<std::string> {};
 
 // Nothing but its link tells this kernel from OpenMP's.

@@ -56,7 +56,7 @@ __device__ Int compute(const Group &group, const Syev<T> &op) {
   const bool is_flipped = !op.a.is_lower();
   if (is_flipped)
     eigen_impl::flip_upper_half(group, op.a.matrix);
-  const Matrix<T> a = op.wants_vectors ? op.a.matrix : op.a.as_lower().matrix;
+  const Matrix<T> a = op.a.transposed_if(is_flipped && !op.wants_vectors).matrix;
   const Band<T> half = lower_triangle(a);
   if (op.wants_vectors && is_flipped) {
     for_each_element(group, half, [&](Offset i, Offset j) { a(i, j) = by_parts(a(j, i)); });
