@@ -41,6 +41,15 @@ Functions with_callees(Function &function, bool enters_runtime) {
   return reached;
 }
 
+bool may_call_by_address(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return (call && call->isIndirectCall()) || any_of(instruction.operands(), [&](const Use &use) {
+           const auto *function = dyn_cast<Function>(use);
+           return function && !function->hasFnAttribute("dontcall-warn") &&
+                  !(call && call->isCallee(&use));
+         });
+}
+
 Functions kernels_of(Module &module) {
   Functions kernels;
   for (Function &function : module)

@@ -21,6 +21,10 @@ bool is_of_runtime(const llvm::Value &callee);
 // The function, and what it calls by name at any depth.
 Functions with_callees(llvm::Function &function, bool enters_runtime);
 
+// ptxas assumes an indirect call wherever code takes a function's address. The addresses of mgpu's
+// warning functions do not count, since code generation removes them.
+bool may_call_by_address(const llvm::Instruction &instruction);
+
 Functions kernels_of(llvm::Module &module);
 
 // The mode of an OpenMP kernel, as omp::OMPTgtExecModeFlags. Other kernels have 0.

@@ -100,6 +100,12 @@ struct DropThreadLimits : llvm::PassInfoMixin<DropThreadLimits> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
+// Bounds the registers of an NVIDIA kernel whose calls ask for that, by naming how many of its
+// blocks must fit a processor. A number that the kernel's author has named stays.
+struct BoundRegisters : llvm::PassInfoMixin<BoundRegisters> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
+
 void mark_for_simplifying(llvm::Function &function);
 bool is_marked_for_simplifying(const llvm::Function &function);
 

@@ -25,7 +25,7 @@ __device__ Real<T> compute(const Group &group, const Lange<T> &op) {
     const bool by_waves = prefers_wave_per_line(group, a.cols, a.rows, a.row_stride);
     for_each_line(group, a.cols, by_waves, [&](const auto &part, Int j) {
       const auto add = [&](R sum, Offset i) { return sum + modulus(a(i, j)); };
-      norm = larger(norm, fold(part, 0, a.rows, R(0), add, plus));
+      norm = larger(norm, fold<64 / sizeof(T)>(part, 0, a.rows, R(0), add, plus));
     });
   }
   norm = group.reduce(norm, larger);

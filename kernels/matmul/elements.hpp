@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/device/narrow/conversions.hpp"
-#include "backends/device/narrow/recompute.hpp"
+#include "backends/device/recompute.hpp"
 #include "kernels/matmul/matmul.hpp"
 #include "kernels/matmul/sparse24/tile.hpp"
 

@@ -3,6 +3,7 @@
 //   loose_threads()  how many it keeps busy, if none of them needs another's results.
 #pragma once
 
+#include "kernels/groups/full_waves.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
@@ -27,12 +28,18 @@ private:
 };
 static_assert(ThreadGroup<ProblemGroup>);
 
-template <class Operation> struct ProblemGroupKernel : BatchKernel<Operation, ProblemGroup::most> {
+template <class Operation> struct ProblemGroupKernel;
+template <template <class> class Operation, class T>
+struct ProblemGroupKernel<Operation<T>> : BatchKernel<Operation<T>, ProblemGroup::most> {
+  static constexpr BlockShape shape(Gpu) {
+    return {ProblemGroup::most, 0, false, (64 << 10) / ProblemGroup::most / registers_for<T>};
+  }
+
   template <Gpu> __device__ void run() const {
     const unsigned problem = this->problem();
     if (!this->slice.has(problem))
       return;
-    const ProblemGroup group(this->rank(), int(this->threads_each), IsLoose<Operation>);
+    const ProblemGroup group(this->rank(), int(this->threads_each), IsLoose<Operation<T>>);
     const Int info = compute(group, this->slice.of(this->model, problem));
     if (group.rank() == 0)
       this->slice.report(problem, info);

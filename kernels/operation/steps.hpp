@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/launch/queue.hpp"
-#include "kernels/groups/groups.hpp"
+#include "kernels/groups/full_waves.hpp"
 #include "kernels/operation/operation.hpp"
 
 namespace mgpu {
@@ -17,7 +17,7 @@ template <ThreadGroup Group> struct StepsOfGroup {
 
   // The order of the blocks, a power of two, for a triangle that acts on so many columns.
   __device__ Int block_order(Int columns) const {
-    return group.reference || columns < 4 ? unbounded : 16;
+    return group.reference || columns < 4 ? unbounded : GroupOfLanes<Group> ? 32 : 16;
   }
 
   template <class Step> __device__ void operator()(const Step &step) {

@@ -65,6 +65,19 @@ TEST_F(TeamCalls, KeepALargeThreadLimit) {
   EXPECT_THAT(device_code(), testing::AllOf(HasSubstr("mma.sync"), HasSubstr(".maxntid 1024")));
 }
 
+TEST_F(TeamCalls, OfUnknownSizeBoundTheRegistersUnlessTheAuthorHas) {
+  const auto code_with = [&](const std::string &clause) {
+    succeed("sed 's/omp target teams distribute/& " + clause + "/' programs/any_size.c > a.c");
+    link("sm_90", "a.c -DTEAM -fopenmp-extensions" + pkg_config);
+    return device_code();
+  };
+  EXPECT_THAT(code_with("thread_limit(128)"), HasSubstr(".minnctapersm 4"));
+  EXPECT_THAT(code_with("ompx_attribute(__attribute__((launch_bounds(128, 2))))"),
+              HasSubstr(".minnctapersm 2"));
+  link("sm_90", "programs/any_size.c" + pkg_config); // a thread's calls need all of them
+  EXPECT_THAT(device_code(), Not(HasSubstr(".minnctapersm")));
+}
+
 TEST_F(TeamCalls, KeepTheStoresThatOpenMpsOptimiserOverlooks) {
   const auto optimised = [&](const std::string &flags) {
     return succeed(R"("$LLVM"/bin/opt -S -passes=openmp-opt programs/joined_addresses.ll )" +

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/device/narrow/atom.hpp"
-#include "backends/device/narrow/recompute.hpp"
+#include "backends/device/recompute.hpp"
 
 namespace mgpu::amdgpu {
 

@@ -1,9 +1,9 @@
 #include "bitcode/plugin/openmp/thread_limits.hpp"
 
 #include "bitcode/plugin/kernels.hpp"
+#include "bitcode/plugin/launch_bound.hpp"
 #include "bitcode/plugin/passes.hpp"
 
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -13,31 +13,6 @@ namespace {
 
 // With at most this many threads in a block, each may have all 255 registers.
 constexpr uint64_t harmless_limit = 256;
-
-// ptxas assumes an indirect call wherever code takes a function's address. The addresses of mgpu's
-// warning functions do not count, since code generation removes them.
-bool may_call_by_address(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return (call && call->isIndirectCall()) || any_of(instruction.operands(), [&](const Use &use) {
-           const auto *function = dyn_cast<Function>(use);
-           return function && !function->hasFnAttribute("dontcall-warn") &&
-                  !(call && call->isCallee(&use));
-         });
-}
-
-void drop_limit(Function &kernel) {
-  kernel.removeFnAttr("nvvm.maxntid");
-  NamedMDNode *annotations = kernel.getParent()->getNamedMetadata("nvvm.annotations");
-  // LLVM 19 keeps the limit in this metadata, and not in an attribute.
-  if (!annotations)
-    return;
-  const SmallVector<MDNode *> all(annotations->operands());
-  annotations->clearOperands();
-  for (MDNode *annotation : all)
-    if (mdconst::dyn_extract_or_null<Function>(annotation->getOperand(0)) != &kernel ||
-        !annotation->getOperand(1).equalsStr("maxntidx"))
-      annotations->addOperand(annotation);
-}
 
 } // namespace
 
@@ -59,7 +34,7 @@ PreservedAnalyses DropThreadLimits::run(Module &module, ModuleAnalysisManager & 
         any_of(with_callees(*kernel, true), [](const Function *function) {
           return any_of(instructions(*function), may_call_by_address);
         }))
-      drop_limit(*kernel);
+      LaunchBound{*kernel, "maxntid"}.drop();
   return PreservedAnalyses::all();
 }
 

@@ -5,6 +5,7 @@
 #include "kernels/blas/gemm/gemm_registers.hpp"
 #include "kernels/blas/gemm/gemm_thread.hpp"
 #include "kernels/blas/gemm/tile.hpp"
+#include "kernels/groups/full_waves.hpp"
 
 namespace mgpu {
 namespace gemm_impl {
@@ -102,6 +103,7 @@ __device__ void multiply_by_waves(const auto &op, unsigned rank, unsigned worker
 template <class T, ThreadGroup Group>
 __device__ void multiply_by_group(const Group &group, const auto &op) {
   using Atom = AtomFor<T, 32>;
+  bound_registers<T>(group, op.c.rows);
   if constexpr (Atom::collective) {
     const int workers = group.size() / Atom::lanes * Atom::lanes; // a partial wave does nothing
     if (workers == 0)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/blas/level2/trmv.hpp"
-#include "kernels/groups/loops.hpp"
+#include "kernels/blas/triangular/triangle_by_lanes.hpp"
 
 namespace mgpu {
 namespace level2_impl {
@@ -23,6 +23,11 @@ template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Trmv<T> &op) {
   if (op.b.empty())
     return 0;
+  if constexpr (GroupOfLanes<Group>)
+    if (const FullWaves waves(group); op.b.cols > 1 && TriangleByLanes<T>::fits(waves, op.a)) {
+      TriangleByLanes<T>(waves, op.a).multiply(op.b);
+      return group.sync(), 0;
+    }
   const Int n = op.b.rows, down = min(n, group.size()), across = group.size() / down;
   for (Offset left = 0; left < op.b.cols; left += across)
     for (Offset done = 0; done < n; done += down) {

@@ -1,9 +1,8 @@
-// Substitution by a thread, wave or team. All variants subtract in the same order, and so give the
-// same bits.
+// Substitution by a thread, wave or team. All variants subtract in the same order.
 #pragma once
 
 #include "kernels/blas/level2/trsv.hpp"
-#include "kernels/groups/loops.hpp"
+#include "kernels/blas/triangular/triangle_by_lanes.hpp"
 #include "kernels/numerics/register_matrix.hpp"
 
 namespace mgpu {
@@ -78,41 +77,6 @@ template <class T> struct Substitution {
     }
   }
 
-  // A small triangle with a column of b in each lane. Lane k also holds column k of the triangle,
-  // so that all loads are in flight together. The unknowns move up through the registers.
-  static constexpr int small_order = 16;
-  template <ThreadGroup Group>
-  MGPU_EARLY_INLINE __device__ void solve_small(const Group &group, Matrix<T> b) const {
-    const auto wave = group.wave();
-    const int lanes = min(target::wave_size(), group.size()), all = group.size() / lanes * lanes;
-    const Int n = b.rows, own = min<Int>(wave.rank(), n - 1);
-#pragma nounroll
-    for (Offset first = group.rank() - wave.rank(); first < b.cols && group.rank() < all;
-         first += all) {
-      const bool has_column = first + wave.rank() < b.cols;
-      const Vector<T> column = b.column(has_column ? Int(first + wave.rank()) : 0);
-      T x[small_order], held[small_order]; // the latter from the diagonal down
-#pragma unroll
-      for (int e = 0; e < small_order; ++e) {
-        x[e] = e < n && has_column ? by_parts(column[row(e)]) : T(1);
-        held[e] = own + e < n && (e > 0 || !a.unit) ? a.value(row(own + e), row(own)) : T(0);
-      }
-#pragma nounroll
-      for (int k = 0; k < n; ++k) {
-        const T solved = a.unit ? x[0] : divide(x[0], wave.broadcast(held[0], k));
-        if (has_column)
-          column[row(k)] = by_parts(solved);
-#pragma unroll
-        for (int e = 1; e < small_order; ++e) {
-          if (e % 4 == 1 && k + e >= n)
-            break;
-          x[e - 1] = multiply_add(-wave.broadcast(held[e], k), solved, x[e]);
-        }
-      }
-    }
-    group.sync();
-  }
-
 private:
   __device__ void solve_block(const auto &wave, Vector<T> x, Int top, Int end) const {
     const Int i = top + min<Int>(wave.rank(), end - top - 1);
@@ -137,11 +101,11 @@ private:
 template <ThreadGroup Group, class T>
 __device__ Int substitute(const Group &group, const Trsv<T> &op) {
   const Substitution<T> substitution{op.a};
-  constexpr int small = Substitution<T>::small_order;
-  if constexpr (__is_same(Group, Team) || __is_same(Group, Wave))
-    if (op.b.cols >= 4 && 0 < op.b.rows && op.b.rows <= small && op.a.is_full_triangle() &&
-        min(target::wave_size(), group.size()) >= small && !group.reference)
-      return substitution.solve_small(group, op.b), 0;
+  if constexpr (GroupOfLanes<Group>)
+    if (const FullWaves waves(group); op.b.cols > 1 && TriangleByLanes<T>::fits(waves, op.a)) {
+      TriangleByLanes<T>(waves, op.a).solve(op.b);
+      return group.sync(), 0;
+    }
   if (!is_thread<Group> &&
       op.b.cols < min(group.size() / 2, 4 * divide_up(group.size(), target::wave_size()))) {
     substitution.solve_by_group(group, op.b);

@@ -77,6 +77,7 @@ __device__ Int compute(const Group &group, const Syrk<T> &op) {
   const int waves = group.size() / Atom::lanes;
   if (group.reference || waves == 0 || op.c.rows() < 8)
     return run(group, SyrkDiagonal<T>{op, unbounded});
+  bound_registers<T>(group, op.c.rows());
   const auto make_diagonal_real = [&] {
     if (!is_complex<T> || op.symmetry != Symmetry::hermitian)
       return;

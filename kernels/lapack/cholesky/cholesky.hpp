@@ -28,8 +28,8 @@ template <class T> struct Potrf {
     const Band<T> l = a.as_lower();
     const Int n = l.rows();
     if constexpr (!Then::is_gpu_thread)
-      if (const Int block = then.block_order(n);
-          l.is_full_triangle() && n > max(block, Potf2<T>::order_for_lanes)) {
+      if (constexpr Int block = Potf2<T>::order_for_lanes;
+          l.is_full_triangle() && n > block && then.block_order(n) != unbounded) {
         for (Int first = 0; first < n; first += block)
           factor_columns(then, l, first, min(block, n - first));
         return;

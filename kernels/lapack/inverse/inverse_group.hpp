@@ -1,9 +1,84 @@
 #pragma once
 
-#include "kernels/groups/loops.hpp"
+#include "kernels/blas/triangular/triangle_by_lanes.hpp"
 #include "kernels/lapack/inverse/inverse.hpp"
 
 namespace mgpu {
+namespace inverse_impl {
+
+constexpr Int block_order = 32;
+
+// The products of two triangles, for each block on the diagonal and the panels beside it. One call
+// serves both sides, since each is inlined.
+template <ThreadGroup Group, class T>
+__device__ void multiply_panels(const Group &group, Band<const T> u, Matrix<T> row, Band<const T> l,
+                                Matrix<T> column) {
+#pragma nounroll
+  for (int side = 0; side < 2; ++side)
+    TriangleByLanes<T>(FullWaves(group), side == 0 ? u : l.transposed())
+        .multiply(side == 0 ? row : column.transposed());
+}
+
+// The steps of InvertTriangle's body for a lower triangle, in blocks. The elements under the
+// finished blocks have the wrong sign until their row's turn.
+template <ThreadGroup Group, class T>
+__device__ void invert_by_blocks(const Group &group, Matrix<T> a, bool is_unit) {
+  const FullWaves waves(group);
+#pragma nounroll
+  for (Int first = 0; first < a.rows; first += block_order) {
+    const Int count = min(block_order, a.rows - first), next = first + count;
+    const Matrix<T> corner = a.block(first, first, count, count);
+    const Matrix<T> row = a.block(first, 0, count, first);
+    const Matrix<T> column = a.block(next, first, a.rows - next, count);
+    const Band<const T> l{corner, unbounded, 0, is_unit};
+    const TriangleByLanes<T> triangle(waves, l);
+    triangle.solve(row);
+    triangle.template overwrite<true>(
+        group, [](int i, Offset j) { return T(i == j ? 1 : 0); },
+        [&](int i, Offset j, T x) {
+          if (i > j || (i == j && !is_unit))
+            corner(i, j) = by_parts(x);
+        });
+    run(group, subtract_product<T>(column, row, a.block(next, 0, column.rows, first)));
+    for_each_element(group, whole(row), [&](Offset i, Offset j) { row(i, j) = -row(i, j); });
+    TriangleByLanes<T>(waves, l.transposed()).multiply(column.transposed());
+    group.sync();
+  }
+}
+
+// The steps of MultiplyTriangles' body, in blocks.
+template <ThreadGroup Group, class T>
+__device__ void multiply_by_blocks(const Group &group, const MultiplyTriangles<T> &op) {
+  const Matrix<T> a = op.a;
+#pragma nounroll
+  for (Int first = 0; first < a.rows; first += block_order) {
+    const Int count = min(block_order, a.rows - first);
+    const Matrix<T> corner = a.block(first, first, count, count),
+                    leading = a.block(0, 0, first, first);
+    const Matrix<T> row = a.block(first, 0, count, first);
+    const Matrix<T> column = a.block(0, first, op.is_hermitian ? 0 : first, count);
+    const Band<const T> l{corner, unbounded, 0, !op.is_hermitian};
+    const Band<const T> u = op.is_hermitian ? l.adjoint() : upper_triangle(corner);
+    if (op.is_hermitian)
+      run(group, Syrk<T>{T(1), row.adjoint(), row.adjoint(), T(1), lower_triangle(leading),
+                         Symmetry::hermitian});
+    else
+      run(group, Gemm<T>{T(1), column, row, T(1), leading});
+    multiply_panels<Group, T>(group, u, row, l, column);
+    TriangleByLanes<T>(FullWaves(group), u)
+        .template overwrite<false>(
+            group,
+            [&](int i, Offset j) {
+              return i < j ? T(0) : i == j && l.unit ? T(1) : by_parts(corner(i, j));
+            },
+            [&](int i, Offset j, T x) {
+              if (!op.is_hermitian || i >= j)
+                corner(i, j) = select(op.is_hermitian && i == j, T(real_part(x)), x);
+            });
+  }
+}
+
+} // namespace inverse_impl
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const FindZero<T> &op) {
@@ -21,6 +96,9 @@ template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const InvertTriangle<T> &op) {
   const Matrix<T> transposed = op.a.matrix.transposed();
   const Matrix<T> a = op.a.is_lower() ? transposed.reversed() : transposed;
+  if constexpr (GroupOfLanes<Group>)
+    if (!FullWaves(group).empty())
+      return inverse_impl::invert_by_blocks(group, a, op.a.unit), 0;
   for (Int k = 0; k < a.rows; ++k) {
     const T inverse = op.a.unit ? T(1) : divide(T(1), a(k, k));
     if (!op.a.unit)
@@ -42,6 +120,9 @@ __device__ Int compute(const Group &group, const InvertTriangle<T> &op) {
 // Column k of U times row k of L adds to the leading block, whose own factors are used up.
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const MultiplyTriangles<T> &op) {
+  if constexpr (GroupOfLanes<Group>)
+    if (!FullWaves(group).empty())
+      return inverse_impl::multiply_by_blocks(group, op), 0;
   const Matrix<T> a = op.a;
   const Matrix<T> u = op.is_hermitian ? a.adjoint() : a;
   for (Int k = 0; k < a.rows; ++k) {

@@ -4,8 +4,8 @@
 
 namespace mgpu {
 
-// Makes the compiler work out anew what follows from x. It would otherwise hoist the addresses of
-// every layout and format out of a loop that takes only one of them, and run out of registers.
+// Makes the compiler work out anew what follows from x. It would otherwise hoist every address that
+// a loop may need, and run out of registers.
 template <class T> MGPU_EARLY_INLINE __device__ T recomputed(T x) {
 #if defined(__NVPTX__)
   if constexpr (sizeof(T) == 8)
