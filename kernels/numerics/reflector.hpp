@@ -2,6 +2,7 @@
 // an implicit 1, so its place can hold another number. Nothing here needs workspace.
 #pragma once
 
+#include "kernels/numerics/held_column.hpp"
 #include "kernels/numerics/lengths.hpp"
 
 namespace mgpu {
@@ -24,6 +25,12 @@ template <class T> struct Reflector {
   }
 
   template <ThreadGroup Group> __device__ void apply(const Group &group, Matrix<T> c) const {
+    bound_registers<T>(group, c.rows);
+    if constexpr (GroupOfLanes<Group>)
+      if (const FullWaves waves(group); HeldColumn<T>::fits(waves, c.rows)) {
+        update_held_columns(waves, c, [&](HeldColumn<T> &column) { column.reflect(v, 0, tau); });
+        return group.sync();
+      }
     for_each_line(group, c.cols, prefers_wave_per_line(group, c.cols, c.rows, c.row_stride),
                   [&](const auto &part, Int j) { apply(part, c.column(j)); });
   }
@@ -92,6 +99,33 @@ __device__ Reflector<T> hermitian_reflector(const Group &group, Vector<const T> 
   return {v, T(v.size == 1 ? 0 : 2 / (1 + fold(group, 1, v.size, Real<T>(0), add, plus)))};
 }
 
+// So many reflectors act on a held column in turn. They should stay in the first level of cache.
+constexpr Int reflectors_at_once = 16;
+
+// One block of accumulate_reflectors, whose reflectors are in a's first columns. The columns go
+// from right to left, since each needs the reflectors up to its own.
+template <ThreadGroup Group, class T>
+__device__ void accumulate_block(const Group &group, Matrix<T> a, Vector<const T> taus) {
+  bound_registers<T>(group, a.rows);
+  HeldColumn<T> column(FullWaves(group), a.rows);
+#pragma nounroll
+  for (Int end = a.cols; end > 0; end -= column.columns()) {
+    const bool works = column.wave_has(0, end), exists = works && column.place() < end;
+    const Int j = exists ? end - 1 - column.place() : 0;
+    if (works) {
+      column.load(a.column(j), j < taus.size ? 0 : int(a.rows));
+      column.for_each(0, [&](int i, T &x) { x = select(i == j && j < taus.size, T(1), x); });
+#pragma nounroll
+      for (Int k = min(end, taus.size) - 1; k >= 0; --k)
+        column.reflect(a.column(k), int(k), taus.value(k), k <= j);
+    }
+    if (end - column.columns() < taus.size)
+      group.sync();
+    if (exists)
+      column.store(a.column(j), int(a.rows));
+  }
+}
+
 // org2r: replaces the reflectors in a's first columns by the first columns of their product Q. The
 // taus may lie on a's diagonal.
 template <ThreadGroup Group, class T>
@@ -100,6 +134,19 @@ __device__ void accumulate_reflectors(const Group &group, Matrix<T> a, Vector<co
     a(i, taus.size + right) = T(i == taus.size + right ? 1 : 0);
   });
   group.sync();
+  if constexpr (GroupOfLanes<Group>)
+    if (HeldColumn<T>::fits(FullWaves(group), a.rows)) {
+#pragma nounroll
+      for (Int end = taus.size; end > 0; end -= reflectors_at_once) {
+        const Int first = max<Int>(0, end - reflectors_at_once);
+        accumulate_block(group, a.block(first, first, a.rows - first, a.cols - first),
+                         taus.part(first, end - first));
+        for_each_element(group, first, end - first,
+                         [&](Offset i, Offset j) { a(i, first + j) = T(0); });
+        group.sync();
+      }
+      return;
+    }
   for (Int k = taus.size - 1; k >= 0; --k) {
     const Reflector<T> h{a.column(k).from(k), taus.value(k)};
     h.apply(group, a.block(k, k + 1, a.rows - k, a.cols - k - 1));

@@ -1,4 +1,5 @@
-// Batched QR and least squares: in shared memory where the matrices fit.
+// Batched QR and least squares: in registers or shared memory where the columns or the matrices
+// fit.
 #pragma once
 
 #include "kernels/lapack/qr/least_squares_staged.hpp"
@@ -6,6 +7,21 @@
 
 namespace mgpu {
 namespace qr_impl {
+
+// From this many rows on, columns held by lanes beat a thread for each. Returns false for fewer,
+// and for columns that a wave cannot hold.
+template <template <class> class Operation, class T>
+bool try_held(Queue &queue, const Batch<Operation<T>> &batch, Int *infos, Int rows, Offset cols) {
+  constexpr Int least_rows = sizeof(T) == 4 ? 56 : sizeof(T) == 8 ? 32 : 28;
+  const int wave = traits_of(queue.gpu).wave_size;
+  if (rows < least_rows || rows > HeldColumn<T>::per_lane * wave)
+    return false;
+  // With a wave for each, large matrices would leave the cache, and few would not fill the GPU.
+  const bool by_waves = rows * cols <= 10500 && batch.problems.count >= 8 * queue.processors;
+  launch_batch<ProblemGroupKernel<Operation<T>>>(queue, batch, infos,
+                                                 by_waves ? wave : ProblemGroup::most);
+  return true;
+}
 
 // Returns false unless `least` problems fit.
 template <int Bytes, class T>
@@ -41,6 +57,8 @@ bool try_staged(Queue &queue, const Batch<Gels<T>> &batch, Int *infos, int least
 template <class T> void plan(Queue &queue, const Batch<Gels<T>> &given, Int *infos) {
   const auto [adjoint, a, b] = given.model;
   const bool is_overdetermined = !adjoint && a.rows >= a.cols && !a.empty() && !b.empty();
+  if (is_overdetermined && qr_impl::try_held(queue, given, infos, a.rows, Offset(a.cols) + b.cols))
+    return;
   const Workspace<Int> is_done(queue, is_overdetermined ? given.problems.count : 0, Contents::any);
   const auto for_a_wave = int(divide_up<Offset>(32, Offset(a.cols) + b.cols + 1));
   Batch<Gels<T>> rest = given;
@@ -55,7 +73,8 @@ template <class T> void plan(Queue &queue, const Batch<Gels<T>> &given, Int *inf
 template <class T> void plan(Queue &queue, const Batch<Geqrf<T>> &batch, Int *infos) {
   const Matrix<T> a = batch.model.a;
   const auto for_a_wave = int(divide_up<Int>(32, max<Int>(a.cols, 1)));
-  if (!a.empty() && !qr_impl::try_staged<32 << 10>(queue, batch, infos, for_a_wave) &&
+  if (!a.empty() && !qr_impl::try_held(queue, batch, infos, a.rows, a.cols) &&
+      !qr_impl::try_staged<32 << 10>(queue, batch, infos, for_a_wave) &&
       !qr_impl::try_staged<64 << 10>(queue, batch, infos, divide_up(for_a_wave, 2)))
     launch_batch<ProblemGroupKernel<Geqrf<T>>>(queue, batch, infos, ProblemGroup::most);
 }

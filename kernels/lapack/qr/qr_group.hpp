@@ -1,10 +1,10 @@
-// Unblocked Householder QR and least squares, by a thread, wave or team.
+// Householder QR and least squares, by a thread, wave or team.
 #pragma once
 
 #include "kernels/blas/level2/trsv_group.hpp"
 #include "kernels/lapack/inverse/inverse_group.hpp"
 #include "kernels/lapack/qr/qr.hpp"
-#include "kernels/numerics/reflector.hpp"
+#include "kernels/lapack/qr/qr_held.hpp"
 #include "kernels/numerics/scaling.hpp"
 
 namespace mgpu {
@@ -50,7 +50,8 @@ template <ThreadGroup Group, class T>
 __device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_squares, Matrix<T> b) {
   const Int n = tall.cols;
   const auto rows_from = [&](Int k) { return b.block(k, 0, b.rows - k, b.cols); };
-  for (Int k = 0; k < n; ++k) {
+  const bool is_factored = least_squares && try_factor_held(group, tall, b, {});
+  for (Int k = 0; k < n && !is_factored; ++k) {
     const Reflector<T> h = annihilate_column(group, tall, k, !least_squares);
     if (least_squares)
       h.adjoint().apply(group, rows_from(k));
@@ -71,6 +72,8 @@ __device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_square
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Geqrf<T> &op) {
+  if (qr_impl::try_factor_held(group, op.a, op.a.block(0, 0, op.a.rows, 0), op.taus))
+    return 0;
   for (Int k = 0; k < op.taus.size; ++k) {
     const T tau = qr_impl::annihilate_column(group, op.a, k).tau;
     if (group.rank() == 0)
@@ -95,10 +98,14 @@ __device__ Int compute(const Group &group, const Ormqr<T> &op) {
   const Matrix<T> c = op.from_left ? op.c : op.c.transposed();
   const Matrix<const T> reflectors = op.from_left ? op.reflectors : op.reflectors.conjugates();
   const Vector<const T> taus = op.adjoint ? op.taus.conjugates() : op.taus;
+  const bool is_forward = op.from_left == op.adjoint;
+  if constexpr (GroupOfLanes<Group>)
+    if (const FullWaves waves(group); HeldColumn<T>::fits(waves, c.rows))
+      return qr_impl::reflect_held(group, reflectors, taus, is_forward, c), 0;
   const bool by_waves = prefers_wave_per_line(group, c.cols, c.rows, c.row_stride);
   for_each_line(group, c.cols, by_waves, [&](const auto &part, Int j) {
     for (Int step = 0; step < taus.size; ++step) {
-      const Int k = op.from_left == op.adjoint ? step : taus.size - 1 - step;
+      const Int k = is_forward ? step : taus.size - 1 - step;
       Reflector<T>{reflectors.column(k).from(k), taus.value(k)}.apply(part, c.column(j).from(k));
     }
   });

@@ -116,6 +116,18 @@ TEST_P(BatchTest, InversesOfEachMethodMatchNetlib) {
   });
 }
 
+// Around the rows from which lanes hold the columns, and the most that they hold. On the simulator,
+// a dozen problems get a wave each.
+TEST_P(BatchTest, FactorisationsByEachQrMethodMatchNetlib) {
+  static constexpr int rows[] = {27, 31, 32, 55, 56, 256, 257, 513};
+  for_routines({"geqrf", "gels"}, std::size(rows), [&](const Routine &routine) {
+    const Problem model = of_order(routine, round < 5 ? 19 : 3,
+                                   {{"m", rows[round]}, {"trans", int(Transpose::none)}});
+    const int many = site.has_public_names ? 1100 : 12;
+    expect_netlibs_results({alike(model, round == 4 ? many : 2)}, false);
+  });
+}
+
 // Jacobi's last order and the next, each size of block, and matrices that start outside shared
 // memory.
 TEST_P(BatchTest, EigenproblemsOfEachMethodMatchNetlib) {
