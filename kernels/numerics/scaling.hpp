@@ -22,6 +22,15 @@ template <class R> __device__ R next_power_of_two(R x) {
     return 2 * __builtin_bit_cast(R, __builtin_bit_cast(uint64_t, x) >> 52U << 52U);
 }
 
+// For a normal x below a quarter of the largest, the power of two that takes it to between 1 and 2.
+template <class R> __device__ R inverse_power_of_two(R x) {
+  if constexpr (sizeof(R) == 4)
+    return __builtin_bit_cast(R, (254U << 23U) - (__builtin_bit_cast(uint32_t, x) >> 23U << 23U));
+  else
+    return __builtin_bit_cast(R,
+                              (2046ULL << 52U) - (__builtin_bit_cast(uint64_t, x) >> 52U << 52U));
+}
+
 // The scale that takes `size` to just above the bound that it has crossed, and no further, since
 // each halving costs the smallest elements a bit. It is 1 for sizes in range, and for 0, NaN and
 // infinity.

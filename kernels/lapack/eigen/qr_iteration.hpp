@@ -1,39 +1,27 @@
 // The implicit QR iteration, on a real symmetric tridiagonal or upper bidiagonal matrix.
-//
-// All threads compute the scalar recurrence redundantly. Rank 0 stores its results, after a barrier
-// that ensures that the others have read the old values. Each thread rotates its own rows of the
-// eigenvectors or singular vectors.
 #pragma once
 
+#include "kernels/lapack/eigen/rotation_chain.hpp"
 #include "kernels/numerics/scaling.hpp"
 
 namespace mgpu::eigen_impl {
 
-// A Givens rotation, as from lartg: c f + s g = r, and c g - s f = 0.
-template <class R> struct Rotation {
-  R c, s, r;
-
-  __device__ Rotation(R f, R g) {
-    const Scale<R> scale = Scale<R>::for_squares(max(abs1(f), abs1(g)));
-    const R x = f * scale.in, y = g * scale.in, size = square_root(x * x + y * y);
-    r = g == 0 ? f : size * scale.out;
-    // After scaling down, the smaller input may have underflowed, so the unscaled ones are divided.
-    // After scaling up, only the scaled length has full precision.
-    const bool is_large = scale.in < 1;
-    const R divisor = is_large ? size * scale.out : size;
-    c = g == 0 ? 1 : (is_large ? f : x) / divisor;
-    s = g == 0 ? 0 : (is_large ? g : y) / divisor;
-  }
-
-  template <ThreadGroup Group, class T>
-  __device__ void rotate_columns(const Group &group, Matrix<T> z, Int k) const {
-    for_each_index(group, 0, z.rows, [&](Offset i) {
-      const T x = by_parts(z(i, k)), y = by_parts(z(i, k + 1));
-      z(i, k) = x * c + y * s;
-      z(i, k + 1) = y * c - x * s;
-    });
-  }
-};
+// The last row from 1 on that passes the test, or 0. Each wave searches alone, with no barrier.
+template <ThreadGroup Group, class Test>
+__device__ Int find_last(const Group &group, Int rows, Test test) {
+  Int k = rows - 1;
+  if constexpr (GroupOfLanes<Group>)
+    if (const FullWaves waves(group); waves.has_caller())
+      for (;; k -= target::wave_size()) {
+        const Int own = k - waves.wave().rank();
+        if (const uint64_t found = target::ballot(own <= 0 || test(own)))
+          return k - __builtin_ctzll(found);
+      }
+#pragma nounroll
+  while (k > 0 && !test(k))
+    --k;
+  return k;
+}
 
 // Wilkinson's shift is the eigenvalue of a symmetric 2 x 2 matrix that is nearer to its last
 // diagonal element. This returns that element minus the shift, which stays accurate in a cluster of
@@ -58,11 +46,12 @@ template <class T> struct CondensedForm {
     return {d.reversed(), e.reversed(), left.backwards(), right.backwards()};
   }
 
-  __device__ R largest() const {
+  template <ThreadGroup Group> __device__ R largest(const Group &group) const {
+    const auto wave = group.wave();
     R size = abs1(d[0]);
-    for (Int k = 1; k < d.size; ++k)
-      size = larger(size, larger(abs1(d[k]), abs1(e[k - 1])));
-    return size;
+    for_each_index(wave, 1, d.size,
+                   [&](Offset k) { size = larger(size, larger(abs1(d[k]), abs1(e[k - 1]))); });
+    return wave.reduce(size, larger);
   }
 
   // Scales d and e. It starts and ends with a barrier.
@@ -79,28 +68,27 @@ template <class T> struct CondensedForm {
 
 // Deflation by absolute size: the row after the last e that is below the underflow threshold, or 0.
 // `stalls` counts the sweeps since the last deflation.
-template <class T> __device__ Int find_last_tiny(const CondensedForm<T> &block, Offset stalls) {
+template <ThreadGroup Group, class T>
+__device__ Int find_last_tiny(const Group &group, const CondensedForm<T> &block, Offset stalls) {
   using R = Real<T>;
   R floor = Limits<R>::smallest_normal;
   // After many stalls the threshold rises to epsilon times the block's norm. That sacrifices the
   // relative accuracy of this block's small values, but of no other block's.
   if (stalls > 30 + Offset(4) * block.d.size)
-    floor = max(floor, 8 * Limits<R>::epsilon * block.largest());
-  Int k = block.d.size - 1;
-  while (k > 0 && abs1(block.e[k - 1]) > floor)
-    --k;
-  return k;
+    floor = max(floor, 8 * Limits<R>::epsilon * block.largest(group));
+  return find_last(group, block.d.size, [&](Int k) { return !(abs1(block.e[k - 1]) > floor); });
 }
 
 // Runs QR sweeps on unreduced blocks until e is 0, and returns how many elements of e did not
 // converge. If the matrix is not finite, d becomes NaN. A Method has
-//   find_split(a)  the row after the last e that is negligible beside its neighbours, or 0
+//   find_split(group, a)  the row after the last e that is negligible beside its neighbours, or 0
 //   sweep(group, block, upwards)
 template <ThreadGroup Group, class T, class Method>
 __device__ Int qr_iterate(const Group &group, const CondensedForm<T> &a, Method method) {
   using R = Real<T>;
   const Int n = a.d.size;
-  const R size = a.largest();
+  bound_registers<T>(group, n);
+  const R size = a.largest(group);
   const bool has_nan_or_inf = n > 1 && !is_finite(size);
   // Scaling up is exact, and leaves the smallest blocks room to converge before they underflow.
   const Scale<R> scale = scale_into_range(min(size, SafeRange<R>::high), SafeRange<R>::high);
@@ -108,8 +96,8 @@ __device__ Int qr_iterate(const Group &group, const CondensedForm<T> &a, Method 
   Int end = n, last_begin = n, last_end = n;
   bool upwards = false;
   for (Offset sweeps = 0, stalls = 0; !has_nan_or_inf && end > 1;) {
-    const Int split = method.find_split(a.part(0, end));
-    const Int begin = split + find_last_tiny(a.part(split, end - split), stalls);
+    const Int split = method.find_split(group, a.part(0, end));
+    const Int begin = split + find_last_tiny(group, a.part(split, end - split), stalls);
     stalls = begin == last_begin && end == last_end ? stalls + 1 : 0;
     if (begin == end - 1) {
       --end;

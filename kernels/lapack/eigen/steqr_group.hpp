@@ -16,7 +16,8 @@ __device__ Int compute(const Group &group, const Steqr<T> &op) {
                      [&](Offset i, Offset j) { op.z(i, j) = T(i == j ? 1 : 0); });
   const eigen_impl::CondensedForm<T> t{op.diagonal, op.off_diagonal, op.z.block(0, 0, op.z.rows, n),
                                        op.z.block(0, 0, 0, n)};
-  const Scale<R> scale = scale_into_range(t.largest(), R(0)); // the iteration scales up by itself
+  const Scale<R> scale =
+      scale_into_range(t.largest(group), R(0)); // the iteration scales up by itself
   t.multiply(group, scale.in);
   const Int info = eigen_impl::qr_iterate(group, t, eigen_impl::TridiagonalQr());
   eigen_impl::sort(group, t, [](R x, R y) { return x < y; });

@@ -15,24 +15,20 @@ __device__ void symmetric_sweep(const Group &group, const CondensedForm<T> &t) {
   const R corner = t.d[last], offset = wilkinson_offset(t.d[last - 1] - corner, t.e[last - 1]);
   const R shift = corner - offset;
   R diagonal = t.d[0], pivot = (diagonal - corner) + offset, c = 1, s = 0;
-  for (Int k = 0; k < last; ++k) {
-    const R next_diagonal = t.d[k + 1], beside = c * t.e[k];
-    const Rotation<R> g(pivot, t.e[k]);
-    const R moved = g.s * (g.s * (next_diagonal - diagonal) + 2 * g.c * beside);
-    group.sync();
-    if (group.rank() == 0) {
-      t.d[k] = diagonal + moved;
-      if (k > 0)
-        t.e[k - 1] = s * g.r;
-    }
-    g.rotate_columns(group, t.left, k);
-    pivot = g.c * ((next_diagonal - corner) + offset) - g.s * beside;
-    // The two formulas are equal in exact arithmetic. The one with the smaller terms loses less of
-    // a small element.
-    diagonal = abs1(shift) < abs1(moved) ? g.c * pivot + shift : next_diagonal - moved;
-    c = g.c;
-    s = g.s;
-  }
+  RotationChain(group).run(
+      CondensedForm<T>{t.d, t.e, t.left, t.left.block(0, 0, 0, 0)}, [&](Int k) {
+        const R next_diagonal = t.d[k + 1], beside = c * t.e[k];
+        const auto g = Rotation<R>::of(pivot, t.e[k]);
+        const R moved = g.s * (g.s * (next_diagonal - diagonal) + 2 * g.c * beside);
+        const SweepStep<R> step{diagonal + moved, s * g.r, g, {}};
+        pivot = g.c * ((next_diagonal - corner) + offset) - g.s * beside;
+        // The two formulas are equal in exact arithmetic. The one with the smaller terms loses less
+        // of a small element.
+        diagonal = abs1(shift) < abs1(moved) ? g.c * pivot + shift : next_diagonal - moved;
+        c = g.c;
+        s = g.s;
+        return step;
+      });
   if (group.rank() == 0) {
     t.d[last] = diagonal;
     t.e[last - 1] = s * pivot;
@@ -40,16 +36,14 @@ __device__ void symmetric_sweep(const Group &group, const CondensedForm<T> &t) {
 }
 
 struct TridiagonalQr {
-  template <class T> __device__ static Int find_split(const CondensedForm<T> &t) {
+  template <ThreadGroup Group, class T>
+  __device__ static Int find_split(const Group &group, const CondensedForm<T> &t) {
     constexpr Real<T> tolerance = Limits<Real<T>>::epsilon;
-    Int k = t.d.size - 1;
-    for (; k > 0; --k) {
+    return find_last(group, t.d.size, [&](Int k) {
       const Real<T> size = abs1(t.e[k - 1]), before = abs1(t.d[k - 1]), after = abs1(t.d[k]);
-      if (size <= tolerance * max(before, after) &&
-          size <= tolerance * square_root(before) * square_root(after))
-        break;
-    }
-    return k;
+      return size <= tolerance * max(before, after) &&
+             size <= tolerance * square_root(before) * square_root(after);
+    });
   }
 
   template <ThreadGroup Group, class T>

@@ -19,10 +19,10 @@ __device__ void reflect_both_sides(const Group &group, const Reflector<T> &h, Ma
       return spare[i];
   };
   for_each_index(group, 0, a.rows, [&](Offset i) {
-    T sum = T(0);
-    for (Int j = 0; j < a.cols; ++j)
-      sum = multiply_add(mirrored_value(half, Symmetry::hermitian, i, j), h.at(j), sum);
-    sum = h.tau * sum;
+    const auto add = [&](T sum, Offset j) {
+      return multiply_add(mirrored_value(half, Symmetry::hermitian, i, j), h.at(j), sum);
+    };
+    const T sum = h.tau * walk_range<GroupOfLanes<Group> ? 4 : 1>({0, 1}, 0, a.cols, T(0), add);
     spare[i] = real_part(sum);
     if constexpr (is_complex<T>)
       imaginary_parts(a.diagonal())[i] = sum.im;

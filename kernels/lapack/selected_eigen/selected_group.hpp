@@ -69,7 +69,7 @@ __device__ Int by_inverse_iteration(const Group &group, const SelectedEigen<T> &
   rescale(group, half, scale.in);
   eigen_impl::tridiagonalise(group, a, op.values);
   const R norm =
-      eigen_impl::CondensedForm<T>{op.values, real_parts(a.diagonal()), {}, {}}.largest();
+      eigen_impl::CondensedForm<T>{op.values, real_parts(a.diagonal()), {}, {}}.largest(group);
   const R unit = norm > 0 && is_finite(norm) ? next_power_of_two(norm) : 1;
   group.sync();
   if (group.rank() == 0)

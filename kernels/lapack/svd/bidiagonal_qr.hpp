@@ -26,23 +26,17 @@ template <ThreadGroup Group, class T>
 __device__ void singular_sweep(const Group &group, const CondensedForm<T> &b, Real<T> smallest) {
   using R = Real<T>;
   const Int last = b.d.size - 1;
-  const R size = b.largest();
+  const R size = b.largest(group);
   // A shift costs each value an error of epsilon times the largest, which small ones cannot bear.
   const bool shifts = smallest > size / (32 * R(b.d.size));
   R diagonal = b.d[0], beside = b.e[0], bulge = beside, common_factor = 1;
   R lead = shifts ? shifted_lead(b, size) : diagonal;
-  for (Int k = 0; k < last; ++k) {
+  eigen_impl::RotationChain(group).run(b, [&](Int k) {
     const R next_diagonal = b.d[k + 1], next_beside = k + 1 < last ? b.e[k + 1] : 0;
-    const Rotation<R> right(lead, bulge);
-    const Rotation<R> left(right.c * diagonal + right.s * beside, right.s * next_diagonal);
-    group.sync();
-    if (group.rank() == 0) {
-      b.d[k] = left.r;
-      if (k > 0)
-        b.e[k - 1] = common_factor * right.r;
-    }
-    right.rotate_columns(group, b.right, k);
-    left.rotate_columns(group, b.left, k);
+    const auto right = Rotation<R>::of(lead, bulge);
+    const auto left =
+        Rotation<R>::of(right.c * diagonal + right.s * beside, right.s * next_diagonal);
+    const eigen_impl::SweepStep<R> step{left.r, common_factor * right.r, left, right};
     const R above = shifts ? right.c * beside - right.s * diagonal : 0;
     const R corner = right.c * next_diagonal;
     common_factor = shifts ? 1 : left.s;
@@ -50,7 +44,8 @@ __device__ void singular_sweep(const Group &group, const CondensedForm<T> &b, Re
     bulge = shifts ? left.s * next_beside : next_beside;
     diagonal = left.c * corner - left.s * above;
     beside = left.c * next_beside;
-  }
+    return step;
+  });
   if (group.rank() == 0) {
     b.d[last] = diagonal;
     b.e[last - 1] = common_factor * lead;
@@ -64,7 +59,8 @@ public:
   // Deflates by Demmel and Kahan's criterion, which perturbs no singular value by much more than
   // the tolerance, relative to itself. The tolerance is above the rounding errors that a sweep
   // leaves between equal values.
-  __device__ Int find_split(const CondensedForm<T> &b) {
+  template <ThreadGroup Group>
+  __device__ Int find_split(const Group & /*group*/, const CondensedForm<T> &b) {
     constexpr R tolerance = 4 * Limits<R>::epsilon;
     Int k = b.d.size - 1;
     R bound = smallest_ = abs1(b.d[k]);
