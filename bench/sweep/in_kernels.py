@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,10 @@ from libraries import Step, bound, library, mgpu_call
 from operands import Arrays
 from programs import SITES, Program
 from racing import Race
+from spectral_races import race_of
 from ways import Way
+
+LARGEST_FOR_ONE_WAVE = 48
 
 
 class Batch(ctypes.Structure):
@@ -17,6 +21,7 @@ class Batch(ctypes.Structure):
 
     _fields_ = [
         ("count", ctypes.c_int64),
+        ("is_one_wave", ctypes.c_int64),
         ("sizes", ctypes.c_int64 * 12),
         ("arrays", ctypes.c_void_p * 8),
         ("bytes_apart", ctypes.c_int64 * 8),
@@ -24,11 +29,14 @@ class Batch(ctypes.Structure):
     ]
 
 
-def kernel(file: Path, program: Program, site: str, by_loops: bool, arrays: Arrays) -> Step:
+def kernel(
+    file: Path, program: Program, site: str, by_loops: bool, arrays: Arrays, is_one_wave: bool = False
+) -> Step:
     case = program.case_at(site)
     own = [arrays[array.name] for array in case.arrays]
     batch = Batch(
         case.count,
+        is_one_wave,
         tuple(case.values[name] for name in program.run_time_sizes),
         tuple(array.data.ptr for array in own),
         tuple(array.strides[0] for array in own),
@@ -49,12 +57,20 @@ def races_of(host_library: str, folder: Path, program: Program) -> Iterator[Race
         ]
 
     def beside_batch(site: str, arrays: Arrays) -> list[Way]:
-        batch = mgpu_call(host_library, program.case_at(site), arrays)
-        return [beside_loops(site, arrays)[0], Way("mgpu's batch", [batch])]
-
-    for site in SITES:
         case = program.case_at(site)
-        yield Race(f"A {site}", case.routine.name, case, partial(beside_loops, site))
+        is_one_wave = case.values["n"] <= LARGEST_FOR_ONE_WAVE
+        return [
+            Way("mgpu", [kernel(file, program, site, False, arrays, is_one_wave)]),
+            Way("mgpu's batch", [mgpu_call(host_library, case, arrays)]),
+        ]
+
+    for site in program.sites:
+        case = program.case_at(site)
+        race = Race(f"A {site}", case.routine.name, case, partial(beside_loops, site))
+        if program.is_spectral:
+            race = replace(race_of(host_library, case), name=race.name, family=f"Spectra: a {site}")
+        else:
+            yield race
         if site != "team" and "strided" in case.routine.row.batches:
-            family = f"A {site}, beside the batch"
-            yield Race(family, case.routine.name, case, partial(beside_batch, site))
+            family = f"{race.family}, beside the batch"
+            yield replace(race, family=family, ways=partial(beside_batch, site))

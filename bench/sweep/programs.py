@@ -2,10 +2,11 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import spectra
 from binding import invocation
-from drawing import Case, Drawer, log_uniform
+from drawing import Case, Drawer, is_swept, log_uniform
 from sources import source
 from spellings import Function, Scope, functions_of, standard_functions
 from table import Argument, Kind, Routine, Use
@@ -27,8 +28,17 @@ class Program:
     large: Case
 
     @property
+    def is_spectral(self) -> bool:
+        """Such a routine meets only its batch, since its reference is the same iteration."""
+        return not is_swept(self.small.routine.row)
+
+    @property
     def has_loops(self) -> bool:
-        return self.small.routine.row.key not in WITHOUT_LOOPS
+        return self.small.routine.row.key not in WITHOUT_LOOPS and not self.is_spectral
+
+    @property
+    def sites(self) -> list[str]:
+        return [site for site in SITES if site != "team" or not self.is_spectral]
 
     @property
     def run_time_sizes(self) -> list[str]:
@@ -39,21 +49,35 @@ class Program:
         return self.small if site == "thread" else self.large
 
 
+def dense_cases(routine: Routine, shape: str, draw: random.Random) -> list[Case]:
+    drawer = Drawer(routine, "strided", shape, draw)
+    orders = draw.randint(2, 8), log_uniform(draw, 16, 200)
+    for name in ("k", "kl", "ku", "kd"):
+        if name in drawer.fixed:
+            drawer.fixed[name] = min(drawer.fixed[name], orders[0] - 1)
+    return [drawer.taking(SECONDS, order) for order in orders]
+
+
+def spectral_cases(routine: Routine, draw: random.Random) -> list[Case]:
+    """Both orders get the same options."""
+    orders, options = (draw.randint(2, 8), round(log_uniform(draw, 16, 128))), draw.random()
+    cases = [spectra.batch_of(routine, order, random.Random(options)) for order in orders]
+    return [replace(case, count=4 * case.count) for case in cases]
+
+
 def programs_of(routine: Routine, seed: int, draws: int) -> Iterator[Program]:
     for place in range(draws):
         draw = random.Random(f"{seed} {routine.name} kernel {place}")
-        drawer = Drawer(routine, "strided", ("square", "thin")[place % 2], draw)
-        orders = draw.randint(2, 8), log_uniform(draw, 16, 200)
-        for name in ("k", "kl", "ku", "kd"):
-            if name in drawer.fixed:
-                drawer.fixed[name] = min(drawer.fixed[name], orders[0] - 1)
-        small, large = (drawer.taking(SECONDS, order) for order in orders)
-        yield Program(f"{routine.name}_{seed}_{place}", small, large)
+        if is_swept(routine.row):
+            cases = dense_cases(routine, ("square", "thin")[place % 2], draw)
+        else:
+            cases = spectral_cases(routine, draw)
+        yield Program(f"{routine.name}_{seed}_{place}", *cases)
 
 
 def field_of(program: Program, function: Function, argument: Argument) -> str:
     case, name, cpp_type = program.small, argument.name, function.cpp_type(argument.type)
-    if argument.use is not Use.ALWAYS:
+    if argument.use is Use.WITH_WORKSPACE:
         return "ample_workspace" if name in case.routine.row.least else "nullptr"
     if argument.kind is Kind.ARRAY:
         return f"batch.array<{cpp_type}>({case.arrays.index(argument)}, i)"
@@ -83,6 +107,8 @@ def source_of(program: Program) -> str:
         f"""namespace {{
 struct Problem {{
   static constexpr bool has_loops = {str(program.has_loops).lower()};
+  static constexpr bool has_team = {str("team" in program.sites).lower()};
+  static constexpr bool has_batch = {str("strided" in routine.row.batches).lower()};
   template <bool IsSmall> static {routine.call} call(const sweep::Batch &batch, int64_t i) {{
     return {{{", ".join(fields)}}};
   }}
@@ -99,5 +125,5 @@ extern "C" int run_sweep(int site, int by_loops, const sweep::Batch *batch) {{
 def files_of(program: Program) -> Iterator[tuple[str, str]]:
     """bench/CMakeLists.txt links the second with the reference backend."""
     yield f"{program.name}.cpp", source_of(program)
-    if not program.has_loops:
+    if not program.has_loops and not program.is_spectral:
         yield f"{program.name}_reference.cpp", source_of(program)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import replace
 
 from drawing import Case, log_uniform
 from layouts import Values
@@ -64,6 +63,11 @@ def values_of(row: Row, n: int, draw: random.Random, is_batch: bool) -> Values:
     return values
 
 
+def batch_of(routine: Routine, n: int, draw: random.Random, batch: str = "strided") -> Case:
+    count = min(20000, (1 << 22) // (n * n))
+    return Case(routine, batch, count, values_of(routine.row, n, draw, True))
+
+
 def cases_of(routine: Routine, seed: int, draws: int) -> Iterator[Case]:
     row = routine.row
     for batch in ("", *row.batches):
@@ -75,8 +79,10 @@ def cases_of(routine: Routine, seed: int, draws: int) -> Iterator[Case]:
             n = round(log_uniform(draw, least, most))
             if not batch and row.key in (*GEEV, "geqp3", "gelsd"):  # whose peers take seconds
                 n = max(64, n // 3)
-            case = Case(routine, batch, 1, values_of(row, n, draw, bool(batch)))
-            yield replace(case, count=min(20000, (1 << 22) // (n * n))) if batch else case
+            if batch:
+                yield batch_of(routine, n, draw, batch)
+            else:
+                yield Case(routine, "", 1, values_of(row, n, draw, False))
     if row.key in ("syevd", "heevd"):
         draw = random.Random(f"{seed} {routine.name}")
         values = values_of(row, ORDER_FOR_VALUES_ALONE, draw, False)

@@ -10,7 +10,7 @@ from typing import TypeVar
 import spectra
 from drawing import Case, cases_of, is_swept
 from narrow import cases as narrow_cases
-from programs import SITES, Program, files_of, programs_of
+from programs import Program, files_of, programs_of
 from results import Timing, summary, write_timings
 from sources import write_files
 from sparse import cases as sparse_cases
@@ -41,8 +41,9 @@ def chosen_cases(
 
 
 def chosen_programs(patterns: list[str], seed: int, draws: int) -> list[Program]:
-    names = matching([routine.name for routine in swept_routines()], patterns)
-    routines = [routine for routine in swept_routines() if routine.name in names]
+    every = swept_routines() + [each for each in swept_routines(True) if each.row.batches]
+    names = matching([routine.name for routine in every], patterns)
+    routines = [routine for routine in every if routine.name in names]
     return [program for routine in routines for program in programs_of(routine, seed, draws)]
 
 
@@ -185,7 +186,7 @@ def main() -> int:
         for case in cases:
             print(case.name, case.description)
         for program in programs:
-            for site in SITES:
+            for site in program.sites:
                 print(program.small.routine.name, site, program.case_at(site).description)
     elif options.write_programs:
         write_programs(options.build / "in_kernels", programs)

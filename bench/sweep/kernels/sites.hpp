@@ -1,7 +1,7 @@
-// The kernels of one program of the sweep. programs.py writes its Problem, which has
-//   call<IsSmall>(batch, i)             problem i: with constant sizes for a thread, or else the
-//   batch's standard(call), collective(call)    which pass it to a public name has_loops whether
-//   loops.hpp has its operation
+// The kernels of one program of the sweep. programs.py writes its Problem, which has these:
+// - call<IsSmall>(batch, i) is problem i, with constant sizes for a thread, or else the batch's.
+// - standard(call) and collective(call) pass it to a public name.
+// - has_loops, has_team and has_batch tell which kernels are timed.
 #pragma once
 
 #include "bench/sweep/kernels/loops.hpp"
@@ -16,7 +16,7 @@ namespace mgpu::sweep {
 
 // As in in_kernels.py.
 struct Batch {
-  int64_t count, sizes[12];
+  int64_t count, is_one_wave, sizes[12];
   char *arrays[8];
   int64_t bytes_apart[8];
   void *results; // or infos
@@ -57,9 +57,9 @@ template <class Problem, bool ByLoops> void by_teams(Batch batch) {
     compute<Problem, true, ByLoops>(batch, i);
 }
 
-template <class Problem> void by_collectives(Batch batch) {
+template <class Problem, int Threads> void by_collectives(Batch batch) {
   const int64_t count = batch.count;
-#pragma omp target teams map(to : batch) thread_limit(threads) num_teams(int(count))
+#pragma omp target teams map(to : batch) thread_limit(Threads) num_teams(int(count))
 #pragma omp parallel
   for (int64_t i = omp_get_team_num(); i < count; i += omp_get_num_teams()) {
     const auto call = Problem::template call<false>(batch, i);
@@ -80,10 +80,13 @@ template <class Problem> int run_at(Site site, bool by_loops, const Batch &batch
     }
   if (site == Site::thread)
     by_threads<Problem, false>(batch);
-  else if (site == Site::team)
-    by_teams<Problem, false>(batch);
-  else
-    by_collectives<Problem>(batch);
+  if constexpr (Problem::has_team)
+    if (site == Site::team)
+      by_teams<Problem, false>(batch);
+  if (site == Site::collective)
+    Problem::has_batch &&batch.is_one_wave
+        ? by_collectives<Problem, Problem::has_batch ? 32 : threads>(batch)
+        : by_collectives<Problem, threads>(batch);
   return 0;
 }
 
