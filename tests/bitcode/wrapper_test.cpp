@@ -89,6 +89,19 @@ TEST_F(WithCuda13, AProgramLinkedWithoutTheScriptStopsWithTheCause) {
   EXPECT_THAT(outcome.output, HasSubstr("linked with CUDA 13's tools"));
 }
 
+TEST_F(WithCuda13, Clang22LinksACudaProgram) {
+  if (sizeof CLANG_22 == 1)
+    GTEST_SKIP() << "MGPU_FLANG is not set";
+  succeed(CLANG_22
+          " -O2 -fgpu-rdc --offload-new-driver -foffload-lto --offload-arch=sm_90 "
+          "--cuda-path=/usr/local/cuda -Wno-unknown-cuda-version -x cuda programs/kernels.hip "
+          "-L/usr/local/cuda/lib64 -lcudart_static -Wl,--save-temps -o program" +
+          pkg_config);
+  succeed("grep -qa 'release 13' *sm_90*.img");
+  if (has_gpu("sm_90"))
+    succeed("./program");
+}
+
 TEST_F(WithCuda13, AmdsLinksGoOn) { succeed(compiler("gfx942") + program + pkg_config); }
 
 } // namespace
