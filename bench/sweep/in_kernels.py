@@ -30,13 +30,13 @@ class Batch(ctypes.Structure):
 
 
 def kernel(
-    file: Path, program: Program, site: str, by_loops: bool, arrays: Arrays, is_one_wave: bool = False
+    file: Path, program: Program, site: str, by_loops: bool, arrays: Arrays, one_wave: bool = False
 ) -> Step:
     case = program.case_at(site)
     own = [arrays[array.name] for array in case.arrays]
     batch = Batch(
         case.count,
-        is_one_wave,
+        one_wave,
         tuple(case.values[name] for name in program.run_time_sizes),
         tuple(array.data.ptr for array in own),
         tuple(array.strides[0] for array in own),

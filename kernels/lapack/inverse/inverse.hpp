@@ -1,6 +1,5 @@
 // Inverses. A whole GPU solves for the identity in workspace, so that gemm does the bulk. Groups
-// work in place, a column at a time. The info is the first zero on a triangle's
-// diagonal.
+// work in place. The info is the first zero on a triangle's diagonal.
 #pragma once
 
 #include "kernels/auxiliary/laswp.hpp"
