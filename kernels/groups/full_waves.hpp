@@ -34,7 +34,7 @@ template <class T> constexpr int registers_for = sizeof(T) < 16 ? 128 : 168;
 // Asks for that bound in a user's kernel.
 template <class T, ThreadGroup Group>
 MGPU_EARLY_INLINE __device__ void bound_registers(const Group & /*group*/, Int size) {
-  if constexpr (__is_same(Group, Team) || __is_same(Group, Wave))
+  if constexpr (GroupOfLanes<Group> && (__is_same(Group, Team) || __is_same(Group, Wave)))
     if (!target::is_known_size(size))
       target::need_registers<registers_for<T>>();
 }
