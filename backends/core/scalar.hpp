@@ -68,4 +68,9 @@ template <class T> __device__ T scale_and_add(T beta, T y, T update) {
   return multiply_add(beta, y, update);
 }
 
+// The same for a y in memory. Through a reference, LLVM would load it even where beta is 0.
+template <class T> __device__ T load_scale_and_add(T beta, const T *y, T update) {
+  return scale_and_add(beta, beta == T(0) ? T(0) : by_parts(*y), update);
+}
+
 } // namespace mgpu

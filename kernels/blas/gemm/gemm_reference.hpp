@@ -12,7 +12,7 @@ __device__ Int compute_reference(const Group &group, const Gemm<T> &op) {
     T sum = T(0);
     for (Int p = 0; p < op.depth(); ++p)
       sum = multiply_add(op.a.value(i, p), op.b.value(p, j), sum);
-    op.c(i, j) = scale_and_add(op.beta, op.beta == T(0) ? T(0) : op.c(i, j), op.alpha * sum);
+    op.c(i, j) = load_scale_and_add(op.beta, &op.c(i, j), op.alpha * sum);
   });
   group.sync();
   return 0;

@@ -26,8 +26,7 @@ template <class T> struct TrapezoidGemm {
     return i < op.c.rows && j < op.c.cols && changes(i, j);
   }
   __device__ void finish(Offset i, Offset j, T sum) const {
-    op.c(i, j) =
-        scale_and_add(op.beta, op.beta == T(0) ? T(0) : by_parts(op.c(i, j)), op.alpha * sum);
+    op.c(i, j) = load_scale_and_add(op.beta, &op.c(i, j), op.alpha * sum);
   }
   constexpr void arrays(auto visit) { op.arrays(visit); }
 };

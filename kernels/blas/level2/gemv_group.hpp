@@ -47,8 +47,7 @@ template <class T> __device__ T row_times_vector(const Gemv<T> &op, Offset i) {
 }
 
 template <class T> __device__ void finish_row(const Gemv<T> &op, Offset i, T sum) {
-  const T old = op.beta == T(0) ? T(0) : by_parts(op.y[i]);
-  op.y[i] = scale_and_add(op.beta, old, op.alpha == T(0) ? T(0) : op.alpha * sum);
+  op.y[i] = load_scale_and_add(op.beta, &op.y[i], op.alpha == T(0) ? T(0) : op.alpha * sum);
 }
 
 // Each thread sums two rows at once, so that having slightly more rows than threads does not cost a

@@ -30,7 +30,7 @@ template <class T> struct SymmElements {
     T sum = T(0);
     for (Int k = 0; k < op.depth(); ++k)
       sum = multiply_add(mirrored_value(op.a, op.symmetry, i, k), op.b(k, j), sum);
-    return scale_and_add(op.beta, op.beta == T(0) ? T(0) : by_parts(place(i, j)), op.alpha * sum);
+    return load_scale_and_add(op.beta, &place(i, j), op.alpha * sum);
   }
 };
 

@@ -31,10 +31,9 @@ template <class T> struct Spmm {
   constexpr bool gathers() const {
     return transpose == Transpose::none && !a.pattern.is_coo && has_product();
   }
-  // element = alpha * sum + beta * element. It takes a pointer, since through a reference LLVM
-  // would load the element even where beta is 0.
+  // element = alpha * sum + beta * element
   __device__ void update(T *element, T sum) const {
-    *element = scale_and_add(beta, beta == T(0) ? T(0) : by_parts(*element), alpha * sum);
+    *element = load_scale_and_add(beta, element, alpha * sum);
   }
 };
 
