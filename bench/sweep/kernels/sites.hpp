@@ -83,10 +83,13 @@ template <class Problem> int run_at(Site site, bool by_loops, const Batch &batch
   if constexpr (Problem::has_team)
     if (site == Site::team)
       by_teams<Problem, false>(batch);
+  if constexpr (Problem::has_batch)
+    if (site == Site::collective && batch.is_one_wave) {
+      by_collectives<Problem, 32>(batch);
+      return 0;
+    }
   if (site == Site::collective)
-    Problem::has_batch &&batch.is_one_wave
-        ? by_collectives<Problem, Problem::has_batch ? 32 : threads>(batch)
-        : by_collectives<Problem, threads>(batch);
+    by_collectives<Problem, threads>(batch);
   return 0;
 }
 
