@@ -46,7 +46,7 @@ if(mgpu_amd_targets)
   mgpu_add_member(stdio_stubs DEVICE ${root}/backends/amdgpu/device/stdio_stubs.cpp TARGETS amdgpu)
   mgpu_add_member(float_atomics DEVICE ${root}/bitcode/archive/float_atomics.cpp
                   TARGETS gfx942 gfx950 amdgpu)
-  foreach(name IN ITEMS hoisting_check spill_check after_llvm_19)
+  foreach(name IN ITEMS hoisting_check spill_check)
     mgpu_add_member(${name} DEVICE ${root}/bitcode/compat/without_plugin/${name}.cpp TARGETS amdgpu)
   endforeach()
   # All of gfx12 that LLVM 19 knows.
