@@ -66,16 +66,16 @@ TEST_F(TeamCalls, KeepALargeThreadLimit) {
 }
 
 TEST_F(TeamCalls, OfUnknownSizeBoundTheRegistersUnlessTheAuthorHas) {
-  const auto code_with = [&](const std::string &clause) {
-    succeed("sed 's/omp target teams distribute/& " + clause + "/' programs/any_size.c > a.c");
-    link("sm_90", "a.c -DTEAM -fopenmp-extensions" + pkg_config);
-    return device_code();
-  };
-  EXPECT_THAT(code_with("thread_limit(128)"), HasSubstr(".minnctapersm 4"));
-  EXPECT_THAT(code_with("ompx_attribute(__attribute__((launch_bounds(128, 2))))"),
-              HasSubstr(".minnctapersm 2"));
+  succeed("sed 's/omp target teams distribute/& thread_limit(128)/' programs/any_size.c > a.c");
+  link("sm_90", "a.c -DTEAM" + pkg_config);
+  EXPECT_THAT(device_code(), HasSubstr(".minnctapersm 4"));
   link("sm_90", "programs/any_size.c" + pkg_config); // a thread's calls need all of them
   EXPECT_THAT(device_code(), Not(HasSubstr(".minnctapersm")));
+  succeed(
+      "sed 's/bounds__(256)/bounds__(128, 3)/' programs/kernels.hip > a.cu && rm program.* && " +
+      kernel_compiler("sm_90") + "a.cu" + pkg_config +
+      R"( -L"$CUDA"/targets/x86_64-linux/lib -lcudart_static -Wl,--save-temps -o program)");
+  EXPECT_THAT(device_code(), HasSubstr(".minnctapersm 3"));
 }
 
 TEST_F(TeamCalls, KeepTheStoresThatOpenMpsOptimiserOverlooks) {
