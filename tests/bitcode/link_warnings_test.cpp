@@ -12,8 +12,8 @@ protected:
   std::string warnings(const std::string &flags) const {
     succeed(compiler(GetParam()) + "programs/constant_arguments.c " + flags +
             libraries(GetParam()) + "-o program 2> log");
-    // An AMD link without the plugin also names LLVM's faults, whatever its calls.
-    return succeed("sed -n '/without its plugin/d; s/.*warning.*mgpu: //p' log | sort -u");
+    // An AMD link without the plugin also names LLVM 19's spill fault, whatever its calls.
+    return succeed("sed -n '/93526/d; s/.*warning.*mgpu: //p' log | sort -u");
   }
 
   const std::string team = R"('-DREGION="omp target teams distribute"' )";
