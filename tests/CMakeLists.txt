@@ -151,6 +151,11 @@ foreach(device IN LISTS devices)
   endforeach()
 endforeach()
 
+add_executable(large_spectra kernels/lapack/large_spectra_test.cpp)
+target_compile_options(large_spectra PRIVATE -O2 -fcx-limited-range)
+target_link_libraries(large_spectra PRIVATE test_settings mgpu::host)
+mgpu_register_tests(large_spectra)
+
 add_executable(frontends frontends/batch_call_test.cpp frontends/cpp_batch_test.cpp
                frontends/cpp_test.cpp frontends/mkl_names_test.cpp
                frontends/helpers_test.cpp frontends/sparse_blas_test.cpp kernels/blas/tile_order_test.cpp)
