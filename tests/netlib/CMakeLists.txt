@@ -6,7 +6,8 @@ add_library(netlib_forwarder SHARED forwarder.cpp ${test_generated}/standard_nam
 target_compile_options(netlib_forwarder PRIVATE -O1 -Wno-return-type-c-linkage)
 target_link_libraries(netlib_forwarder PRIVATE catalogue)
 
-set(fortran_suites blas1 blas2 blas3 GE GB GT PO PB PT TR SY HE QR LQ QP LS SEP SG SVD EV)
+set(spectral_suites SY HE QP SEP SG SVD EV)
+set(fortran_suites blas1 blas2 blas3 GE GB GT PO PB PT TR QR LQ LS ${spectral_suites})
 set(c_suites cblas1 cblas2 cblas3)
 
 function(add_testers library site precisions sizes)
@@ -57,6 +58,10 @@ foreach(device IN LISTS devices)
     endforeach()
     add_testers(device_${device}_${precision} host_call_fortran ${precision} medium
                 SUITES ${fortran_suites})
+    add_testers(device_${device}_${precision} team_of_128 ${precision} large
+                SUITES ${spectral_suites} PREFIX large.)
+    add_testers(device_${device}_${precision} host_call_fortran ${precision} largest
+                SUITES ${spectral_suites} PREFIX large.)
   endforeach()
 endforeach()
 

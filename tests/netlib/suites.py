@@ -16,6 +16,8 @@ SIZES = {
     "full": Sizes((0, 1, 2, 3, 9, 17, 33, 65), (0, 1, 2, 3, 9, 33, 70, 130),
                   (0, 1, 2, 3, 9, 33, 66), True),
     "medium": Sizes((0, 1, 4, 17, 35), (0, 1, 4, 9, 35, 66), (0, 1, 2, 9, 34), False),
+    "large": Sizes((65,), (70,), (66,), False),
+    "largest": Sizes((65,), (130,), (66, 130), False),
     "quick": Sizes((0, 2, 35), (0, 3, 35), (1, 9), False),
 }
 
@@ -100,9 +102,10 @@ def linear(path, precision, sizes):
 
 
 def spectral(path, precision, sizes):
-    # Without mgpu too, the other drivers of these paths miss Netlib's thresholds at order 66, and
-    # on SEP's matrices of type 9, which Netlib's own input leaves out.
-    orders = [n for n in sizes.spectral if n < 66 or path == "SVD"]
+    # Some thresholds do not grow with the order, and Netlib alone misses them past these. It also
+    # fails on SEP's matrices of type 9, which its own input leaves out.
+    highest = {"SEP": 66, "SG": 40 if precision in "cz" else 66}.get(path, 130)
+    orders = sorted({min(n, highest) for n in sizes.spectral})
     blocks = "1\n3\n2\n1\n"
     if path == "SVD":
         shapes = [*zip(orders, orders), *zip(orders, orders[1:]), *zip(orders[1:], orders)]
