@@ -13,13 +13,15 @@ namespace mgpu::gemm_impl {
 // registers, and its block keeps `width` columns of B in shared memory. C lies by columns.
 template <class T> struct ShallowProductKernel {
   static constexpr int threads = 128, widest = 64, ahead = sizeof(T) == 16 ? 4 : 8;
-  static constexpr int deepest = 16, run_depth = is_complex<T> ? 2 : 4;
+  static constexpr int deepest = sizeof(T) == 16 ? 16 : 24, run_depth = is_complex<T> ? 2 : 4;
   TrapezoidGemm<T> product;
   unsigned down;
   int width; // a multiple of `ahead`
 
-  static constexpr bool suits(const Gemm<T> &op) {
-    return 0 < op.depth() && op.depth() <= deepest && op.c.rows >= threads / 2;
+  // Past a depth of 16, tiles are faster until C is far larger than the cache.
+  static bool suits(const Queue &queue, const Gemm<T> &op) {
+    const bool is_large = Offset(op.c.rows) * op.c.cols / 5 >= queue.cached_elements<double>();
+    return 0 < op.depth() && op.depth() <= (is_large ? deepest : 16) && op.c.rows >= threads / 2;
   }
   static constexpr BlockShape shape(Gpu) {
     return {threads, widest * deepest * sizeof(T), false, 4};

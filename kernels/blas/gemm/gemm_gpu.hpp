@@ -157,7 +157,7 @@ template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * 
     return enqueue(queue, Gemv<T>{op.alpha, whole(op.a), Symmetry::none, op.b.column(0), op.beta,
                                   op.c.column(0)});
   }
-  if (gemm_impl::ShallowProductKernel<T>::suits(product.op))
+  if (gemm_impl::ShallowProductKernel<T>::suits(queue, product.op))
     return gemm_impl::launch_shallow_product(queue, product);
   if (gemm_impl::DeepProductKernel<T>::suits(product.op))
     return gemm_impl::launch_deep_product(queue, product);

@@ -126,14 +126,17 @@ struct GemmSchedule {
       consider({size, count, 0, 1, depth});
       const Offset at_once = queue.processors * blocks_per_processor, rest = count % at_once;
       // Several rounds of parts even out the processors' loads, where their sums are cheap to
-      // store.
-      for (int rounds = 1; rounds <= (size == TileSize::thin ? 4 : 1); ++rounds)
+      // store, or the parts stay deep. Those sums must fit the workspace that a GPU keeps.
+      const int round_bytes = blocks_per_processor * tiles.rows * tiles.cols * sizeof(T);
+      for (int rounds = 1; rounds <= 8 && rounds * round_bytes <= 384 << 10; ++rounds) {
+        const Int least = rounds <= (size == TileSize::thin ? 4 : 1) ? least_part_depth : 1024;
         if (const Offset parts =
-                min<Offset>(rounds * at_once / max<Offset>(rest, 1), depth / least_part_depth);
+                min<Offset>(rounds * at_once / max<Offset>(rest, 1), depth / least);
             parts > 1) {
           const Int part_depth = divide_up(divide_up(depth, Int(parts)), tiles.depth) * tiles.depth;
           consider({size, count - rest, rest, int(divide_up(depth, part_depth)), part_depth});
         }
+      }
     };
     if (is_thin_tile_smallest<T>(queue.gpu))
       consider_tiles(TileSize::thin, 3);
@@ -162,8 +165,12 @@ struct GemmSchedule {
       return (rounds == 1 && !is_large ? 1.5 : rounds) * (double(each) + overhead_depth);
     };
     const GemmTiles tiles = tiles_of<T>(queue.gpu, size);
-    const double total_depth =
-        depth_of(whole_tiles, depth) + depth_of(split_tiles * parts, part_depth);
+    // The first round's sums stay in the cache.
+    const auto later_rounds =
+        double(max<Offset>(0, split_tiles * parts / queue.processors - (is_large ? 1 : 4)));
+    const double total_depth = depth_of(whole_tiles, depth) +
+                               depth_of(split_tiles * parts, part_depth) +
+                               (size == TileSize::thin ? 0 : 128 * later_rounds);
     return total_depth * tiles.rows * tiles.cols / efficiency + adding_parts;
   }
 };
