@@ -91,7 +91,7 @@ template <class Terms> RowSumsKernel<Terms> uncut_row_sums(const Queue &queue, c
   // double as long as every SM or CU keeps a few blocks, or threads have almost nothing to do.
   int rows = a.lies_by_rows() ? 1 : power_of_two_for(a.rows(), 2 * in_sector);
   const int most_rows =
-      Kernel::threads / (a.lies_by_rows() ? power_of_two_for(length / 2, in_sector) : 1);
+      Kernel::threads / (a.lies_by_rows() ? power_of_two_for(length / 16, in_sector) : 1);
   const auto terms_each = [&] { return Offset(length) * rows / Kernel::threads; };
   while (rows < most_rows && rows < a.rows() &&
          (terms_each() < 2 ||
