@@ -55,9 +55,10 @@ protected:
 };
 
 TEST_P(PastOneBlockTest, TrianglesWithManyColumns) {
-  for_routines({"trsm", "trmm"}, 6, [&](const Routine &routine) {
-    const int order = std::array{between(1, 16), between(33, 64), scaled(130, 200)}[round % 3];
-    const int cols = round % 3 == 0 ? scaled(1500, 20000) : scaled(70, 700);
+  for_routines({"trsm", "trmm"}, 8, [&](const Routine &routine) {
+    const int order =
+        std::array{between(1, 16), between(33, 64), between(65, 128), scaled(130, 200)}[round % 4];
+    const int cols = round % 4 == 0 ? scaled(1500, 20000) : scaled(70, 700);
     const bool is_left = between(0, 1) == 0;
     expect_netlibs_result(problem(routine, {column_major,
                                             {"side", int(is_left ? Side::left : Side::right)},
@@ -101,6 +102,15 @@ TEST_P(PastOneBlockTest, TrianglesOfShallowAndDeepProducts) {
     const int n = round == 0 ? 1 : round == 1 ? between(17, 24) : scaled(140, 3000);
     expect_netlibs_result(
         problem(routine, {column_major, {"n", n}, {"k", round < 2 ? 4100 : between(1, 8)}}));
+  });
+}
+
+TEST_P(PastOneBlockTest, ShallowProductsPastTheCacheAndDeepOnesInSeveralRounds) {
+  for_routines({"gemm"}, 2, [&](const Routine &routine) {
+    const int m = round == 0 ? scaled(610, 4040) : scaled(200, 1500);
+    const int n = round == 0 ? m : between(34, 60),
+              k = round == 0 ? between(17, 24) : scaled(3100, 9000);
+    expect_netlibs_result(problem(routine, {column_major, {"m", m}, {"n", n}, {"k", k}}));
   });
 }
 

@@ -34,7 +34,7 @@ template <class T, bool Divides> struct TrsvKernel {
     for (int k = 0; k < order; ++k)
       row.at[k] = k < i && i < n ? a.value(i, k) : T(0);
     T x[columns];
-    const T diagonal = Divides && i < n ? a.value(i, i) : T(1);
+    const auto divisor = Divisor<T>::of(Divides && i < n ? a.value(i, i) : T(1));
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       x[j] = i < n && first + j < b.cols ? b(i, first + j) : T(0);
@@ -42,7 +42,7 @@ template <class T, bool Divides> struct TrsvKernel {
         wave, int(i), row, [](int /*k*/) { return false; }, x,
         [&](int k, T &own) MGPU_EARLY_INLINE {
           if (Divides && i == k)
-            own = divide(own, diagonal);
+            own = divisor(own);
           return by_parts(own);
         });
 #pragma unroll

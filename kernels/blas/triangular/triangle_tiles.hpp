@@ -18,6 +18,8 @@ template <class T> struct TriangleTiles {
   Matrix<T> b;
   Int info_offset = 0;
 
+  static constexpr int order_in_shared_memory = sizeof(T) == 4 ? 128 : sizeof(T) == 8 ? 96 : 64;
+
   // For the first columns of a lower triangle.
   static constexpr TriangleTiles cholesky(Matrix<T> columns, Int info_offset) {
     return {TileWork::factor, T(1),

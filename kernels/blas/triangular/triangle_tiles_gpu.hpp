@@ -8,6 +8,7 @@
 #include "kernels/blas/gemm/gemm_schedule.hpp"
 #include "kernels/blas/triangular/diagonal_tile.hpp"
 #include "kernels/blas/triangular/narrow_triangle.hpp"
+#include "kernels/blas/triangular/shared_triangle.hpp"
 #include "kernels/groups/mailbox.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
@@ -257,6 +258,8 @@ template <class T> void plan(Queue &queue, const TriangleTiles<T> &op, Int *info
     return;
   if (op.work != TileWork::factor && op.b.rows <= Narrow::order)
     queue.launch(Narrow{op}, divide_up(op.b.cols, Narrow::threads));
+  else if (op.work == TileWork::solve && op.b.rows <= op.order_in_shared_memory)
+    triangular_impl::solve_in_shared_memory(queue, op);
   else
     triangular_impl::launch_tiles(queue, op, {{{}, 1, queue.skip_if}, info}, false);
 }
@@ -272,6 +275,7 @@ template <class T> void plan(Queue &queue, const TriangleTilesBatch<T> &batch, I
 }
 
 MGPU_KERNEL(narrow, triangular_impl::NarrowTriangleKernel<Scalar>)
+MGPU_KERNEL(shared, triangular_impl::SharedTriangleKernel<Scalar>)
 MGPU_KERNEL(nn, triangular_impl::TriangleTilesKernel<Scalar, triangular_impl::Adjacent::span,
                                                      triangular_impl::Adjacent::depth>)
 MGPU_KERNEL(nt, triangular_impl::TriangleTilesKernel<Scalar, triangular_impl::Adjacent::span,

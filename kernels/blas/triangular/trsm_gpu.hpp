@@ -13,6 +13,9 @@ template <class T> void plan(Queue &queue, const Trsm<T> &op, Int * /*info*/) {
   const Int n = op.b.rows;
   if (queue.reference || op.alpha == T(0) || op.b.empty())
     return op.steps(then);
+  const TriangleTiles<T> whole{TileWork::solve, op.alpha, op.a, op.b};
+  if (n > 32 && n <= whole.order_in_shared_memory && op.b.cols > queue.processors)
+    return enqueue(queue, whole);
   // trsv's kernels have the shortest chain, but read the triangle for each column.
   const Offset bytes = Offset(n) * op.b.cols * Offset(sizeof(T));
   if (op.b.cols <= 2 || bytes <= 2048 * queue.processors ||
@@ -22,7 +25,7 @@ template <class T> void plan(Queue &queue, const Trsm<T> &op, Int * /*info*/) {
   }
   const Int block = queue.large_order<T>(); // above it, gemm's large tiles are faster
   if (n <= block)
-    return enqueue(queue, TriangleTiles<T>{TileWork::solve, op.alpha, op.a, op.b});
+    return enqueue(queue, whole);
   scaling_leaves_work(then, op.alpha, op.b);
   op.by_halves(then, block, [&](Trsv<T> part) {
     then(TriangleTiles<T>{TileWork::solve, T(1), part.a, part.b});

@@ -11,7 +11,9 @@ namespace mgpu {
 template <class T> struct NeedsScaling {
   Matrix<T> a, b;
 
-  constexpr Offset breadth() const { return Offset(a.rows) * a.cols / 8; }
+  constexpr Offset breadth() const {
+    return (Offset(a.rows) * a.cols + Offset(b.rows) * b.cols) / 8;
+  }
 };
 
 template <class T> struct LeastSquares {
