@@ -82,7 +82,7 @@ void Stream::start(Handle kernel, BlockShape shape, Offset blocks, const void **
   // Hopper's kernels wait for the one before by themselves. Before 12.3, graphs cannot say so.
   if ((gpu == Gpu::sm_90 || shape.cluster > 0) && !capture_)
     attributes[count++] = {programmatic_serialization, {1}};
-  if (shape.all_resident)
+  if (shape.all_resident && blocks > 1)
     attributes[count++] = {cooperative, {1}};
   if (shape.cluster > 1)
     attributes[count++] = {cluster_dimension, {unsigned(shape.cluster), 1, 1}};

@@ -18,7 +18,6 @@
 
 #include "kernels/groups/grid.hpp"
 #include "kernels/groups/loops.hpp"
-#include "kernels/groups/segment.hpp"
 #include "kernels/lapack/banded/step_map.hpp"
 
 namespace mgpu::banded_impl {
@@ -42,30 +41,35 @@ template <class T> struct RecurrenceState {
   }
 };
 
+// A thread has one chunk, whose states stay in its registers. A block has consecutive chunks of
+// `across` columns, which share their loads of the matrix.
 template <class T, class Recurrence> struct RecurrenceKernel {
-  static constexpr int threads = 256, ahead = sizeof(T) == 16 ? 4 : 8;
-  static constexpr unsigned run_length = Segment::widest; // the chunks whose maps shuffles scan
-  static constexpr int most_trials = 32;
+  static constexpr int threads = 256, ahead = sizeof(T) == 16 ? 2 : 4, most_trials = 32;
   using State = RecurrenceState<T>;
   using Map = StepMap<T>;
   using Inputs = decltype(Recurrence{}.load(0, 0));
   struct Chunk {
-    Map before; // the product of the earlier chunks of its run
-    // At first its own map. Then, in a run's last chunk, the run's product, and after the scan that
-    // of all earlier runs.
-    Map of_run;
     State first, last;
-    Inputs last_inputs; // which the next chunk overwrites
+  };
+  struct Shared {
+    union {
+      Map maps[threads];
+      State ends[threads];
+    };
+    Inputs last_inputs[threads]; // which the next chunk overwrites
   };
 
   Recurrence recurrence;
   Int length;      // of a chunk
   unsigned chunks; // of a column
-  Chunk *memory;
+  int across;      // a power of two
+  unsigned blocks_each;
+  Chunk *memory; // for the chunks that end a block, and for all in a repair
+  Map *products; // of each block's maps, by column
   GridBarrier *barrier;
   Int *info;
 
-  static constexpr BlockShape shape(Gpu) { return {threads, threads * sizeof(Map), true}; }
+  static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), true}; }
 
   template <Gpu> __device__ void run() const {
     const Grid<threads> grid(barrier);
@@ -74,67 +78,70 @@ template <class T, class Recurrence> struct RecurrenceKernel {
     // A pivot below this may be an exact zero of the serial algorithm. It has to stay one, so the
     // seams must then agree to the bit, as those of a recurrence that forgets its past soon do.
     const Real<T> doubtful = 4 * min(Real<T>(chunks) * tolerance, square_root(tolerance));
+    Place at = place();
+    Chunk own = {};
+    State before = {}; // the end of the chunk before
     bool is_settled = chunks == 1;
-    Offset misses = 0;
+    unsigned misses = 0;
 #pragma nounroll
     for (int trial = 0;; ++trial) {
       // The maps of a nearly singular matrix lose so many digits that Newton's method may go
       // astray. From the diagonal itself it falls steadily towards the pivots of a definite one.
       if (Recurrence::is_factorisation && !is_settled && trial == 2 && misses > chunks / 2)
-        start_cold(grid);
+        start_cold(at, own);
       else if (!is_settled)
-        predict(grid, trial > 0);
-      Real<T> least_pivot = run_chunks(grid, is_settled);
-      if (is_settled)
-        return;
-      if constexpr (Recurrence::is_factorisation) {
-        least_pivot = grid.reduce(least_pivot, [](auto a, auto b) { return min(a, b); });
-      } else {
-        grid.sync();
+        predict(grid, at, trial > 0, before, own);
+      own.last = before = {}; // which frees their registers
+      if (at.exists)
+        own.last = run_chunk(at.chunk > 0 ? own.first : recurrence.start(at.col), at.col, at.chunk,
+                             is_settled);
+      if (is_settled) {
+        if (at.exists && at.chunk + 1 == chunks && own.last.info != 0)
+          *info = own.last.info;
+        // Columns that are not cut may outnumber the threads.
+        if (chunks > 1 || at.col >= recurrence.cols - grid.size())
+          return;
+        at.col += grid.size();
+        continue;
       }
+      const Real<T> least_pivot = pass_on_ends(grid, at, own.last, before);
       const Real<T> allowed = least_pivot > doubtful ? tolerance : 0;
-      misses = 0;
-      for_each_chunk(grid, [&](Offset own, Int /*col*/, unsigned chunk) {
-        misses += int(chunk > 0 && !memory[own - 1].last.leads_to(memory[own].first, allowed));
-      });
-      misses = grid.reduce(misses, plus);
+      misses = grid.reduce(
+          unsigned(at.exists && at.chunk > 0 && !before.leads_to(own.first, allowed)), plus);
       is_settled = misses == 0;
       if (!is_settled && trial + 1 == most_trials) {
+        if (at.exists)
+          stored(at.col, at.chunk) = own;
+        grid.sync();
         repair(grid.block(), Recurrence::is_factorisation ? 0 : tolerance);
         grid.sync();
+        if (at.exists)
+          own.first = stored(at.col, at.chunk).first;
         is_settled = true;
       }
     }
   }
 
 private:
-  // A column's chunks are padded to whole runs.
-  __device__ unsigned slots() const {
-    return chunks == 1 ? 1 : divide_up(chunks, run_length) * run_length;
+  struct Place {
+    Int col;
+    unsigned chunk;
+    bool exists;
+  };
+  __device__ int down() const { return threads >> __builtin_ctz(across); }
+  __device__ int row() const { return target::block_rank() >> __builtin_ctz(across); }
+  __device__ unsigned blocks_before() const { return target::block_index() % blocks_each; }
+  __device__ Place place() const {
+    const auto col =
+        Int(target::block_index() / blocks_each * across + (target::block_rank() & (across - 1)));
+    const unsigned chunk = blocks_before() * down() + row();
+    return {col, chunk, col < recurrence.cols && chunk < chunks};
   }
-
-  // Calls visit(index) as often in all threads of a block, until they pass `count`. Runs of indices
-  // are dealt out to the blocks in turn, since each processor's cache limits such scattered loads.
-  template <class Visit>
-  MGPU_EARLY_INLINE __device__ static void deal(const Grid<threads> &grid, Unsigned count,
-                                                Visit visit) {
-    const Unsigned thread = target::block_rank();
-    const Unsigned in_round =
-        (thread / run_length * target::block_count() + target::block_index()) * run_length +
-        thread % run_length;
-#pragma nounroll
-    for (Unsigned done = 0; done < count; done += grid.size())
-      visit(done + in_round);
+  __device__ Chunk &stored(Int col, unsigned chunk) const {
+    return memory[Offset(col) * chunks + chunk];
   }
-  // Calls visit(slot, col, chunk). Neighbouring threads take one chunk of several columns, and so
-  // share their loads of the matrix.
-  template <class Visit>
-  MGPU_EARLY_INLINE __device__ void for_each_chunk(const Grid<threads> &grid, Visit visit) const {
-    const auto cols = Unsigned(recurrence.cols);
-    deal(grid, chunks * cols, [&](Unsigned index) {
-      if (const Unsigned col = index % cols, chunk = index / cols; chunk < chunks)
-        visit(Offset(col) * slots() + chunk, Int(col), unsigned(chunk));
-    });
+  __device__ static Shared &shared() {
+    return *static_cast<Shared *>(target::block_memory<sizeof(Shared)>());
   }
 
   // Calls use(k, inputs). The loads for the next steps are in flight meanwhile.
@@ -152,10 +159,12 @@ private:
       // All at once, since a wait for one load is a wait for those after it too.
       Inputs arrived[ahead];
 #pragma unroll
-      for (int next = 0; next < ahead; ++next) {
+      for (int next = 0; next < ahead; ++next)
         arrived[next] = waiting[next];
-        waiting[next] = recurrence.load(col, min(k + next + ahead, end - 1));
-      }
+      if (k + ahead < end)
+#pragma unroll
+        for (int next = 0; next < ahead; ++next)
+          waiting[next] = recurrence.load(col, min(k + next + ahead, end - 1));
 #pragma unroll
       for (int next = 0; next < ahead; ++next)
         if (k + next < end)
@@ -163,16 +172,14 @@ private:
     }
   }
 
-  __device__ State run_chunk(Offset own, Int col, unsigned chunk, bool stores) const {
-    State state = chunks > 1 ? memory[own].first : recurrence.start(col);
+  __device__ State run_chunk(State state, Int col, unsigned chunk, bool stores) const {
     const bool has_next = chunk + 1 < chunks;
-    const Inputs saved = has_next ? memory[own].last_inputs : Inputs{};
     state.least_pivot = 1;
     state.gain = T(1);
     for_each_step(col, chunk, [&](Int k, const Inputs &inputs) {
       Inputs valid = inputs;
-      if (has_next && k + 1 == Int(chunk + 1) * length)
-        valid = saved;
+      if (stores && has_next && k + 1 == Int(chunk + 1) * length)
+        valid = shared().last_inputs[target::block_rank()];
       recurrence.step(state, valid, col, k, stores);
     });
     if (!has_next)
@@ -180,131 +187,107 @@ private:
     return state;
   }
 
-  __device__ Real<T> run_chunks(const Grid<threads> &grid, bool stores) const {
+  // Gives each chunk the end of the one before, and returns the least pivot of all.
+  __device__ Real<T> pass_on_ends(const Grid<threads> &grid, Place at, const State &last,
+                                  State &before) const {
+    shared().ends[target::block_rank()] = last;
+    if (at.exists && row() + 1 == down())
+      stored(at.col, at.chunk).last = last;
     Real<T> least_pivot = 1;
-    for_each_chunk(grid, [&](Offset own, Int col, unsigned chunk) {
-      const State last = run_chunk(own, col, chunk, stores);
-      least_pivot = min(least_pivot, last.least_pivot);
-      if (!stores)
-        memory[own].last = last;
-      else if (chunk + 1 == chunks && last.info != 0)
-        *info = last.info;
-    });
+    if constexpr (Recurrence::is_factorisation)
+      least_pivot =
+          grid.reduce(at.exists ? last.least_pivot : 1, [](auto a, auto b) { return min(a, b); });
+    if (!Recurrence::is_factorisation && blocks_each > 1)
+      grid.sync();
+    grid.block().sync();
+    if (row() > 0)
+      before = shared().ends[target::block_rank() - across];
+    else if (at.exists && at.chunk > 0)
+      before = stored(at.col, at.chunk - 1).last;
     return least_pivot;
   }
 
-  __device__ void start_cold(const Grid<threads> &grid) const {
+  __device__ void start_cold(Place at, Chunk &own) const {
     if constexpr (Recurrence::is_factorisation)
-      for_each_chunk(grid, [&](Offset own, Int /*col*/, unsigned chunk) {
-        memory[own].first = recurrence.start_at(Int(chunk) * length);
-      });
+      if (at.exists)
+        own.first = recurrence.start_at(Int(at.chunk) * length);
   }
 
-  // Sets each chunk's first state: from the steps' maps, or from the last trial. A correction is
+  // Sets the chunk's first state: from the steps' maps, or from the last trial. A correction is
   // what the chunk before would add to its end, once its own start is corrected.
-  __device__ void predict(const Grid<threads> &grid, bool corrects) const {
-    const bool is_projective = Recurrence::is_factorisation && !corrects;
-    for_each_chunk(grid, [&](Offset own, Int col, unsigned chunk) {
-      Map map = Map::identity();
-      if (corrects) {
-        map.m[0][0] = by_parts(memory[own].last.gain);
-        if (chunk > 0)
-          map.m[0][2] = map.m[0][0] * (memory[own - 1].last.a - memory[own].first.a);
-      } else {
-        Inputs last = {};
-        for_each_step(col, chunk, [&](Int /*k*/, const Inputs &inputs) {
-          map = recurrence.map_of(inputs).after(map, Recurrence::is_factorisation);
-          last = inputs;
-        });
-        memory[own].last_inputs = last;
-      }
-      memory[own].of_run = map;
-    });
-    if (recurrence.cols > 1) // or each thread goes on with its own chunks
-      grid.sync();
-    const Unsigned count = Unsigned(slots()) * recurrence.cols;
-    deal(grid, count, [&](Unsigned own) {
-      Map map = Map::identity();
-      if (own < count && own % slots() < chunks)
-        map = memory[own].of_run;
-      const Segment run(run_length);
-#pragma nounroll
-      for (int distance = 1; distance < run.size(); distance *= 2)
-        if (const Map earlier = run.broadcast(map, max(run.rank() - distance, 0));
-            run.rank() >= distance)
-          map = map.after(earlier, is_projective);
-      if (own >= count)
-        return;
-      if (run.rank() + 1 < run.size())
-        memory[own + 1].before = map;
-      else
-        memory[own].of_run = map;
-    });
-    grid.sync();
-    if (chunks > run_length) {
-      for (Int col = target::block_index(); col < recurrence.cols; col += target::block_count())
-        scan_runs(grid.block(), col, is_projective);
-      grid.sync();
+  __device__ void predict(const Grid<threads> &grid, Place at, bool corrects, const State &before,
+                          Chunk &own) const {
+    Map map = Map::identity();
+    if (at.exists && corrects) {
+      map.m[0][0] = by_parts(own.last.gain);
+      if (at.chunk > 0)
+        map.m[0][2] = map.m[0][0] * (before.a - own.first.a);
+    } else if (at.exists) {
+      for_each_step(at.col, at.chunk, [&](Int k, const Inputs &inputs) {
+        map = recurrence.map_of(inputs).after(map, Recurrence::is_factorisation);
+        if (k + 1 == Int(at.chunk + 1) * length)
+          shared().last_inputs[target::block_rank()] = inputs;
+      });
     }
-    for_each_chunk(grid, [&](Offset own, Int col, unsigned chunk) {
-      Map map = Map::identity();
-      if (chunk % run_length > 0)
-        map = memory[own].before;
-      if (chunk >= run_length)
-        map = map.after(memory[own | (run_length - 1)].of_run, is_projective);
-      State first = recurrence.start(col);
-      if (chunk > 0 && corrects) {
-        first = memory[own - 1].last;
-        first.a = select(is_finite(abs1(map.m[0][2])), first.a + map.m[0][2], first.a);
-      } else if (chunk > 0) {
-        first = recurrence.predict(map, first, Int(chunk) * length);
-      }
-      memory[own].first = first;
-    });
-    if (corrects) // the trial overwrites the ends that these have read
-      grid.sync();
+    map = product_before(grid, map, Recurrence::is_factorisation && !corrects);
+    if (!at.exists || at.chunk == 0)
+      return;
+    if (corrects) {
+      State corrected = before;
+      corrected.a = select(is_finite(abs1(map.m[0][2])), before.a + map.m[0][2], before.a);
+      own.first = corrected;
+    } else {
+      own.first = recurrence.predict(map, recurrence.start(at.col), Int(at.chunk) * length);
+    }
   }
 
-  // A thread multiplies the maps of some runs, and the block scans those products.
-  __device__ void scan_runs(const Block<threads> &block, Int col, bool is_projective) const {
-    Map *products = static_cast<Map *>(target::block_memory<threads * sizeof(Map)>());
-    const auto of_run = [&](unsigned run) -> Map & {
-      return memory[Offset(col) * slots() + (run + 1) * run_length - 1].of_run;
-    };
-    const unsigned runs = slots() / run_length, each = divide_up<unsigned>(runs, threads),
-                   first = block.rank() * each, end = min(first + each, runs);
-    Map map = Map::identity();
-    for (unsigned run = first; run < end; ++run)
-      map = of_run(run).after(map, is_projective);
+  // The product of the maps of a column's earlier chunks. A second scan in each block multiplies
+  // those of the blocks before it.
+  __device__ Map product_before(const Grid<threads> &grid, Map map, bool is_projective) const {
+    Map *const scanned = shared().maps;
+    const int thread = target::block_rank(), col = thread & (across - 1);
+    Map *const of_blocks = products + (target::block_index() - blocks_before()) * across + col;
+    Map earlier = Map::identity();
 #pragma nounroll
-    for (int distance = 1; distance < threads && distance * each < runs; distance *= 2) {
-      products[block.rank()] = map;
-      block.wait();
-      if (block.rank() >= distance)
-        map = map.after(products[block.rank() - distance], is_projective);
-      block.wait();
+    for (bool is_of_blocks = false;; is_of_blocks = true) {
+      const int rows = is_of_blocks ? min<int>(down(), blocks_before()) : down();
+      grid.block().sync();
+      scanned[thread] = map;
+#pragma nounroll
+      for (int distance = 1; distance < rows; distance *= 2) {
+        grid.block().sync();
+        if (row() >= distance)
+          map = map.after(scanned[thread - distance * across], is_projective);
+        grid.block().sync();
+        scanned[thread] = map;
+      }
+      grid.block().sync();
+      if (is_of_blocks && rows > 0)
+        earlier = earlier.after(scanned[(rows - 1) * across + col], is_projective);
+      else if (!is_of_blocks && row() > 0)
+        earlier = scanned[thread - across];
+      if (is_of_blocks || blocks_each == 1)
+        break;
+      if (row() + 1 == down())
+        of_blocks[blocks_before() * across] = map;
+      grid.sync();
+      const unsigned each = divide_up<unsigned>(blocks_before(), down());
+      map = Map::identity();
+#pragma nounroll
+      for (unsigned block = row() * each; block < min((row() + 1) * each, blocks_before()); ++block)
+        map = of_blocks[block * across].after(map, is_projective);
     }
-    products[block.rank()] = map;
-    block.wait();
-    map = Map::identity();
-    if (block.rank() > 0)
-      map = products[block.rank() - 1];
-    block.wait();
-    for (unsigned run = first; run < end; ++run) {
-      const Map own = of_run(run);
-      of_run(run) = map;
-      map = own.after(map, is_projective);
-    }
+    grid.block().sync();
+    return earlier;
   }
 
   // The block finds the next chunk that does not start where the last ended. One thread goes on
   // from there, until it meets a prediction again.
   __device__ void repair(const Block<threads> &block, Real<T> tolerance) const {
     for (Int col = target::block_index(); col < recurrence.cols; col += target::block_count()) {
-      const Offset origin = Offset(col) * slots();
       const auto misses = [&](unsigned chunk) {
         return chunk < chunks &&
-               !memory[origin + chunk - 1].last.leads_to(memory[origin + chunk].first, tolerance);
+               !stored(col, chunk - 1).last.leads_to(stored(col, chunk).first, tolerance);
       };
 #pragma nounroll
       for (unsigned next = 1; next < chunks;) {
@@ -313,8 +296,9 @@ private:
                             [](unsigned a, unsigned b) { return min(a, b); });
 #pragma nounroll
         for (; block.rank() == 0 && misses(next); ++next) {
-          memory[origin + next].first = memory[origin + next - 1].last;
-          memory[origin + next].last = run_chunk(origin + next, col, next, false);
+          Chunk &chunk = stored(col, next);
+          chunk.first = stored(col, next - 1).last;
+          chunk.last = run_chunk(chunk.first, col, next, false);
         }
         next = block.broadcast(next, 0);
       }
@@ -327,17 +311,27 @@ void launch_recurrence(Queue &queue, const Recurrence &recurrence, Int *info) {
   using Kernel = RecurrenceKernel<T, Recurrence>;
   const Int resident = min(queue.resident_blocks, GridBarrier::max_blocks);
   // A factorisation needs longer chunks, in which to forget a prediction's rounding.
-  constexpr Int run = Kernel::run_length, shortest = Recurrence::is_factorisation ? 16 : 8;
-  const Int most = resident * Kernel::threads / recurrence.cols / run * run;
-  const Int length = max(shortest, divide_up(recurrence.steps, max<Int>(most, 1)));
-  const Int chunks = recurrence.steps < 4 * length ? 1 : divide_up(recurrence.steps, length);
-  const Offset count = Offset(chunks == 1 ? 1 : divide_up(chunks, run) * run) * recurrence.cols;
-  const Offset blocks =
-      min<Offset>(resident, count <= Kernel::threads ? 1 : divide_up<Offset>(count, 64));
-  const Workspace<GridBarrier> barrier(queue, blocks > 1 ? 1 : 0);
-  const Workspace<typename Kernel::Chunk> memory(queue, chunks > 1 ? count : 0, Contents::any);
-  queue.launch(Kernel{recurrence, chunks > 1 ? length : recurrence.steps, unsigned(chunks),
-                      memory.data(), barrier.data(), info},
+  constexpr Int shortest = Recurrence::is_factorisation ? 8 : 4;
+  const Int wanted = recurrence.steps < 4 * shortest ? 1 : divide_up(recurrence.steps, shortest);
+  int across = max(power_of_two_for(recurrence.cols, 8),
+                   Kernel::threads / power_of_two_for(wanted, Kernel::threads));
+  while (across < Kernel::threads && divide_up<Int>(recurrence.cols, across) > resident)
+    across *= 2;
+  if (4 * across > Kernel::threads) // so few chunks do not repay the three passes
+    across = Kernel::threads;
+  const Int down = Kernel::threads / across, groups = divide_up<Int>(recurrence.cols, across);
+  // Chunks of twice the length take less time than barriers across the grid.
+  const Int most_blocks = down == 1 || wanted <= 2 * down ? 1 : resident / groups;
+  const Int length = max(shortest, divide_up(recurrence.steps, min(wanted, most_blocks * down)));
+  const Int chunks = max<Int>(1, divide_up(recurrence.steps, length));
+  const Int blocks_each = divide_up(chunks, down), blocks = min(groups * blocks_each, resident);
+  const Workspace<GridBarrier> barrier(queue, blocks > 1 && chunks > 1 ? 1 : 0);
+  const Workspace<typename Kernel::Chunk> memory(queue, chunks > 1 ? chunks * recurrence.cols : 0,
+                                                 Contents::any);
+  const Workspace<typename Kernel::Map> products(queue, blocks_each > 1 ? blocks * across : 0,
+                                                 Contents::any);
+  queue.launch(Kernel{recurrence, length, unsigned(chunks), across, unsigned(blocks_each),
+                      memory.data(), products.data(), barrier.data(), info},
                blocks);
 }
 
