@@ -24,7 +24,7 @@ template <class T> void plan(Queue &queue, const Batch<Syrk<T>> &batch, Int *inf
   for (int which = 0; which < op.terms(); ++which) {
     const TrapezoidGemm<T> product{op.term(which, {0, n}, {0, n}),
                                    op.c.is_lower() ? Half::lower : Half::upper};
-    if (n <= 48)
+    if (n <= (op.depth() <= 16 ? 96 : 48))
       enqueue(queue, batch.with(TrapezoidByWaves<T>{product}));
     else
       enqueue(queue, batch.with(product));

@@ -23,7 +23,9 @@ template <class T> void plan(Queue &queue, const Batch<Trsm<T>> &batch, Int *inf
     return then(SmallSolve<T>{op.alpha, op.a, op.b});
   // A tile wastes most of its work on fewer.
   const Int least_columns = sizeof(T) == 16 ? 9 : is_complex<T> ? 16 : 32;
-  if (op.b.cols >= least_columns)
+  const bool just_passes_a_tile =
+      sizeof(T) == 4 && op.b.rows > 64 && op.b.rows <= 160 && (op.b.rows - 1) % 64 < 32;
+  if (op.b.cols >= least_columns && !just_passes_a_tile)
     return then(TriangleTiles<T>{TileWork::solve, op.alpha, op.a, op.b});
   op.steps(then);
 }

@@ -54,7 +54,8 @@ template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T
 
 template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *infos) {
   const Band<T> l = given.model.a.as_lower();
-  if (l.rows() > 2 * panel_width<T>)
+  // A smaller matrix would leave much of its tiles empty.
+  if (l.rows() > (sizeof(T) == 16 ? 3 : 5) * panel_width<T>)
     return enqueue(queue, given.with(TriangleTiles<T>::cholesky(l.matrix, given.model.info_offset)),
                    infos);
   Batch<Potrf<T>> batch = given;

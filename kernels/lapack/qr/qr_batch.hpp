@@ -9,12 +9,13 @@ namespace mgpu {
 namespace qr_impl {
 
 // From this many rows on, columns held by lanes beat a thread for each. Returns false for fewer,
-// and for columns that a wave cannot hold.
+// for a few short columns, and for those that a wave cannot hold.
 template <template <class> class Operation, class T>
 bool try_held(Queue &queue, const Batch<Operation<T>> &batch, Int *infos, Int rows, Offset cols) {
   constexpr Int least_rows = sizeof(T) == 4 ? 56 : sizeof(T) == 8 ? 32 : 28;
   const int wave = traits_of(queue.gpu).wave_size;
-  if (rows < least_rows || rows > HeldColumn<T>::per_lane * wave)
+  const bool is_slim = rows <= 96 && cols * sizeof(T) <= 32; // which would leave most lanes idle
+  if (rows < least_rows || is_slim || rows > HeldColumn<T>::per_lane * wave)
     return false;
   // With a wave for each, large matrices would leave the cache, and few would not fill the GPU.
   const bool by_waves = rows * cols <= 10500 && batch.problems.count >= 8 * queue.processors;
