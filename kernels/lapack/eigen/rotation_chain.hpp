@@ -99,7 +99,9 @@ private:
       const int count = int(z.cols) - 1;
       T x = has_row ? by_parts(row[0]) : T(0);
       // A load that followed a store to its line of the cache would wait for the next level.
-      read_ahead<min<int>(target::ample_registers ? 16 : 8, 64 / sizeof(T)), int>(
+      // With 16 loads ahead, AMD's batch of sgesvd would spill.
+      constexpr int ahead = min<int>(target::ample_registers ? 16 : 8, 64 / sizeof(T));
+      read_ahead<ahead, int>(
           0, count, 1, [&](int k) { return has_row ? by_parts(row[k + 1]) : T(0); },
           [&](int k, const T &y) {
             if (k >= count)
