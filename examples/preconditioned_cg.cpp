@@ -107,7 +107,7 @@ template <class T> static void solve(const MarketMatrix &file) {
   Csr<T> a{n, file.entries()};
   assemble(file, a);
   const Csr<T> l{n, a.entries};
-  const Mirrored<int> plan(MGPU_CSRSV_PLAN_LENGTH(n));
+  const Mirrored<int> plan(MGPU_CSRSV_LONG_PLAN_LENGTH(n, a.entries));
   mgpu::csrsv_plan(automatic, lower(a.view()), plan.view());
   factor(a, l, plan.data());
 
@@ -118,8 +118,8 @@ template <class T> static void solve(const MarketMatrix &file) {
   double relative = 1, before = 1;
   for (int step = 1; step <= 10 * n && relative > tolerance; ++step) {
     mgpu::copy(automatic, r, z);
-    mgpu::spsv(automatic, lower(l.view()), z, plan.data());
-    mgpu::spsv(automatic, adjoint(lower(l.view())), z, plan.data());
+    mgpu::spsv(automatic, lower(l.view()), z, plan.view());
+    mgpu::spsv(automatic, adjoint(lower(l.view())), z, plan.view());
     const double now = std::real(mgpu::dotc(automatic, r, z));
     mgpu::scal(automatic, T(now / before), p);
     mgpu::axpy(automatic, 1, z, p);

@@ -20,6 +20,8 @@ typedef __INT64_TYPE__ mgpu_int64;
 
 /* And one of mgpu_csrsv_plan. */
 #define MGPU_CSRSV_PLAN_LENGTH(m) (2 * ((m) + (m) / 32) + 3)
+/* With this length, it also keeps the transpose's pattern. It must fit an mgpu_int. */
+#define MGPU_CSRSV_LONG_PLAN_LENGTH(m, nnz) (2 * MGPU_CSRSV_PLAN_LENGTH(m) + (m) + 1 + 2 * (nnz))
 
 /* The values of CBLAS and LAPACKE, so their constants serve as well. */
 enum { MGPU_ROW_MAJOR = 101, MGPU_COL_MAJOR = 102 };

@@ -53,4 +53,20 @@ __device__ unsigned draw_ticket(const Block<Threads> &block, uint32_t *counter) 
   return block.broadcast(block.rank() == 0 ? target::fetch_add_release(counter, 1) : 0, 0);
 }
 
+// Tickets for the waves of blocks that stay to draw more. Each wave of a block has its own zeroed
+// counter, since one address cannot take the atomics of all. The lowest ticket that is not done is
+// still held or drawn next by a running wave, so a wave may wait for any below its own.
+template <int Threads> struct WaveTickets {
+  struct alignas(128) Counter {
+    Unsigned drawn;
+  } counters[Threads / 32];
+
+  __device__ Unsigned draw(const Wave &wave) {
+    const int own = target::block_rank() / wave.size();
+    const Unsigned turn =
+        wave.rank() == 0 ? target::fetch_add(&counters[own].drawn, Unsigned(1)) : 0;
+    return wave.read_lane(turn, 0) * (Threads / wave.size()) + own;
+  }
+};
+
 } // namespace mgpu

@@ -91,6 +91,10 @@ if("sm_90" IN_LIST mgpu_nvidia_targets)
   add_test(NAME sm_90.waits COMMAND Python3::Interpreter -B
            ${CMAKE_CURRENT_SOURCE_DIR}/nvptx/waits_test.py ${PROJECT_BINARY_DIR}/images)
 endif()
+if(mgpu_nvidia_targets)
+  add_test(NAME ptx.negated_extremes COMMAND Python3::Interpreter -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/nvptx/negated_extremes_test.py ${PROJECT_BINARY_DIR}/images)
+endif()
 if(mgpu_amd_targets)
   add_subdirectory(amdgpu)
 endif()

@@ -205,7 +205,7 @@ TEST(Cpp, SparsePreconditioners) {
   };
   SAME(csrsv_plan(automatic, lower(sparse(a)), vector(p, 9)),
        mgpu_csrsv_plan(CblasLower, 2, 3, 0, starts, indices, p, 9));
-  SAME(spsv(automatic, lower(sparse(a)), vector(b, 2), plan),
+  SAME(spsv(automatic, lower(sparse(a)), vector(b, 2), vector(plan, 7)),
        mgpu_zcsrsv(CblasLower, plain, CblasNonUnit, 2, 3, 0, a, starts, indices, b, 1));
   SAME(
       spsm(scope, lower(sparse(a)), of(b, 2, 5)),

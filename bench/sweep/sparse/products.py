@@ -140,8 +140,11 @@ def in_reasonable_time(shape: Shape) -> Shape:
     return shape.with_at_most(3e6) if shape.kind in ("dense rows", "power law") else shape
 
 
-def planner(file: str, a: Csr, uplo: int) -> tuple[cupy.ndarray, list[Step]]:
-    plan = cupy.empty(2 * (a.n + a.n // 32) + 3, "i4")
+def planner(
+    file: str, a: Csr, uplo: int, is_long: bool = False
+) -> tuple[cupy.ndarray, list[Step]]:
+    length = 2 * (a.n + a.n // 32) + 3
+    plan = cupy.empty(2 * length + a.n + 1 + 2 * a.nnz if is_long else length, "i4")
     return plan, [mgpu(file, "csrsv_plan", a, uplo=uplo, plan=plan, plan_length=len(plan))]
 
 
@@ -154,7 +157,7 @@ def solve(file: str, case: Case) -> Race:
     given, reset = x.copy(), restorer(x)
 
     def contestants(kit: Cusparse) -> Iterator[Contestant]:
-        plan, analysis = planner(file, a, 122 - is_upper)
+        plan, analysis = planner(file, a, 122 - is_upper, is_long=bool(op))
         ours = mgpu(
             file,
             case.name,
@@ -168,6 +171,7 @@ def solve(file: str, case: Case) -> Race:
             ldb=a.n if case.layout == "C" else k,
             layout=LAYOUTS[case.layout],
             plan=plan,
+            plan_length=len(plan),
         )
         yield Contestant(
             "mgpu", [ours], lambda: [x], analysis if "planned" in case.routine else [], reset

@@ -195,13 +195,15 @@ MGPU_ANYWHERE mgpu_int spsv(Scope scope, csr_triangle<T, O, I> half, X x) {
       a.values, a.row_starts, a.columns, start(x), x.stride);
 }
 
-template <class Scope, class T, op O, class I, class X>
-MGPU_ANYWHERE mgpu_int spsv(Scope scope, csr_triangle<T, O, I> half, X x, const mgpu_int *plan) {
+template <class Scope, class T, op O, class I, class X, class Word, int Length>
+MGPU_ANYWHERE mgpu_int spsv(Scope scope, csr_triangle<T, O, I> half, X x,
+                            vector<Word, Length> plan) {
   auto a = half.whole;
   MGPU_ROUTINE_TAKING(X, takes < X, line | written >, takes < decltype(a), csr | with_op >)
   return call_by_index<I, names::csrsv_planned, names::csrsv_planned_64>(
       scope, uplo(half), trans(a), diag(half), order("spsv", a, rows(x)), a.entries, a.base,
-      a.values, a.row_starts, a.columns, start(x), x.stride, plan);
+      a.values, a.row_starts, a.columns, start(x), x.stride, list("spsv", plan, plan.size),
+      plan.size);
 }
 
 template <class Scope, class T, op O, class I, class B>
@@ -213,13 +215,15 @@ MGPU_ANYWHERE mgpu_int spsm(Scope scope, csr_triangle<T, O, I> half, B b) {
       a.entries, a.base, a.values, a.row_starts, a.columns, b.data, b.ld);
 }
 
-template <class Scope, class T, op O, class I, class B>
-MGPU_ANYWHERE mgpu_int spsm(Scope scope, csr_triangle<T, O, I> half, B b, const mgpu_int *plan) {
+template <class Scope, class T, op O, class I, class B, class Word, int Length>
+MGPU_ANYWHERE mgpu_int spsm(Scope scope, csr_triangle<T, O, I> half, B b,
+                            vector<Word, Length> plan) {
   auto a = half.whole;
   MGPU_ROUTINE_TAKING(B, takes < B, general | written >, takes < decltype(a), csr | with_op >)
   return call_by_index<I, names::csrsm_planned, names::csrsm_planned_64>(
       scope, of<B>::layout, uplo(half), trans(a), diag(half), order("spsm", a, rows(b)), b.cols,
-      a.entries, a.base, a.values, a.row_starts, a.columns, b.data, b.ld, plan);
+      a.entries, a.base, a.values, a.row_starts, a.columns, b.data, b.ld,
+      list("spsm", plan, plan.size), plan.size);
 }
 
 template <class Scope, class T, class I>

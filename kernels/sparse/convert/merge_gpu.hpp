@@ -47,6 +47,7 @@ template <class T> struct SumRepeats : sparse_impl::RowWork {
 
 template <class T> void plan(Queue &queue, const MergeRepeats<T> &op, Int * /*info*/) {
   const Reordered<T> sorted(queue, Transpose::none, op.a, op.values);
+  enqueue(queue, sorted.step());
   convert_impl::SumRepeats<T> work{{}, sorted.pattern(), sorted.values(), op.result, true};
   sparse_impl::launch_by_rows(queue, work, op.a.entries);
   enqueue(queue, PrefixSum{op.result.starts, op.a.rows, op.entries});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/sparse/solve/schedule.hpp"
+#include "kernels/sparse/solve/transposed_pattern.hpp"
 
 namespace mgpu {
 
@@ -22,6 +22,7 @@ template <class T> struct Csrsv {
   SparseTriangle<T> a;
   Matrix<T> x;
   const Int *plan = nullptr; // see schedule.hpp. Only a whole GPU uses it.
+  Int plan_length = 0;
 
   constexpr Offset breadth() const { return x.cols; }
   constexpr bool gathers() const { return transpose == Transpose::none; }
@@ -31,6 +32,13 @@ template <class T> struct Csrsv {
   constexpr T applied(T value) const {
     return select(transpose == Transpose::conjugate, conjugate(value), value);
   }
+};
+
+// Writes op(a) with the help of a long plan. The info is 1 unless that lists each column's entries
+// by rising row, which is the order that Reorder would give them.
+template <class T> struct TransposeByPlan {
+  Csrsv<T> solve;
+  NewCsr<T> result;
 };
 
 } // namespace mgpu

@@ -67,7 +67,6 @@ struct CompletePlanKernel : LooseGridKernel {
 } // namespace solve_impl
 
 MGPU_KERNEL(levels, solve_impl::SweepKernel<solve_impl::LevelRule>)
-MGPU_KERNEL(cut, solve_impl::CutTilesKernel<solve_impl::LevelRule>)
 MGPU_KERNEL(take_levels, solve_impl::TakeLevelsKernel)
 MGPU_KERNEL(complete, solve_impl::CompletePlanKernel)
 
@@ -80,8 +79,9 @@ inline void plan(Queue &queue, const PlanLevels &op, Int * /*info*/) {
   const Workspace<Int> keys(queue, m, Contents::any);
   {
     const Swept<LevelRule> swept(queue, {}, op.a, {m, op.is_upper}, 1);
+    swept.sweep_without_plan(queue);
     const RowWidths widths{lanes_per_row(op.a, 32, RowWidths::per_lane), 32};
-    queue.launch(TakeLevelsKernel{{}, swept.sweep, widths, low_bits, keys.data(), op.plan},
+    queue.launch(TakeLevelsKernel{{}, swept.kernel, widths, low_bits, keys.data(), op.plan},
                  LooseGrid::blocks_for(m));
   }
   enqueue(queue, RadixSort{keys.data(), op.plan, m, m << low_bits});

@@ -1,5 +1,5 @@
 // A synchronisation-free sweep over a sparse triangle: each row's value comes from those of the
-// rows that it depends on. A few lanes take a row, and poll the mailboxes of those, in shared
+// rows that it depends on. A few lanes take a row, and poll the values of those, in shared
 // memory if they are the block's own. Blocks draw their rows by ticket, in the schedule's order, so
 // none waits for a block that is not yet running.
 //
@@ -11,6 +11,7 @@
 #pragma once
 
 #include "kernels/groups/mailbox.hpp"
+#include "kernels/groups/write_once.hpp"
 #include "kernels/sparse/solve/schedule.hpp"
 #include "kernels/sparse/walks/row_groups.hpp"
 
@@ -21,8 +22,9 @@ using namespace sparse_impl;
 // Zeroed. A sweep that finds its plan wrong still ends, and a second one goes without the plan.
 struct SweepState {
   uint32_t tickets[2];
-  uint32_t is_stale, planned_tiles;
+  uint32_t is_stale, is_wide, planned_tiles;
   Int singular_row;
+  WaveTickets<Schedule::stretch_length> wave_tickets;
 };
 
 template <class Rule> struct Sweep {
@@ -31,22 +33,20 @@ template <class Rule> struct Sweep {
   Rule rule;
   Pattern a;
   Schedule schedule;
-  Int columns;           // of values for each row
-  Mailbox<Value> *boxes; // by position and column
+  Int columns;             // of values for each row
+  WriteOnce<Value> *boxes; // by position and column
   SweepState *state;
 
   // Once the sweeps are done.
   __device__ Value result(Int row, Int column) const {
     const Int position = (state->is_stale ? schedule.unplanned() : schedule).position_of(row);
-    Value value;
-    boxes[Offset(position) * columns + column].peek(0, value);
-    return value;
+    return boxes[Offset(position) * columns + column].value();
   }
 };
 
 template <class Rule> struct SweepKernel : Sweep<Rule> {
   using Value = typename Rule::Value;
-  using Box = Mailbox<Value>;
+  using Box = WriteOnce<Value>;
   static constexpr int threads = 256, held = sizeof(Value) > 8 ? 2 : 4, most_across = 4;
   static constexpr int most_for_a_wave = 2048; // a longer row gets its whole block
 
@@ -58,11 +58,11 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
 
   RowWidths along; // lanes for a row's entries
   int across;      // and for its columns
-  Int repeats;     // groups of so many columns that a block takes in turn
+  Int repeats = 1; // groups of so many columns that a block takes in turn
   // With a plan: where each tile starts, so that its rows have room for their lanes, and an end.
-  Unsigned *tile_starts;
-  uint32_t round;
-  int patience; // the polls after which a wave starts to sleep between them
+  Unsigned *tile_starts = nullptr;
+  uint32_t round = 1;
+  int patience = 8; // the polls after which a wave starts to sleep between them
 
   // With three blocks on a processor it spills, and the spills outweigh the matrix in traffic.
   static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, 2}; }
@@ -98,16 +98,19 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     Value factors[held];
     const Box *awaited[held];
 
-    __device__ bool try_to_add(uint32_t round, Value &sum) const {
-      Value known[held];
+    __device__ bool try_to_add(Value &sum) const {
+      Box known[held];
       bool have_arrived = true;
 #pragma unroll
       for (int h = 0; h < held; ++h)
-        have_arrived &= awaited[h]->peek(round, known[h]);
+        known[h] = awaited[h]->seen();
+#pragma unroll
+      for (int h = 0; h < held; ++h)
+        have_arrived &= known[h].has_arrived();
       if (have_arrived)
 #pragma unroll
         for (int h = 0; h < held; ++h)
-          sum = Rule::add(sum, factors[h], known[h]);
+          sum = Rule::add(sum, factors[h], known[h].value());
       return have_arrived;
     }
   };
@@ -158,8 +161,8 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     return this->rule.prepare(row.number, tile.column, diagonal);
   }
   __device__ void post(const Tile &tile, Int position, Value value) const {
-    box(tile, position)->post(round, value);
-    far_box(tile, position)->post(round, value);
+    box(tile, position)->post(value);
+    far_box(tile, position)->post(value);
   }
 
   // Idle lanes would turn a sum of -0 into 0, so that is always done.
@@ -177,7 +180,7 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     for (Offset i = own; own < step && i < row.entries.count; i += held * step) {
       Batch batch;
       diagonal = load(tile, row, i, step, batch, diagonal);
-      while (!batch.try_to_add(round, sum)) {
+      while (!batch.try_to_add(sum)) {
       }
     }
     sum = total_of(group, sum);
@@ -209,7 +212,7 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     }
     const auto finish = prepare(tile, row, diagonal, is_wanted && !is_long);
     if (const Int gate = this->schedule.gate_before(tile.first); gate >= 0)
-      for (Value ignored; !far_box(tile, gate)->peek(round, ignored);)
+      while (!far_box(tile, gate)->seen().has_arrived())
         target::pause();
 
     const uint64_t own_lanes = lanes.mask(), long_rows = target::ballot(is_long);
@@ -217,7 +220,7 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     int idle = 0;
 #pragma nounroll
     for (uint64_t undone = target::ballot(is_wanted); undone != 0;) {
-      if (is_summing && batch.try_to_add(round, sum)) {
+      if (is_summing && batch.try_to_add(sum)) {
         next += held * step;
         is_summing = next < int(row.entries.count);
         idle = 0;
@@ -288,10 +291,10 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
   template <Gpu> __device__ void run() const {
     const Block<threads> block;
     Shared &shared = *static_cast<Shared *>(target::block_memory<sizeof(Shared)>());
-    if (round > 1 && !this->state->is_stale)
+    if (round > 1 ? !this->state->is_stale : this->state->is_wide)
       return;
     if (block.rank() == 0)
-      shared.nothing.post(round, Value(Rule::nothing));
+      shared.nothing.post(Value(Rule::nothing));
     const auto each = unsigned(tickets_each());
     const Unsigned usual = threads / (along.usual * across), rows = this->a.rows;
     const Unsigned tiles = tile_starts ? this->state->planned_tiles : (rows - 1) / usual + 1;

@@ -86,6 +86,10 @@ public:
   __device__ bool any(bool fact) const { return !target::vote_all(!fact); }
   __device__ void sync() const { target::wave_barrier(target::wave_size()); }
 
+  template <class T> __device__ T broadcast(T value, int source) const {
+    return from_lane(value, lane_ - rank() + source);
+  }
+
   // Among the lanes whose ranks are equal modulo `spacing`, a power of two.
   template <class T> __device__ T reduce(T value, auto combine, int spacing = 1) const {
 #pragma nounroll

@@ -2,6 +2,8 @@
 #include "frontends/include/mgpu_types.h"
 #include "tests/kernels/sparse/entry_table.hpp"
 
+#include <numeric>
+
 namespace mgpu::test {
 namespace {
 
@@ -23,27 +25,52 @@ protected:
     return dominant(sparse<T>(m, m, one_of({1, 4, 12})));
   }
 
-  // It may be garbage, another matrix's, or damaged.
+  // Copies of a few levels of uneven rows, which a plan merges into wide levels. Some rows need
+  // the one before.
+  template <class T> Sparse<T> with_wide_levels() {
+    constexpr int order = 64;
+    const int copies = asks_where_arrays_are() ? 4300 : 34;
+    Sparse<T> a{order * copies, order * copies, between(0, 1)};
+    for (int i = 0; i < a.m; ++i, a.end_row()) {
+      const int own = i % order, first = i - own, half = order / 2;
+      for (int left = own == 3 || own == 40 ? 25 : between(0, 2); left > 0; --left)
+        a.add(first + (own < half ? half : 0) + between(0, half - 1), value<T>());
+      if (i > 0 && i < 9)
+        a.add(i - 1, value<T>());
+    }
+    return dominant(a);
+  }
+
+  // It may be garbage, another matrix's, or damaged, and may have room for the transpose.
   template <class T> std::vector<int> plan_for(const Sparse<T> &a, Triangle half) {
-    std::vector<int> plan(MGPU_CSRSV_PLAN_LENGTH(a.m));
-    const int kind = has_precision<double>() ? between(0, 5) : between(0, 1);
-    for (int &word : plan)
-      word = kind == 0 ? 0 : one_of({between(0, a.m), between(0, a.m), -1, INT32_MAX, INT32_MIN});
+    const int length = between(0, 2) == 0 ? MGPU_CSRSV_PLAN_LENGTH(a.m)
+                                          : MGPU_CSRSV_LONG_PLAN_LENGTH(a.m, a.entries());
+    std::vector<int> plan(length);
+    const int kind = has_precision<double>() ? between(0, 6) : between(0, 1);
+    const auto garbage = [&] {
+      return one_of({between(0, a.m), between(0, a.m), -1, INT32_MAX, INT32_MIN});
+    };
+    if (kind == 1)
+      std::ranges::generate(plan, garbage);
     if (kind < 2)
       return plan;
-    plan = plan_of(kind == 2 ? sparse<T>(a.m, a.m, 2) : a, half);
+    plan = plan_of(kind == 2 ? sparse<T>(a.m, a.m, 2) : a, half, length);
     if (kind == 3)
-      for (size_t i = size_t(2) * a.m; i < plan.size(); ++i) // its gates and lengths
+      for (int i = 2 * a.m; i < MGPU_CSRSV_PLAN_LENGTH(a.m); ++i) // its gates and lengths
         plan[i] = between(-1, a.m);
+    if (kind == 4)
+      plan[between(length / 2, length - 1)] = garbage();
     return plan;
   }
-  template <class T> std::vector<int> plan_of(const Sparse<T> &a, Triangle half) {
-    const int length = MGPU_CSRSV_PLAN_LENGTH(a.m);
+  template <class T> std::vector<int> plan_of(const Sparse<T> &a, Triangle half, int length) {
     const auto plan = place(std::vector<int>(length, -7));
     const auto x = placed(a);
     run<CsrsvPlanCall<double>, CsrsvPlan64Call<double>>(half, a.m, x.nnz, a.base, x.starts,
                                                         x.columns, plan.get(), length);
     return plan.values();
+  }
+  template <class T> std::vector<int> right_plan(const Sparse<T> &a, Triangle half) {
+    return plan_of(a, half, MGPU_CSRSV_LONG_PLAN_LENGTH(a.m, a.entries()));
   }
 
   template <class T> int factor(bool is_cholesky, Sparse<T> &a, const std::vector<int> &plan = {}) {
@@ -91,7 +118,8 @@ protected:
     EXPECT_TRUE(same_bits(planned.values, factors.values));
   }
 
-  template <class T> void expect_solutions(const Sparse<T> &a, int nrhs) {
+  template <class T>
+  void expect_solutions(const Sparse<T> &a, int nrhs, bool has_right_plan = false) {
     const Triangle half = one_of({Triangle::upper, Triangle::lower});
     const Transpose op = transpose();
     const Dense<T> b = matrix<T>(nrhs == 1 ? Layout::col_major : layout(), a.m, nrhs);
@@ -122,16 +150,19 @@ protected:
     EXPECT_TRUE(ours.padding_is_untouched());
     if (!is_whole_processor())
       return;
-    const auto plan = place(plan_for(a, half));
+    const std::vector<int> hint = has_right_plan ? right_plan(a, half) : plan_for(a, half);
+    const auto plan = place(hint);
+    const int length = int(hint.size());
     EXPECT_TRUE(same_bits(
-        solve.template operator()<CsrsmPlannedCall<T>, CsrsmPlanned64Call<T>>(plan.get()).data,
+        solve.template operator()<CsrsmPlannedCall<T>, CsrsmPlanned64Call<T>>(plan.get(), length)
+            .data,
         ours.data));
     if (nrhs != 1)
       return;
     const auto vector = place(b.data);
     run<CsrsvPlannedCall<T>, CsrsvPlanned64Call<T>>(half, op, Diagonal::non_unit, a.m, x.nnz,
                                                     a.base, x.values.get(), x.starts, x.columns,
-                                                    vector.get(), 1, plan.get());
+                                                    vector.get(), 1, plan.get(), length);
     EXPECT_TRUE(same_bits(vector.values(), ours.data));
   }
 };
@@ -176,13 +207,45 @@ TEST_P(SparsePreconditionersTest, RowsOfAllLengthsAreRight) {
     expect_solutions(a, 1 + round % 2 * 2);
 }
 
+TEST_P(SparsePreconditionersTest, WideLevelsAreRightAndGiveTheSameBits) {
+  if (!site.launches_kernels || !has_precision<double>())
+    GTEST_SKIP() << "only a whole GPU has kernels for wide levels, and the plan goes with double";
+  in_each_precision(1, [&]<class T>() {
+    const Sparse<T> a = with_wide_levels<T>();
+    for (const bool is_cholesky : {true, false})
+      expect_factors(is_cholesky, a);
+    for (const int nrhs : {1, 1, 5})
+      expect_solutions(a, nrhs, true);
+    expect_solutions(a, 2);
+  });
+}
+
+TEST_P(SparsePreconditionersTest, ALongPlanListsEachColumnByRisingRow) {
+  if (!has_host_calls() || !has_precision<double>())
+    GTEST_SKIP() << "the plan is a host call, and goes with double precision";
+  for (round = 0; round < 4; ++round) {
+    const Sparse<double> a = dominant<double>(1);
+    std::vector<int> sources(a.entries()), expected(a.m + 1);
+    std::iota(sources.begin(), sources.end(), 0);
+    std::ranges::sort(sources, {}, [&](int at) { return std::pair(a.columns[at], at); });
+    for (const int at : sources) {
+      ++expected[a.columns[at] - a.base + 1];
+      expected.push_back(a.rows[at] - a.base);
+    }
+    std::partial_sum(expected.begin(), expected.begin() + a.m + 1, expected.begin());
+    expected.insert(expected.end(), sources.begin(), sources.end());
+    const std::vector<int> plan = right_plan(a, Triangle::lower);
+    EXPECT_TRUE(std::equal(expected.rbegin(), expected.rend(), plan.rbegin()));
+  }
+}
+
 TEST_P(SparsePreconditionersTest, APlanPutsEachRowAfterThoseItDependsOn) {
   if (!has_host_calls() || !has_precision<double>())
     GTEST_SKIP() << "the plan is a host call, and goes with double precision";
   for (round = 0; round < 4; ++round) {
     const Sparse<double> a = dominant<double>(1);
     const Triangle half = round < 2 ? Triangle::lower : Triangle::upper;
-    const std::vector<int> plan = plan_of(a, half);
+    const std::vector<int> plan = right_plan(a, half);
     const int *const positions = plan.data() + a.m;
     for (int at = 0; at < a.entries(); ++at) {
       const int i = a.rows[at] - a.base, j = a.columns[at] - a.base;

@@ -1,11 +1,11 @@
 // Incomplete factorisations, a row at a time (up-looking). A thread or a wave takes a row.
 #pragma once
 
-#include "kernels/sparse/solve/incomplete.hpp"
+#include "kernels/sparse/incomplete/incomplete.hpp"
 #include "kernels/sparse/walks/row_groups.hpp"
 
 namespace mgpu {
-namespace solve_impl {
+namespace incomplete_impl {
 
 // The info of a row's pattern, in all of the group's threads.
 template <class Group>
@@ -88,11 +88,12 @@ __device__ void eliminate(const Lanes &lanes, bool is_cholesky, const RowPart<T>
   lanes.sync();
 }
 
-// Once the entries before the diagonal are done. Returns whether the pivot is good.
-template <ThreadGroup Lanes, class T>
+// Once the entries before the diagonal are done. Returns whether the pivot is good, as it is for
+// lanes without a row.
+template <class Lanes, class T>
 __device__ bool finish_pivot(const Lanes &lanes, bool is_cholesky, const RowPart<T> &own,
                              Unsigned diagonal) {
-  const T given = by_parts(own[diagonal]);
+  const T given = own.count > 0 ? by_parts(own[diagonal]) : T(1);
   if (!is_cholesky)
     return given != T(0);
   Real<T> squares = 0;
@@ -100,7 +101,7 @@ __device__ bool finish_pivot(const Lanes &lanes, bool is_cholesky, const RowPart
       lanes, diagonal, [&](Unsigned e) { squares += real_part(own[e] * conjugate(own[e])); });
   const Real<T> rest = real_part(given) - lanes.reduce(squares, plus);
   lanes.sync();
-  if (lanes.rank() == 0)
+  if (lanes.rank() == 0 && own.count > 0)
     own[diagonal] = T(rest > 0 ? square_root(rest) : rest);
   lanes.sync();
   return rest > 0;
@@ -122,21 +123,21 @@ __device__ Int factor_in_order(const Lanes &lanes, const IncompleteFactors<T> &o
   return 0;
 }
 
-} // namespace solve_impl
+} // namespace incomplete_impl
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const IncompleteFactors<T> &op) {
   const auto first = [](Int x, Int y) { return x == 0 || (y != 0 && y < x) ? y : x; };
   const auto check = [&](Int fault, Offset row) {
-    return first(fault, solve_impl::fault_of_row(Thread{}, op.a, Int(row), op.a.row(row)));
+    return first(fault, incomplete_impl::fault_of_row(Thread{}, op.a, Int(row), op.a.row(row)));
   };
   Int info = fold(group, 0, op.a.rows, Int(0), check, first);
   if (info != 0)
     return info;
   if (!is_thread<Group> && !group.reference && group.rank() < target::wave_size())
-    info = solve_impl::factor_in_order(group.wave(), op);
+    info = incomplete_impl::factor_in_order(group.wave(), op);
   else if (group.rank() == 0)
-    info = solve_impl::factor_in_order(Thread{}, op);
+    info = incomplete_impl::factor_in_order(Thread{}, op);
   info = group.broadcast(info, 0);
   group.sync();
   return info;
