@@ -39,4 +39,35 @@ template <bool IsWhole = false, class T> __device__ T load_once(const T *address
 #endif
 }
 
+// These two take one instruction for a complex number that happens to be aligned to its size, which
+// pays where lanes are far apart. Nothing else in the kernel may write that global memory.
+template <class T> __device__ T load_whole(const T *address) {
+#ifdef __NVPTX__
+  if constexpr (is_complex<T>)
+    if (T value; uintptr_t(address) % sizeof(T) == 0) {
+      if constexpr (sizeof(T) == 8)
+        asm("ld.global.v2.f32 {%0, %1}, [%2];" : "=f"(value.re), "=f"(value.im) : "l"(address));
+      else
+        asm("ld.global.v2.f64 {%0, %1}, [%2];" : "=d"(value.re), "=d"(value.im) : "l"(address));
+      return value;
+    }
+#endif
+  return by_parts(*address);
+}
+template <class T> __device__ void store_whole(T *address, T value) {
+#ifdef __NVPTX__
+  if constexpr (is_complex<T>)
+    if (uintptr_t(address) % sizeof(T) == 0) {
+      if constexpr (sizeof(T) == 8)
+        asm volatile("st.global.v2.f32 [%0], {%1, %2};" ::"l"(address), "f"(value.re),
+                     "f"(value.im));
+      else
+        asm volatile("st.global.v2.f64 [%0], {%1, %2};" ::"l"(address), "d"(value.re),
+                     "d"(value.im));
+      return;
+    }
+#endif
+  *address = by_parts(value);
+}
+
 } // namespace mgpu

@@ -1,6 +1,6 @@
 // The values of a product on a whole GPU. A wave takes consecutive entries of a, and shares out
 // their products, each of which finds its place by a binary search. An entry that names a long row
-// of b is left to the blocks of a second kernel.
+// of b is left to the blocks of a second kernel, in pieces.
 #pragma once
 
 #include "kernels/operation/grid_kernel.hpp"
@@ -16,15 +16,26 @@ namespace algebra_impl {
 using namespace sparse_impl;
 
 struct HeavyEntries {
-  static constexpr Offset least_products = 512, most = 1 << 20;
+  static constexpr Offset least_products = 512, piece_length = 1024, most = 1 << 20;
   struct Item {
     Offset at;
-    Int row;
+    Int row, piece;
   };
 
   Offset capacity;
   Offset *count;
   Item *items;
+
+  // Returns how many products it leaves to the caller. Those are the first.
+  __device__ Offset defer(const Entry &entry, Offset products) const {
+    const Offset pieces = divide_up(products, piece_length),
+                 first = target::fetch_add(count, pieces);
+    const Offset taken = max<Offset>(0, min(pieces, capacity - first));
+#pragma nounroll
+    for (Offset piece = 0; piece < taken; ++piece)
+      items[first + piece] = {entry.at, entry.row, Int(pieces - 1 - piece)};
+    return min(products, (pieces - taken) * piece_length);
+  }
 };
 
 template <class T> struct AddProducts : EntryWork {
@@ -48,10 +59,7 @@ template <class T> struct AddProducts : EntryWork {
     Owner *const owners = reinterpret_cast<Owner *>(memory + wave.size() * expansion_bytes);
     Entries right = entry.is_mine ? op.factors.b.row(entry.column) : Entries{};
     if (right.count >= heavy.least_products && heavy.capacity > 0)
-      if (const Offset slot = target::fetch_add<Offset>(heavy.count, 1); slot < heavy.capacity) {
-        heavy.items[slot] = {entry.at, entry.row};
-        right.count = 0;
-      }
+      right.count = heavy.defer(entry, right.count);
     owners[wave.rank()].factor = op.alpha * value;
     owners[wave.rank()].row = op.c.row(entry.row);
     for_each_of_all(wave, right, memory, [&](int owner, Offset in_b) {
@@ -61,20 +69,19 @@ template <class T> struct AddProducts : EntryWork {
   }
 };
 
-// Where the entries are few, several blocks share each.
 template <class T> struct HeavyEntriesKernel : LooseGridKernel {
   ProductValues<T> op;
   HeavyEntries heavy;
 
   template <Gpu> __device__ void run() const {
     const int count = int(min(*heavy.count, heavy.capacity));
-    const int parts = max(1, 8 * target::block_count() / max(count, 1));
-    for (int task = target::block_index(); task < count * parts; task += target::block_count()) {
-      const HeavyEntries::Item item = heavy.items[task % count];
-      const Entries right = op.factors.right(item.at), row = op.c.row(item.row);
+    for (int task = target::block_index(); task < count; task += target::block_count()) {
+      const HeavyEntries::Item item = heavy.items[task];
+      const Entries right = op.factors.right(item.at).from(item.piece * heavy.piece_length);
+      const Entries row = op.c.row(item.row);
       const T factor = op.alpha * op.a_values[item.at];
-      for (Offset i = task / count * LooseGrid::threads + target::block_rank(); i < right.count;
-           i += Offset(parts) * LooseGrid::threads)
+      for (Offset i = target::block_rank(); i < min(right.count, heavy.piece_length);
+           i += LooseGrid::threads)
         op.template add<RowLanes>(factor, right.first + i, row.first, Unsigned(row.count));
     }
   }
@@ -90,13 +97,16 @@ template <class T> void plan(Queue &queue, const ProductValues<T> &op, Int *info
   if (!op.has_products() || op.c.entries == 0)
     return;
   const Factors &factors = op.factors;
-  const Offset capacity = factors.b.entries < HeavyEntries::least_products
-                              ? 0
-                              : min(factors.a.entries, HeavyEntries::most);
+  const Offset most_pieces =
+      min(factors.b.entries / HeavyEntries::least_products, HeavyEntries::most);
+  const Offset capacity =
+      min(min(factors.a.entries, HeavyEntries::most) * most_pieces, HeavyEntries::most);
   const Workspace<Offset> count(queue, capacity > 0 ? 1 : 0);
   const Workspace<HeavyEntries::Item> items(queue, capacity, Contents::any);
   const HeavyEntries heavy{capacity, count.data(), items.data()};
-  launch_by_entries(queue, AddProducts<T>{{}, op, heavy}, factors.b.average_row());
+  // Where c is much larger than a, short tiles keep the rows at work in the cache.
+  const Offset growth = op.c.entries / factors.a.entries;
+  launch_by_entries(queue, AddProducts<T>{{}, op, heavy}, max(factors.b.average_row(), 4 * growth));
   queue.launch(HeavyEntriesKernel<T>{{}, op, heavy}, capacity > 0 ? 8 * queue.processors : 0);
 }
 

@@ -2,6 +2,7 @@
 // cursors, and sort the rows.
 #pragma once
 
+#include "backends/device/streaming.hpp"
 #include "kernels/operation/steps.hpp"
 #include "kernels/sparse/convert/convert.hpp"
 #include "kernels/sparse/convert/sort_rows.hpp"
@@ -58,7 +59,7 @@ template <class T, bool Moves> struct Deal : EntryWork {
                            (RowLanes(target::wave_size()).rank() - drawn.leader);
       if (entry.is_mine) {
         op.result.columns.set(place, op.transposes() ? entry.row : entry.column);
-        op.result.values[place] = op.applied(by_parts(drawn.value));
+        store_whole(op.result.values + place, op.applied(by_parts(drawn.value)));
       }
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/device/streaming.hpp"
 #include "kernels/sparse/forms/dense.hpp"
 #include "kernels/sparse/walks/row_groups.hpp"
 
@@ -22,7 +23,7 @@ template <class T> struct NonzerosOfRow : sparse_impl::RowWork {
 #pragma unroll
       for (int e = 0; e < ahead; ++e) {
         const Offset j = first + e * group.size() + group.rank();
-        values[e] = by_parts(op.a(task.row, min<Offset>(j, op.a.cols - 1)));
+        values[e] = load_whole(&op.a(task.row, min<Offset>(j, op.a.cols - 1)));
       }
 #pragma unroll
       for (int e = 0; e < ahead; ++e) {

@@ -255,8 +255,12 @@ void launch_gather(Queue &queue, const Terms &terms, int most_across, int terms_
   const int most_along = min(32, power_of_two_for(Kernels::threads / across + 1, 256) / 2);
   // A small matrix would leave threads idle, so its rows get more lanes.
   const Offset to_fill_gpu = Offset(queue.processors) * 512 / (a.rows * lanes);
-  const int along = power_of_two_for(
+  int along = power_of_two_for(
       max(divide_up<Offset>(average, terms_each), min(average / 2, to_fill_gpu)), most_along);
+  // A block takes whole rows, which must not leave many of its threads over.
+  while (along > max<Offset>(1, to_fill_gpu) &&
+         Kernels::threads % (along * across) > Kernels::threads / 6)
+    along /= 2;
   // This balances the time for one chunk against that for the sum of the longest row's.
   int shift = 6;
   while ((1 << shift) < Kernels::longest_chunk &&

@@ -14,7 +14,7 @@ using namespace sparse_impl;
 // A lane adds up a few consecutive entries while their row stays, and the wave then adds up the
 // lanes' last sums. So sorted entries need few atomics.
 template <class T> struct CooKernel {
-  static constexpr int threads = 256, each = 4;
+  static constexpr int threads = 256, each = 2;
   Spmm<T> op;
   Offset start;
 
@@ -44,6 +44,22 @@ template <class T> struct CooKernel {
                  select(op.transpose == Transpose::conjugate, conjugate(terms[e]), terms[e]) *
                      by_parts(op.x.data[columns[e]]),
                  T(0));
+    // The atomics of a very long row would all wait for one address.
+    if (of_y[0] == of_y[count - 1]) {
+      T shared = T(0);
+      bool are_others = false;
+#pragma unroll
+      for (int e = 0; e < each; ++e)
+        if (rows[e] == of_y[0])
+          shared = shared + terms[e], terms[e] = T(0);
+        else
+          are_others = true;
+      shared = RowBlock<threads>().reduce(shared, plus);
+      if (target::block_rank() == 0)
+        add_atomically(op.y.data + of_y[0], op.alpha * shared);
+      if (target::vote_all(!are_others))
+        return;
+    }
     T sum = by_parts(terms[0]);
 #pragma unroll
     for (int e = 1; e < each; ++e) {

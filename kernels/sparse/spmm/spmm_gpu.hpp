@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/operation/grid_kernel.hpp"
+#include "kernels/sparse/convert/reordered.hpp"
 #include "kernels/sparse/spmm/gather.hpp"
 #include "kernels/sparse/spmm/scatter.hpp"
 #include "kernels/sparse/spmm/spmm_group.hpp"
@@ -21,7 +22,14 @@ template <class T> struct SpmmScaleKernel : LooseGridKernel {
 
 // A large product goes in panels, which bound the workspace and keep more of x in the cache.
 template <class T> void gather_columns(Queue &queue, const Spmm<T> &given) {
-  const Int k = given.y.cols, widest = given.a.pattern.entries < 1 << 21 ? 512 : 128;
+  const Int k = given.y.cols, cached = queue.cached_elements<T>() / given.x.rows;
+  // Long rows may read a column-major x anywhere, and then a sector for each element. They repay
+  // more passes over the matrix if those keep x in the cache.
+  const bool stays_cached =
+      given.x.col_stride != 1 && given.a.pattern.average_row() >= 10 && cached >= 4 && cached < 128;
+  const Int widest = stays_cached                        ? max<Int>(8, cached / 8 * 8)
+                     : given.a.pattern.entries < 1 << 21 ? 512
+                                                         : 128;
   const Int panel = divide_up(divide_up(k, divide_up(k, widest)), 8) * 8;
   for (Offset first = 0; first < k; first += panel) {
     const auto width = Int(min<Offset>(panel, k - first));
@@ -38,6 +46,16 @@ template <class T> void gather_columns(Queue &queue, const Spmm<T> &given) {
   }
 }
 
+// Transposing takes as long as the atomics of about ten columns, which do not coalesce. Its
+// workspace stays in proportion to y.
+template <class T> bool repays_transposing(const Queue &queue, const Spmm<T> &op) {
+  const Pattern &a = op.a.pattern;
+  const Offset launches = Offset(4096) * queue.processors; // in entries
+  return op.transpose != Transpose::none && op.has_product() && !a.is_coo && op.a.block == 1 &&
+         op.a.stride == 0 && op.y.col_stride != 1 && a.entries <= Offset(op.y.rows) * op.y.cols &&
+         op.y.cols > 10 * (a.entries + launches) / a.entries;
+}
+
 } // namespace spmm_impl
 
 template <ThreadGroup Group, class T>
@@ -52,7 +70,18 @@ template <class T> void plan(Queue &queue, const Spmm<T> &op, Int *info) {
     return launch_as_grid(queue, Reference<Spmm<T>>{op, outputs}, info);
   const int wave_size = traits_of(queue.gpu).wave_size;
   const Int block = op.a.block;
-  if (!op.gathers()) {
+  if (spmm_impl::repays_transposing(queue, op)) {
+    const Reordered<T> transposed(queue, op.transpose, op.a.pattern, op.a.values);
+    enqueue(queue, transposed.step());
+    plan(queue,
+         Spmm<T>{Transpose::none,
+                 op.alpha,
+                 {transposed.pattern(), transposed.values()},
+                 op.x,
+                 op.beta,
+                 op.y},
+         info);
+  } else if (!op.gathers()) {
     if (op.beta != T(1))
       queue.launch(spmm_impl::SpmmScaleKernel<T>{{}, op},
                    LooseGrid::blocks_for(divide_up<Offset>(outputs, 4)));

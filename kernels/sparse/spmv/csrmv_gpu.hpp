@@ -24,6 +24,22 @@ template <class T, class I> struct CsrRowsKernel {
         .threads = threads, .shared_bytes = shared_bytes, .least_blocks = sizeof(T) == 4 ? 10 : 8};
   }
 
+  // A row that is much longer than the others would keep them waiting for its few lanes. So the
+  // whole wave adds its `count` terms to its first lane's sum.
+  __device__ T with_uneven_rows(const Wave &wave, const T *terms, int first, int count,
+                                T sum) const {
+    for (uint64_t left = target::ballot(count > 0 && (wave.rank() & (lanes - 1)) == 0); left != 0;
+         left &= left - 1) {
+      const int owner = __builtin_ctzll(left), end = wave.read_lane(first + count, owner);
+      T part = T(0);
+#pragma nounroll
+      for (int i = wave.read_lane(first, owner) + wave.rank(); i < end; i += wave.size())
+        part = part + terms[i];
+      sum = select(wave.rank() == owner, sum + wave.reduce(part, plus), sum);
+    }
+    return sum;
+  }
+
   // The wave streams the entries from `first` to `stop`. Returns this lane's part of the sum over
   // its own row, whose entries lie from `start` to `end`.
   template <class Rows>
@@ -41,7 +57,10 @@ template <class T, class I> struct CsrRowsKernel {
         terms[wave.rank() + e * wave.size()] = by_parts(own[e]);
       wave.sync();
       const Place from = max(start, first), to = min(min(end, stop), first + batch);
-      if (from < to)
+      const int count = from < to ? int(to - from) : 0;
+      const bool is_uneven = count > 32 * lanes;
+      sum = with_uneven_rows(wave, terms, int(from - first), is_uneven ? count : 0, sum);
+      if (from < to && !is_uneven)
 #pragma unroll sizeof(T) <= 8 ? 1 : 4
         for (int i = int(from - first) + (wave.rank() & (lanes - 1)); i < int(to - first);
              i += lanes)

@@ -282,6 +282,21 @@ TEST_P(SpmvTest, EveryProductTakesVeryLongRows) {
   }
 }
 
+// A whole GPU takes these in panels that fit its cache, and transposes the matrix for them.
+TEST_P(SpmvTest, ManyColumnsOfAColumnMajorMatrix) {
+  if (!site.launches_kernels)
+    GTEST_SKIP() << "this site has no launch plans";
+  in_each_precision(2, [&]<class T>() {
+    const int n = asks_where_arrays_are() ? 60000 : 900, columns = between(41, 59);
+    SparseProduct<T> p = product(Kind::csrmm, sparse<T>(n, n, [&](int) { return between(8, 14); }),
+                                 round == 0 ? Transpose::none : Transpose::conjugate);
+    p.layout = Layout::col_major;
+    p.x = matrix<T>(p.layout, n, columns);
+    p.y = matrix<T>(p.layout, n, columns);
+    expect_right(p);
+  });
+}
+
 // The entries before the first row have columns far out of range, and no plan may lead to them.
 TEST_P(SpmvTest, AStaleOrDamagedPlanChangesNoBit) {
   in_each_precision(2, [&]<class T>() {
