@@ -210,7 +210,7 @@ TEST(Cpp, SparsePreconditioners) {
   SAME(
       spsm(scope, lower(sparse(a)), of(b, 2, 5)),
       mgpu_zcsrsm(columns, CblasLower, plain, CblasNonUnit, 2, 5, 3, 0, a, starts, indices, b, ld));
-  SAME(spsm(automatic, adjoint(lower(sparse(a))), of(b, 2, 5), plan),
+  SAME(spsm(automatic, adjoint(lower(sparse(a))), of(b, 2, 5), vector(plan, 7)),
        mgpu_zcsrsm(columns, CblasLower, CblasConjTrans, CblasNonUnit, 2, 5, 3, 0, a, starts,
                    indices, b, ld));
   SAME(csrilu0(scope, sparse(a), a), mgpu_zcsrilu0(2, 3, 0, a, starts, indices));
