@@ -26,9 +26,9 @@ protected:
     EXPECT_EQ(factor_on(stream, 2), 0) << reported;
     return state.cleared.back();
   }
-  // It takes 16 bytes for each row, and a header.
+  // It takes 8 bytes for each row, and a header.
   int solve_with_workspace_of(size_t bytes) {
-    return mgpu_stream_dcsrsv(first, MGPU_LOWER, 111, MGPU_UNIT, int(bytes / 16) - 64, 1, 0,
+    return mgpu_stream_dcsrsv(first, MGPU_LOWER, 111, MGPU_UNIT, int(bytes / 8) - 256, 1, 0,
                               a.data(), pivots.data(), pivots.data(), b.data(), 1, info.get());
   }
   void capture(void *stream) {
