@@ -26,7 +26,10 @@ template <class T> struct Substitution {
   static constexpr T add(T sum, T factor, T known) { return multiply_add(factor, known, sum); }
   constexpr bool has_diagonal() const { return !is_unit; }
   __device__ auto prepare(Int row, Int column, T diagonal) const {
-    return [given = by_parts(x(row, column)), is_unit = is_unit,
+    return solver_for(by_parts(x(row, column)), diagonal);
+  }
+  __device__ auto solver_for(T given, T diagonal) const {
+    return [given = by_parts(given), is_unit = is_unit,
             divisor = Divisor<T>::of(select(is_unit, T(1), diagonal))](T sum) {
       return select(is_unit, given - sum, divisor(given - sum));
     };
@@ -150,6 +153,7 @@ MGPU_KERNEL(wide, solve_impl::WideSweepKernel<solve_impl::Substitution<Scalar>, 
 MGPU_KERNEL(wide_columns,
             solve_impl::WideSweepKernel<solve_impl::Substitution<Scalar>,
                                         solve_impl::wide_columns<solve_impl::Substitution<Scalar>>>)
+MGPU_KERNEL(columns, solve_impl::ColumnsSweepKernel<solve_impl::Substitution<Scalar>>)
 MGPU_KERNEL(transpose, solve_impl::TransposeByPlanKernel<Scalar>)
 MGPU_KERNEL(solution, solve_impl::TakeSolutionKernel<Scalar>)
 

@@ -2,6 +2,7 @@
 // without the plan if that was wrong.
 #pragma once
 
+#include "kernels/sparse/solve/columns_sweep.hpp"
 #include "kernels/sparse/solve/plan_survey.hpp"
 #include "kernels/sparse/solve/swept.hpp"
 #include "kernels/sparse/solve/wide_sweep.hpp"
@@ -14,7 +15,8 @@ template <class Rule> struct CutTilesKernel : SweepKernel<Rule> {
   static constexpr int threads = 256, most_blocks = 64;
   static_assert(SweepKernel<Rule>::threads == Schedule::stretch_length);
 
-  Int wide_level; // or 0 if WideSweepKernel does not follow
+  Int wide_level;  // or 0 if no kernel for wide levels follows
+  Int longest_row; // that such a kernel takes
 
   static constexpr BlockShape shape(Gpu) { return {threads, 0}; }
 
@@ -22,8 +24,7 @@ template <class Rule> struct CutTilesKernel : SweepKernel<Rule> {
     if (wide_level == 0)
       return false;
     const auto survey = PlanSurvey::of(block, this->schedule);
-    return survey.has_levels_of(wide_level, this->schedule) &&
-           survey.longest_row <= this->most_for_a_wave / this->across;
+    return survey.has_levels_of(wide_level, this->schedule) && survey.longest_row <= longest_row;
   }
 
   template <Gpu> __device__ void run() const {
@@ -80,7 +81,10 @@ template <class Rule> void sweep_with_plan(Queue &queue, const Swept<Rule> &swep
   const int wave_size = traits_of(queue.gpu).wave_size;
   const Offset stretches = Schedule::stretches_for(kernel.a.rows);
   const Offset lanes_of_row = kernel.along.usual * divide_up<Offset>(kernel.columns, 2);
+  // A wave takes its rows in turn, so longer ones would hold up each level.
+  const bool by_columns = 2 * kernel.columns >= wave_size && kernel.along.usual <= 2;
   const auto wide_level = Int(divide_up<Offset>(256 * queue.processors, lanes_of_row));
+  const Int longest_row = kernel.most_for_a_wave / (by_columns ? 1 : kernel.across);
   const bool may_be_wide =
       kernel.schedule.longest_rows() && kernel.a.rows >= 8 * Offset(wide_level);
   const bool is_cut = may_be_wide || (kernel.schedule.longest_rows() &&
@@ -91,10 +95,13 @@ template <class Rule> void sweep_with_plan(Queue &queue, const Swept<Rule> &swep
   kernel.patience = 64;
   using Cut = CutTilesKernel<Rule>;
   if (is_cut)
-    queue.launch(Cut{kernel, may_be_wide ? wide_level : 0},
+    queue.launch(Cut{kernel, may_be_wide ? wide_level : 0, longest_row},
                  min<Offset>(divide_up<Offset>(stretches, Cut::threads), Cut::most_blocks));
   if (may_be_wide && kernel.columns == 1)
     sweep_wide<1>(queue, kernel);
+  else if (may_be_wide && by_columns)
+    queue.launch(ColumnsSweepKernel<Rule>{kernel, kernel.along},
+                 ColumnsSweepKernel<Rule>::blocks_each * queue.processors);
   else if (may_be_wide)
     sweep_wide<wide_columns<Rule>>(queue, kernel);
   const Offset blocks = swept.blocks_for(queue, is_cut ? stretches * wave_size : swept.tiles());

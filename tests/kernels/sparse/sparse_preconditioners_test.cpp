@@ -26,10 +26,9 @@ protected:
   }
 
   // Copies of a few levels of uneven rows, which a plan merges into wide levels. Some rows need
-  // the one before.
-  template <class T> Sparse<T> with_wide_levels() {
+  // the one before. Two in the middle have `longest` more entries, and a sixth of that.
+  template <class T> Sparse<T> with_wide_levels(int copies, int longest = 0) {
     constexpr int order = 64;
-    const int copies = asks_where_arrays_are() ? 4300 : 34;
     Sparse<T> a{order * copies, order * copies, between(0, 1)};
     for (int i = 0; i < a.m; ++i, a.end_row()) {
       const int own = i % order, first = i - own, half = order / 2;
@@ -37,6 +36,9 @@ protected:
         a.add(first + (own < half ? half : 0) + between(0, half - 1), value<T>());
       if (i > 0 && i < 9)
         a.add(i - 1, value<T>());
+      const int more = i == a.m / 2 ? longest : i == a.m / 2 + 1 ? longest / 6 : 0;
+      for (int j = 0; j < more; ++j)
+        a.add(j * a.m / more, value<T>());
     }
     return dominant(a);
   }
@@ -211,12 +213,22 @@ TEST_P(SparsePreconditionersTest, WideLevelsAreRightAndGiveTheSameBits) {
   if (!site.launches_kernels || !has_precision<double>())
     GTEST_SKIP() << "only a whole GPU has kernels for wide levels, and the plan goes with double";
   in_each_precision(1, [&]<class T>() {
-    const Sparse<T> a = with_wide_levels<T>();
+    const Sparse<T> a = with_wide_levels<T>(asks_where_arrays_are() ? 4300 : 34);
     for (const bool is_cholesky : {true, false})
       expect_factors(is_cholesky, a);
     for (const int nrhs : {1, 1, 5})
       expect_solutions(a, nrhs, true);
     expect_solutions(a, 2);
+  });
+}
+
+TEST_P(SparsePreconditionersTest, ManyColumnsInWideLevelsGiveTheSameBits) {
+  if (!site.launches_kernels || !has_precision<double>())
+    GTEST_SKIP() << "only a whole GPU has kernels for wide levels, and the plan goes with double";
+  in_each_precision(1, [&]<class T>() {
+    const Sparse<T> a = with_wide_levels<T>(asks_where_arrays_are() ? 900 : 10, 600);
+    expect_solutions(a, 35, true);
+    expect_solutions(a, 24);
   });
 }
 
