@@ -6,6 +6,9 @@
 // shooting. If that fails too, the seams are repaired in turn, which at worst is the serial
 // algorithm. So the result has the serial backward error, plus a few roundings at the seams.
 //
+// A value of the state is stored by the step that uses it. A seam's error then falls on the
+// equation that made the value, whose terms bound it even if they cancel.
+//
 // A Recurrence has `steps` and `cols`, and
 //   start(col)                            the first state
 //   start_at(k)                           of a factorisation: the state if row k were the first
@@ -28,16 +31,25 @@ template <class T> struct RecurrenceState {
           size_of_b = 0; // of the terms whose sums they are, which bound their rounding
   T gain =
       T(1); // the derivative of `a` by its value at the chunk's start, or 0 if that is not known
+  // For a `b` that the chunk before has stored: the size at which it would outweigh the other terms
+  // of this chunk's first step. Otherwise negative.
+  Real<T> room_for_b = -1;
   Int info = 0;
   // The most that cancellation has shrunk a pivot within the chunk, as a ratio to its terms.
   Real<T> least_pivot = 1;
+};
 
-  __device__ bool leads_to(const RecurrenceState &next, Real<T> tolerance) const {
+template <class T> struct RecurrenceChunk {
+  RecurrenceState<T> first, last;
+
+  __device__ bool follows(const RecurrenceState<T> &end, Real<T> tolerance) const {
     const auto is_near = [&](T x, T y, Real<T> size) {
       return x == y || (is_finite(size) && abs1(x - y) <= tolerance * size) ||
              (__builtin_isnan(abs1(x)) && __builtin_isnan(abs1(y)));
     };
-    return info == next.info && is_near(a, next.a, size_of_a) && is_near(b, next.b, size_of_b);
+    const bool lacks_room = last.room_for_b >= 0 && last.room_for_b < end.size_of_b;
+    return end.info == first.info && is_near(end.a, first.a, end.size_of_a) &&
+           is_near(end.b, first.b, lacks_room ? last.room_for_b : end.size_of_b);
   }
 };
 
@@ -48,9 +60,7 @@ template <class T, class Recurrence> struct RecurrenceKernel {
   using State = RecurrenceState<T>;
   using Map = StepMap<T>;
   using Inputs = decltype(Recurrence{}.load(0, 0));
-  struct Chunk {
-    State first, last;
-  };
+  using Chunk = RecurrenceChunk<T>;
   struct Shared {
     union {
       Map maps[threads];
@@ -106,8 +116,8 @@ template <class T, class Recurrence> struct RecurrenceKernel {
       }
       const Real<T> least_pivot = pass_on_ends(grid, at, own.last, before);
       const Real<T> allowed = least_pivot > doubtful ? tolerance : 0;
-      misses = grid.reduce(
-          unsigned(at.exists && at.chunk > 0 && !before.leads_to(own.first, allowed)), plus);
+      misses =
+          grid.reduce(unsigned(at.exists && at.chunk > 0 && !own.follows(before, allowed)), plus);
       is_settled = misses == 0;
       if (!is_settled && trial + 1 == most_trials) {
         if (at.exists)
@@ -176,6 +186,7 @@ private:
     const bool has_next = chunk + 1 < chunks;
     state.least_pivot = 1;
     state.gain = T(1);
+    state.room_for_b = -1;
     for_each_step(col, chunk, [&](Int k, const Inputs &inputs) {
       Inputs valid = inputs;
       if (stores && has_next && k + 1 == Int(chunk + 1) * length)
@@ -287,7 +298,7 @@ private:
     for (Int col = target::block_index(); col < recurrence.cols; col += target::block_count()) {
       const auto misses = [&](unsigned chunk) {
         return chunk < chunks &&
-               !stored(col, chunk - 1).last.leads_to(stored(col, chunk).first, tolerance);
+               !stored(col, chunk).follows(stored(col, chunk - 1).last, tolerance);
       };
 #pragma nounroll
       for (unsigned next = 1; next < chunks;) {

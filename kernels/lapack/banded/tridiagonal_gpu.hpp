@@ -80,7 +80,7 @@ template <class T> struct LdlRecurrence {
     return {by_parts(op.below[k]), op.diagonal[k + 1]};
   }
   __device__ void step(State &state, const Inputs &next, Int /*col*/, Int k, bool stores) const {
-    state.info = state.info == 0 && !(state.a > 0) ? k + 1 : state.info;
+    take_pivot(state, k, stores);
     if (state.info != 0)
       return;
     const T multiplier = over(next.under, state.a);
@@ -88,19 +88,24 @@ template <class T> struct LdlRecurrence {
     state.size_of_a = abs1(next.diagonal);
     state.gain *= real_part(multiplier * conjugate(multiplier));
     note_pivot(state, state.a, state.size_of_a);
-    if (stores) {
+    if (stores)
       op.below[k] = by_parts(multiplier);
-      op.diagonal[k + 1] = state.a;
-    }
   }
-  __device__ void finish(State &state, Int /*col*/, bool /*stores*/) const {
-    state.info = state.info == 0 && !(state.a > 0) ? steps + 1 : state.info;
+  __device__ void finish(State &state, Int /*col*/, bool stores) const {
+    take_pivot(state, steps, stores);
   }
   __device__ StepMap<R> map_of(const Inputs &next) const {
     return {{{next.diagonal, -real_part(next.under * conjugate(next.under)), 0}, {1, 0, 0}}};
   }
   __device__ State predict(const StepMap<R> &map, const State &first, Int /*k*/) const {
     return {map.row(0, first.a, 1) / map.row(1, first.a, 1), 0};
+  }
+
+private:
+  __device__ void take_pivot(State &state, Int k, bool stores) const {
+    if (stores && state.info == 0)
+      op.diagonal[k] = state.a;
+    state.info = state.info == 0 && !(state.a > 0) ? k + 1 : state.info;
   }
 };
 
@@ -142,13 +147,19 @@ template <class T> struct SubstitutionRecurrence : AffineRecurrence<T> {
       const auto divisor = Divisor<T>::of(as_read(next.diagonal));
       sum = divisor(multiply_add(-as_read(next.far), state.b, sum));
       gain = divisor(gain);
-      size = (size + abs1(next.far) * abs1(state.b)) * divisor.scale * abs1(divisor.reciprocal);
+      size += abs1(next.far) * abs1(state.b);
+      if (state.room_for_b < 0)
+        state.room_for_b = next.far == T(0) ? Limits<Real<T>>::largest : size / abs1(next.far);
+      size = size * divisor.scale * abs1(divisor.reciprocal);
     }
-    state = {sum, state.a, size, state.size_of_a, gain};
-    if (stores)
-      this->x(k, col) = by_parts(sum);
+    if (stores && k > 0)
+      this->x(k - 1, col) = by_parts(state.a);
+    state = {sum, state.a, size, state.size_of_a, gain, state.room_for_b};
   }
-  __device__ void finish(State & /*state*/, Int /*col*/, bool /*stores*/) const {}
+  __device__ void finish(State &state, Int col, bool stores) const {
+    if (stores)
+      this->x(this->steps - 1, col) = by_parts(state.a);
+  }
   __device__ StepMap<T> map_of(const Inputs &next) const {
     const auto divisor =
         diagonal.empty() ? Divisor<T>{1, T(1)} : Divisor<T>::of(as_read(next.diagonal));
