@@ -1,7 +1,7 @@
 """No kernel in this FOLDER has a pattern that ptxas gets wrong from sm_90 on.
 
-It fuses two integer maxima or minima into one instruction, and then drops the negation of an operand
-(pytorch issue 190973). They stay apart if the first result has another use.
+It fuses two integer maxima or minima into one instruction, and then drops the negation of an
+operand (pytorch issue 190973). They stay apart if the first result has another use.
 """
 
 import re
