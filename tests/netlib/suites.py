@@ -105,7 +105,7 @@ def spectral(path, precision, sizes):
     # Some thresholds do not grow with the order, and Netlib alone misses them past these. It also
     # fails on SEP's matrices of type 9, which its own input leaves out.
     highest = {"SEP": 66, "SG": 40 if precision in "cz" else 66}.get(path, 130)
-    orders = sorted({min(n, highest) for n in sizes.spectral})
+    orders = [n for n in sizes.spectral if n <= highest] or [highest]
     blocks = "1\n3\n2\n1\n"
     if path == "SVD":
         shapes = [*zip(orders, orders), *zip(orders, orders[1:]), *zip(orders[1:], orders)]
