@@ -171,10 +171,11 @@ private:
 #pragma unroll
       for (int next = 0; next < ahead; ++next)
         arrived[next] = waiting[next];
-      if (k + ahead < end)
+      if (k + ahead < end) {
 #pragma unroll
         for (int next = 0; next < ahead; ++next)
           waiting[next] = recurrence.load(col, min(k + next + ahead, end - 1));
+      }
 #pragma unroll
       for (int next = 0; next < ahead; ++next)
         if (k + next < end)
