@@ -261,21 +261,23 @@ TEST_P(PastOneBlockTest, ALongSingularLaplacianIsReported) {
 
 MGPU_TEST_AT_ALL_SITES(PastOneBlockTest);
 
-// Only the simulator's largest GPU cuts these into several pieces, and ctest spares it the above.
-using PiecewiseTest = PastOneBlockTest;
+// Only the simulator's largest GPU splits the depth of these, and ctest spares it the above.
+using SplitDepthTest = PastOneBlockTest;
 
-TEST_P(PiecewiseTest, SymmetricMatricesWithFewColumns) {
+TEST_P(SplitDepthTest, SymmetricMatricesWithFewColumns) {
   for_routines({"symm", "hemm"}, 4, [&](const Routine &routine) {
-    const int order = scaled(300, 2100), few = round < 2 ? between(5, 16) : between(17, 40);
+    const int order = scaled(300, 2100), few = round < 2 ? between(5, 16) : between(17, 70);
     const bool is_left = round % 2 == 0;
+    const Triangle half = round % 3 == 0 ? Triangle::upper : Triangle::lower;
     expect_netlibs_result(problem(routine, {column_major,
                                             {"side", int(is_left ? Side::left : Side::right)},
+                                            {"uplo", int(half)},
                                             {"m", is_left ? order : few},
                                             {"n", is_left ? few : order}}));
   });
 }
 
-MGPU_TEST_AT_ALL_SITES(PiecewiseTest);
+MGPU_TEST_AT_ALL_SITES(SplitDepthTest);
 
 } // namespace
 } // namespace mgpu::test

@@ -4,9 +4,8 @@
 
 #include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_degenerate.hpp"
-#include "kernels/blas/gemm/gemm_piecewise.hpp"
 #include "kernels/blas/gemm/gemm_reference.hpp"
-#include "kernels/blas/gemm/gemm_schedule.hpp"
+#include "kernels/blas/gemm/split_k.hpp"
 #include "kernels/blas/level2/gemv.hpp"
 #include "kernels/operation/batch_launch.hpp"
 #include "kernels/operation/grid_kernel.hpp"
@@ -14,15 +13,8 @@
 namespace mgpu {
 namespace gemm_impl {
 
-// The blocks of a PiecewiseGemm that a launch takes. Each is one part of split-K.
-enum class Piece : uint8_t { all, below, diagonal, above };
-
-template <class T> struct GemmLaunch {
-  TrapezoidGemm<T> product;
-  GemmSchedule schedule;
-  T *partial_sums;          // split-K: a column-major tile for each part
-  BatchSlice batch = {};    // only with small tiles, and without split-K
-  Piece piece = Piece::all; // only with thin tiles
+template <class T> struct GemmLaunch : ScheduledProduct<T> {
+  BatchSlice batch = {}; // only with small tiles, and without split-K
 };
 
 template <class T, TileSize Size, Adjacent AlongA, Adjacent AlongB>
@@ -64,11 +56,6 @@ struct GemmKernel : GemmLaunch<T> {
 
     const Int rows = op.c.rows - at.row, cols = op.c.cols - at.col,
               first = part * schedule.part_depth;
-    if (Size == TileSize::thin && this->piece != Piece::all &&
-        this->piece != (at.row < first                         ? Piece::above
-                        : at.row - first < schedule.part_depth ? Piece::diagonal
-                                                               : Piece::below))
-      return;
     const Int depth = is_part ? min(schedule.part_depth, op.depth() - first) : op.depth();
     constexpr int shared_bytes = slab_bytes<T>(tiles, AlongA, AlongB, spread_for<Atom>);
     const Block<shape(On).threads> waves;
@@ -95,30 +82,6 @@ struct GemmKernel : GemmLaunch<T> {
     tile.write(tile.lane, select(is_part, T(1), op.alpha), select(is_part, T(0), op.beta),
                to.block(within.row, within.col, rows - within.row, cols - within.col),
                [&](int i, int j) { return least <= i - j && i - j <= most; });
-  }
-};
-
-// The second kernel of split-K. A thread for each element adds the parts in a fixed order, so that
-// the result is reproducible.
-template <class T> struct SplitKReduceKernel : GemmLaunch<T> {
-  static constexpr int threads = 256;
-
-  static constexpr BlockShape shape(Gpu) { return {threads, 0}; }
-
-  template <Gpu On> __device__ void run() const {
-    const GemmSchedule &schedule = this->schedule;
-    const GemmTiles tiles = tiles_of<T>(On, schedule.size);
-    const int area = tiles.rows * tiles.cols,
-              own = target::block_index() * threads + target::block_rank();
-    const Corner at = TileOrder(this->product, tiles)[unsigned(schedule.whole_tiles) + own / area];
-    const Offset i = Offset(at.row) + own % tiles.rows,
-                 j = Offset(at.col) + own % area / tiles.rows;
-    if (!this->product.has_element(i, j))
-      return;
-    const T sum = walk_range<8>({0, 1}, 0, schedule.parts, T(0), [&](T total, Offset part) {
-      return total + this->partial_sums[part * schedule.split_tiles * area + own];
-    });
-    this->product.finish(i, j, sum);
   }
 };
 
@@ -167,7 +130,7 @@ template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * 
   const GemmTiles tiles = gemm_impl::tiles_of<T>(queue.gpu, schedule.size);
   const Offset split_elements = schedule.split_tiles * tiles.rows * tiles.cols;
   const Workspace<T> partial_sums(queue, split_elements * schedule.parts, Contents::any);
-  const gemm_impl::GemmLaunch<T> launch{product, schedule, partial_sums.data()};
+  const gemm_impl::GemmLaunch<T> launch{{product, schedule, partial_sums.data()}};
   if (schedule.size == gemm_impl::TileSize::large)
     gemm_impl::launch_gemm<gemm_impl::TileSize::large>(queue, launch);
   else if (schedule.size == gemm_impl::TileSize::thin)
@@ -176,26 +139,6 @@ template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * 
     gemm_impl::launch_gemm<gemm_impl::TileSize::small>(queue, launch);
   queue.launch(gemm_impl::SplitKReduceKernel<T>{launch},
                split_elements / gemm_impl::SplitKReduceKernel<T>::threads);
-}
-
-template <class T> void plan(Queue &queue, const PiecewiseGemm<T> &given, Int * /*info*/) {
-  using namespace gemm_impl;
-  const TrapezoidGemm<T> product{given.op, Half::both};
-  const GemmTiles tiles = tiles_of<T>(queue.gpu, TileSize::thin);
-  const GemmSchedule schedule{TileSize::thin, 0, TileOrder(product, tiles).count(),
-                              int(divide_up(given.op.depth(), given.block)), given.block};
-  const Offset elements = schedule.split_tiles * tiles.rows * tiles.cols;
-  const Workspace<T> partial_sums(queue, elements * schedule.parts, Contents::any);
-  GemmLaunch<T> launch{product, schedule, partial_sums.data()};
-  const auto multiply = [&](Piece piece, Matrix<const T> a) {
-    launch.piece = piece;
-    launch.product.op.a = a;
-    launch_gemm<TileSize::thin>(queue, launch);
-  };
-  multiply(Piece::diagonal, given.diagonal);
-  multiply(Piece::below, given.op.a);
-  multiply(Piece::above, given.above);
-  queue.launch(SplitKReduceKernel<T>{launch}, elements / SplitKReduceKernel<T>::threads);
 }
 
 template <class T> using TrapezoidGemmBatch = Batch<TrapezoidGemm<T>>;
@@ -215,7 +158,7 @@ template <class T> void plan(Queue &queue, const TrapezoidGemmBatch<T> &given, I
   const gemm_impl::GemmSchedule schedule{size, tiles, 0, 1, batch.model.op.depth()};
   for_each_slice(batch, infos, tiles * threads, [&](const BatchSlice &slice) {
     gemm_impl::launch_gemm<size>(queue,
-                                 gemm_impl::GemmLaunch<T>{batch.model, schedule, nullptr, slice});
+                                 gemm_impl::GemmLaunch<T>{{batch.model, schedule, nullptr}, slice});
   });
 }
 

@@ -109,7 +109,10 @@ struct GemmSchedule {
 
   constexpr Offset blocks() const { return whole_tiles + split_tiles * parts; }
 
-  template <class T> static GemmSchedule best(const Queue &queue, const TrapezoidGemm<T> &product) {
+  // Without all sizes, the tiles are small.
+  template <class T>
+  static GemmSchedule best(const Queue &queue, const TrapezoidGemm<T> &product,
+                           bool has_all_sizes = true) {
     const Int depth = product.op.depth();
     GemmSchedule best = {};
     double least_time = __builtin_inf();
@@ -138,14 +141,15 @@ struct GemmSchedule {
         }
       }
     };
-    if (is_thin_tile_smallest<T>(queue.gpu))
+    const bool needs_thin = has_all_sizes && is_thin(queue.gpu, product);
+    if (has_all_sizes && is_thin_tile_smallest<T>(queue.gpu))
       consider_tiles(TileSize::thin, 3);
-    else if (is_thin(queue.gpu, product))
+    else if (needs_thin)
       consider_tiles(TileSize::thin, is_complex<T> ? 4 : 2);
-    if (!is_thin(queue.gpu, product)) {
+    if (!needs_thin)
       consider_tiles(TileSize::small, is_complex<T> ? 4 : 3);
+    if (!needs_thin && has_all_sizes)
       consider_tiles(TileSize::large, 1);
-    }
     return best;
   }
 

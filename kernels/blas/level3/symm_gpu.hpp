@@ -1,10 +1,9 @@
-// symm on a whole GPU. Blocks on the diagonal are copied out in full, so that gemm does all.
+// symm on a whole GPU. Small blocks on the diagonal are copied out in full, for symm_tiles.hpp.
 #pragma once
 
-#include "kernels/blas/gemm/gemm_piecewise.hpp"
 #include "kernels/blas/level2/gemv.hpp"
-#include "kernels/blas/level3/halves.hpp"
 #include "kernels/blas/level3/symm_group.hpp"
+#include "kernels/blas/level3/symm_tiles.hpp"
 #include "kernels/operation/elementwise_gpu.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 
@@ -19,57 +18,12 @@ template <class T> struct Mirror {
   Band<const T> half;
   Symmetry symmetry;
 
-  constexpr Offset top(Offset j) const { return j - Unsigned(j) % Unsigned(a.rows()); }
+  constexpr Offset top(Offset j) const { return j & -Offset(SymmTiles<T>::block); }
   constexpr T &place(Offset i, Offset j) const { return a.matrix(top(j) + i, j); }
   constexpr T value(Offset i, Offset j) const {
     return mirrored_value(half, symmetry, min<Offset>(top(j) + i, half.rows() - 1), j);
   }
 };
-
-template <class T> constexpr Matrix<const T> lower_view(const Symm<T> &op) {
-  return op.a.is_lower() ? op.a.matrix : mirrored(op.a.matrix, op.symmetry);
-}
-
-// Copies diagonal blocks of the given order, and returns the square view of them.
-template <class T>
-Matrix<const T> copy_blocks(Queue &queue, const Symm<T> &op, Int block, Int spacing, T *memory) {
-  const Int n = op.c.rows;
-  launch_elementwise(queue,
-                     Mirror<T>{whole(Matrix<T>{memory, block, n, 1, spacing}), op.a, op.symmetry},
-                     false, true);
-  return {memory, n, n, 1, spacing};
-}
-
-template <class T> void multiply_by_copy(Queue &queue, const Symm<T> &op) {
-  const Int n = op.c.rows, spacing = divide_up(n, 32) * 32;
-  const Workspace<T> memory(queue, size_t(spacing) * n, Contents::any);
-  enqueue(queue, Gemm<T>{op.alpha, copy_blocks(queue, op, n, spacing, memory.data()), op.b, op.beta,
-                         op.c});
-}
-
-// With few columns the time is that of reading a, so only small blocks are copied.
-template <class T> void multiply_piecewise(Queue &queue, const Symm<T> &op) {
-  constexpr Int multiple = PiecewiseGemm<T>::block_multiple;
-  const Int n = op.c.rows, pieces = op.c.cols <= 32 ? 32 : 16;
-  const Int block = divide_up(n, pieces * multiple) * multiple;
-  const Workspace<T> memory(queue, size_t(block + 1) * n, Contents::any);
-  enqueue(queue, PiecewiseGemm<T>{{op.alpha, lower_view(op), op.b, op.beta, op.c},
-                                  copy_blocks(queue, op, block, block, memory.data()),
-                                  mirrored(lower_view(op), op.symmetry),
-                                  block});
-}
-
-// The products with all of a but its diagonal blocks.
-template <class T> void add_rectangles(Queue &queue, const Symm<T> &op, Halves halves) {
-  const Matrix<const T> lower = lower_view(op);
-  for (Int boundary = halves.block; boundary < op.c.rows; boundary += halves.block) {
-    const Span early = halves.before(boundary), late = halves.after(boundary);
-    const Matrix<const T> rectangle = block_of(lower, late, early);
-    enqueue(queue, Gemm<T>{op.alpha, rectangle, rows_of(op.b, early), T(1), rows_of(op.c, late)});
-    enqueue(queue, Gemm<T>{op.alpha, mirrored(rectangle, op.symmetry), rows_of(op.b, late), T(1),
-                           rows_of(op.c, early)});
-  }
-}
 
 } // namespace level3_impl
 
@@ -83,22 +37,17 @@ template <class T> void plan(Queue &queue, const Symm<T> &op, Int *info) {
       enqueue(queue, Gemv<T>{op.alpha, op.a, op.symmetry, op.b.column(j), op.beta, op.c.column(j)});
     return;
   }
-  // Larger pieces would need more workspace than a GPU keeps between calls.
-  const Int large = queue.large_order<T>();
-  const Int times_large = op.c.cols > 64 ? 1 : 2;
-  const Halves halves{op.c.rows, large * (is_complex<T> && op.c.cols <= 16 ? 4 : times_large)};
-  for (Int start = 0; start < halves.order; start += halves.block) {
-    const Span own = halves.diagonal(start);
-    Symm<T> square = op;
-    square.a = op.a.square(own.first, own.count);
-    square.b = rows_of(op.b, own);
-    square.c = rows_of(op.c, own);
-    if (own.count > large)
-      level3_impl::multiply_piecewise(queue, square);
-    else
-      level3_impl::multiply_by_copy(queue, square);
-  }
-  level3_impl::add_rectangles(queue, op, halves);
+  constexpr Int block = SymmTiles<T>::block;
+  const Int n = op.c.rows;
+  const Workspace<T> copy(queue, size_t(block + 1) * n + block, Contents::any);
+  launch_elementwise(
+      queue,
+      level3_impl::Mirror<T>{whole(Matrix<T>{copy.data(), block, n, 1, block}), op.a, op.symmetry},
+      false, true);
+  const Matrix<const T> lower = op.a.is_lower() ? op.a.matrix : mirrored(op.a.matrix, op.symmetry);
+  enqueue(queue, SymmTiles<T>{{op.alpha, lower, op.b, op.beta, op.c},
+                              {copy.data(), n, n, 1, block},
+                              mirrored(lower, op.symmetry)});
 }
 
 MGPU_KERNEL(reference, GridKernel<Reference<Symm<Scalar>>>)
