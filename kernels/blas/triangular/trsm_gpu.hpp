@@ -7,6 +7,23 @@
 #include "kernels/operation/steps.hpp"
 
 namespace mgpu {
+namespace triangular_impl {
+
+// trsv's kernels have the shortest chain, but read the triangle for each column.
+template <class T> Offset most_rows_for_trsv(const Queue &queue, Int cols) {
+  return Offset(2048 / sizeof(T)) * queue.processors / cols;
+}
+
+// A link of the tiles' chain takes longer than two launches. So it pays to halve the triangle down
+// to this order, for trsv or for shared memory, unless that is 0. Complex tiles have shorter links.
+template <class T> Int leaf_order(const Queue &queue, Int cols) {
+  const auto rounded_down = [](Offset order) { return power_of_two_for(order + 1, 1 << 30) / 2; };
+  if (const Int for_trsv = rounded_down(most_rows_for_trsv<T>(queue, cols)); for_trsv >= 128)
+    return for_trsv;
+  return is_complex<T> ? 0 : rounded_down(TriangleTiles<T>::order_in_shared_memory);
+}
+
+} // namespace triangular_impl
 
 template <class T> void plan(Queue &queue, const Trsm<T> &op, Int * /*info*/) {
   StepsOfQueue then{queue, nullptr};
@@ -16,12 +33,15 @@ template <class T> void plan(Queue &queue, const Trsm<T> &op, Int * /*info*/) {
   const TriangleTiles<T> whole{TileWork::solve, op.alpha, op.a, op.b};
   if (n > 32 && n <= whole.order_in_shared_memory && op.b.cols > queue.processors)
     return enqueue(queue, whole);
-  // trsv's kernels have the shortest chain, but read the triangle for each column.
-  const Offset bytes = Offset(n) * op.b.cols * Offset(sizeof(T));
-  if (op.b.cols <= 2 || bytes <= 2048 * queue.processors ||
+  if (op.b.cols <= 2 || n <= triangular_impl::most_rows_for_trsv<T>(queue, op.b.cols) ||
       (n <= 32 && op.b.cols <= 64 * queue.processors)) {
     scaling_leaves_work(then, op.alpha, op.b);
     return then(Trsv<T>{op.a, op.b});
+  }
+  if (const Int leaf = triangular_impl::leaf_order<T>(queue, op.b.cols); leaf > 0 && n > leaf) {
+    scaling_leaves_work(then, op.alpha, op.b);
+    return op.by_halves(then, leaf,
+                        [&](Trsv<T> part) { plan(queue, Trsm<T>{T(1), part.a, part.b}, nullptr); });
   }
   const Int block = queue.large_order<T>(); // above it, gemm's large tiles are faster
   if (n <= block)
