@@ -4,7 +4,7 @@
 
 #include "kernels/blas/triangular/tile_copy.hpp"
 #include "kernels/groups/grid.hpp"
-#include "kernels/numerics/divisor.hpp"
+#include "kernels/numerics/branch_free.hpp"
 
 namespace mgpu::triangular_impl {
 
@@ -103,8 +103,8 @@ public:
           corner[i][j] = by_parts(shared_.b[first + i][first + j]);
 #pragma unroll
       for (int k = 0; k < panel; ++k) {
-        const Real<T> pivot = real_part(corner[k][k]), root = square_root(pivot),
-                      inverse = 1 / root;
+        const Real<T> pivot = real_part(corner[k][k]);
+        const auto [root, inverse] = RootAndInverse<Real<T>>::of(pivot);
         good = pivot > 0 ? good : min(good, first + k);
         x[k] = select(col_ == first + k, T(pivot > 0 ? root : pivot), x[k] * inverse);
 #pragma unroll
