@@ -1,5 +1,5 @@
-// Batched LU. A small matrix gets a Segment, and one up to order 256 a block, with a row in each
-// thread. Larger ones are factored by panels, with batched trsv and gemm.
+// Batched LU. A small matrix gets a Segment, and a larger one a block, with a row in each thread.
+// From about order 128, the block factors a panel at a time, and batched trsv and gemm do the rest.
 #pragma once
 
 #include "kernels/groups/segment.hpp"
@@ -11,17 +11,35 @@
 namespace mgpu {
 namespace lu_impl {
 
+// Factors `count` columns from `first`, and swaps the rows of the others.
 template <class T, int Threads, class Slice = BatchSlice>
 struct LuBlockKernel : BatchKernel<Getrf<T>, Threads, Slice> {
+  Int first = 0, count = largest_int;
+
+  static constexpr BlockShape shape(Gpu) { return {Threads, 0, false, 512 / Threads}; }
+
   template <Gpu> __device__ void run() const {
     const unsigned problem = target::block_index();
     if (!this->slice.has(problem))
       return;
     const Block<Threads> block;
     const Getrf<T> op = this->slice.of(this->model, problem);
-    const Int info = LeftLookingRowLu<Block<Threads>, T>(block, op).factor();
+    const Getrf<T> panel{op.a.block(first, first, op.a.rows - first, min(count, op.a.cols - first)),
+                         op.pivots + first};
+    const Int info = LeftLookingRowLu<Block<Threads>, T>(block, panel).factor();
     if (block.rank() == 0)
-      this->slice.report(problem, info);
+      this->slice.report(problem, info == 0 ? 0 : first + info);
+    if (!Slice::is_uniform || panel.a.cols == op.a.cols)
+      return;
+    for_each_index(block, 0, op.a.cols - panel.a.cols, [&](Offset other) {
+      const Offset j = other < first ? other : other + panel.a.cols;
+#pragma nounroll
+      for (Int k = 0; k < panel.pivot_count(); ++k)
+        if (const Int pivot = panel.pivots[k] - 1; pivot != k)
+          swap(op.a(first + k, j), op.a(first + pivot, j));
+    });
+    block.sync();
+    for_each_index(block, 0, panel.pivot_count(), [&](Offset k) { panel.pivots[k] += first; });
   }
 };
 
@@ -30,7 +48,8 @@ using MixedSegmentKernel = LuSegmentKernel<T, Order, MixedSlice<Getrf<T>>>;
 template <class T, int Order>
 using MixedBlockKernel = LuBlockKernel<T, Order, MixedSlice<Getrf<T>>>;
 
-// The factorisation of one panel of a larger matrix, as an operation that a batch can run.
+// The factorisation of a panel that has more rows than a block has threads, as an operation that a
+// batch can run.
 template <class T> struct LuColumns {
   Getrf<T> op;
   Int first, count;
@@ -58,15 +77,26 @@ template <class T> void plan(Queue &queue, const Batch<Getrf<T>> &batch, Int *in
     return with_segment_width<Segment::widest>(order, [&]<int Order>() {
       launch_batch<lu_impl::LuSegmentKernel<T, Order>>(queue, batch, infos, Order);
     });
-  if (order <= 64)
-    return launch_batch<lu_impl::LuBlockKernel<T, 64>>(queue, batch, infos, 64);
-  if (order <= 128)
-    return launch_batch<lu_impl::LuBlockKernel<T, 128>>(queue, batch, infos, 128);
-  if (order <= 256)
-    return launch_batch<lu_impl::LuBlockKernel<T, 256>>(queue, batch, infos, 256);
   for (Int first = 0, count = 0; first < op.pivot_count(); first += count) {
-    count = min(Segment::widest, op.pivot_count() - first);
-    plan(queue, batch.with(lu_impl::LuColumns<T>{op, first, count}), infos);
+    const Int rows = op.a.rows - first, cols = op.a.cols - first;
+    const Int most_at_once = first > 0 ? 96 : sizeof(T) == 4 ? 256 : 128;
+    const bool is_last = max(rows, cols) <= 512 && min(rows, cols) <= most_at_once;
+    count = is_last ? cols : min<Int>(Segment::widest, min(rows, cols));
+    const auto by_rows = [&]<int Threads>() {
+      launch_batch<lu_impl::LuBlockKernel<T, Threads>>(queue, batch, infos, Threads, first, count);
+    };
+    if (rows <= 64)
+      by_rows.template operator()<64>();
+    else if (rows <= 128)
+      by_rows.template operator()<128>();
+    else if (rows <= 256)
+      by_rows.template operator()<256>();
+    else if (rows <= 512)
+      by_rows.template operator()<512>();
+    else
+      plan(queue, batch.with(lu_impl::LuColumns<T>{op, first, count}), infos);
+    if (is_last)
+      return;
     enqueue(queue, batch.with(op.solve_right(first, count, op.a.cols)));
     enqueue(queue, batch.with(op.subtract_right(first, count, op.a.cols)));
   }
@@ -91,6 +121,7 @@ MGPU_KERNEL(up_to_32, lu_impl::LuSegmentKernel<Scalar, 32>)
 MGPU_KERNEL(up_to_64, lu_impl::LuBlockKernel<Scalar, 64>)
 MGPU_KERNEL(up_to_128, lu_impl::LuBlockKernel<Scalar, 128>)
 MGPU_KERNEL(up_to_256, lu_impl::LuBlockKernel<Scalar, 256>)
+MGPU_KERNEL(up_to_512, lu_impl::LuBlockKernel<Scalar, 512>)
 MGPU_KERNEL(mixed_up_to_16, lu_impl::MixedSegmentKernel<Scalar, 16>)
 MGPU_KERNEL(mixed_up_to_32, lu_impl::MixedSegmentKernel<Scalar, 32>)
 MGPU_KERNEL(mixed_up_to_64, lu_impl::MixedBlockKernel<Scalar, 64>)
