@@ -45,22 +45,37 @@ struct GemmWavesKernel : BatchKernel<Gemm<T>, 128, Slice> {
 
 template <class T> using MixedGemmKernel = GemmWavesKernel<T, MixedSlice<Gemm<T>>>;
 
-template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidGemm<T>> {
+template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidByWaves<T>> {
   static constexpr int side = 16;
 
   template <Gpu On> __device__ void run() const {
     using Atom = BlockAtom<T, traits_of(On).wave_size, tiles_of<T>(On, TileSize::small)>;
-    const unsigned down = divide_up(this->model.op.c.rows, side);
-    const unsigned tile = unsigned(this->rank()) / Atom::lanes;
-    const auto row = int(tile % down * side), col = int(tile / down * side);
-    if (!this->slice.has(this->problem()) || !this->model.changes(row, col))
+    const TrapezoidGemm<T> &model = this->model.product;
+    if (!this->slice.has(this->problem()))
       return;
-    const Gemm<T> op = this->slice.of(this->model, this->problem()).op;
+    const auto tile = int(unsigned(this->rank()) / Atom::lanes); // in a triangle of them
+    int far = 0;
+#pragma unroll
+    for (int line = 1; line < TrapezoidByWaves<T>::largest_order / side; ++line)
+      far += tile >= line * (line + 1) / 2;
+    const int near = tile - far * (far + 1) / 2;
+    const int row = side * (model.half == Half::lower ? far : near),
+              col = side * (far + near) - row;
+    const Gemm<T> op = this->slice.of(model, this->problem()).op;
     const auto lane = int(this->thread() % Atom::lanes);
+    const bool is_real = is_complex<T> && this->model.has_real_diagonal && row == col;
     multiply_tile<Tile<Atom, side, side>, steps_ahead<Atom>>(
-        op, lane, row, col, [&](const auto &sums, Matrix<T> c) {
-          sums.write(lane, op.alpha, op.beta, c,
-                     [&](int i, int j) { return this->model.changes(row + i, col + j); });
+        op, lane, row, col, [&](auto &sums, Matrix<T> c) {
+          sums.write(lane, op.alpha, op.beta, c, [&](int i, int j) {
+            return model.changes(row + i, col + j) && !(is_real && i == j);
+          });
+          if (is_real)
+            sums.for_each(lane, c, [&](int i, int j, const auto &sum) {
+              if (i == j)
+                c(i, i) =
+                    T(load_scale_and_add(real_part(op.beta), reinterpret_cast<Real<T> *>(&c(i, i)),
+                                         real_part(op.alpha) * Real<T>(real_part(sum))));
+            });
         });
   }
 };
@@ -111,10 +126,9 @@ template <class T> void plan(Queue &queue, const MixedBatch<Gemm<T>> &batch, Int
 
 template <class T> void plan(Queue &queue, const Batch<TrapezoidByWaves<T>> &batch, Int *infos) {
   using Kernel = gemm_impl::TrapezoidWavesKernel<T>;
-  const TrapezoidGemm<T> &product = batch.model.product;
-  launch_batch<Kernel>(
-      queue, batch.with(product), infos,
-      gemm_impl::threads_for_tiles(queue, product.op.c, Kernel::side, Kernel::side));
+  const Offset tiles = divide_up<Offset>(batch.model.product.op.c.rows, Kernel::side);
+  launch_batch<Kernel>(queue, batch, infos,
+                       tiles * (tiles + 1) / 2 * traits_of(queue.gpu).wave_size);
 }
 
 MGPU_KERNEL(pieces, gemm_impl::GemmMicroTileKernel<Scalar>)

@@ -33,7 +33,11 @@ template <class T> struct TrapezoidGemm {
 
 // In a batch: the same, with a wave for each small tile.
 template <class T> struct TrapezoidByWaves {
-  TrapezoidGemm<T> product;
+  static constexpr Int largest_order = 96;
+  TrapezoidGemm<T> product; // whose c is square
+  bool has_real_diagonal;   // as in herk, whose scalars are real too
+
+  constexpr void arrays(auto visit) { product.arrays(visit); }
 };
 
 } // namespace mgpu

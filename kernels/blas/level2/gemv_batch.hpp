@@ -39,12 +39,12 @@ template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *inf
   const Gemv<T> &op = batch.model;
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
     return;
-  // Rows that are contiguous get several lanes each, for coalescing. Otherwise a lane for each row
-  // coalesces already, and rows are split only to fill the GPU.
+  // Long rows that are contiguous get several lanes each, for coalescing. Otherwise a lane for each
+  // row coalesces already, and rows are split only to fill the GPU.
   const Matrix<const T> a = op.a.matrix;
   const Offset spare = Offset(queue.processors) * 1024 / batch.problems.count / a.rows;
-  const int width = Segment::width_for(a.col_stride == 1 ? max(min(a.cols, 4), a.cols / 8)
-                                                         : min<Offset>(spare, a.cols / 8));
+  const int width =
+      Segment::width_for(a.col_stride == 1 ? a.cols / 8 : min<Offset>(spare, a.cols / 8));
   launch_batch<level2_impl::GemvRowsKernel<T>>(queue, batch, infos, Offset(a.rows) * width, width);
 }
 

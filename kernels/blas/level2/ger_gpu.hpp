@@ -26,7 +26,7 @@ template <bool Twice, class T> void launch_update(Queue &queue, const Ger<T> &op
 } // namespace level2_impl
 
 template <class T, bool IsPacked>
-constexpr int loads_of_value<level2_impl::RankUpdate<T, true, IsPacked>> = 3;
+constexpr int loads_of_value<level2_impl::RankUpdate<T, true, IsPacked>> = sizeof(T) == 4 ? 2 : 3;
 template <class T, bool IsPacked>
 constexpr int loads_of_value<level2_impl::RankUpdate<T, false, IsPacked>> = 2;
 

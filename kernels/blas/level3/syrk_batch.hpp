@@ -14,9 +14,11 @@ template <class T> void plan(Queue &queue, const Batch<Syrk<T>> &batch, Int *inf
     return;
   if (n <= 6)
     return plan(queue, batch.with(SyrkDiagonal<T>{op, unbounded}), infos);
+  const bool is_hermitian = is_complex<T> && op.symmetry == Symmetry::hermitian;
+  const bool by_waves = n <= (op.depth() <= 96 ? TrapezoidByWaves<T>::largest_order : 48);
   const auto make_diagonal_real = [&] {
     const Syrk<T> nothing_added{T(0), op.a, op.b, T(1), op.c, op.symmetry};
-    if (is_complex<T> && op.symmetry == Symmetry::hermitian)
+    if (is_hermitian && !by_waves)
       plan(queue, batch.with(SyrkDiagonal<T>{nothing_added, 1}), infos);
   };
   if (op.beta != T(0)) // a NaN in an imaginary part must not reach the real part
@@ -24,8 +26,8 @@ template <class T> void plan(Queue &queue, const Batch<Syrk<T>> &batch, Int *inf
   for (int which = 0; which < op.terms(); ++which) {
     const TrapezoidGemm<T> product{op.term(which, {0, n}, {0, n}),
                                    op.c.is_lower() ? Half::lower : Half::upper};
-    if (n <= (op.depth() <= 16 ? 96 : 48))
-      enqueue(queue, batch.with(TrapezoidByWaves<T>{product}));
+    if (by_waves)
+      enqueue(queue, batch.with(TrapezoidByWaves<T>{product, is_hermitian}));
     else
       enqueue(queue, batch.with(product));
   }

@@ -95,6 +95,10 @@ template <class T> void plan(Queue &queue, const Ormqr<T> &op, Int *info) {
   if (queue.reference || op.c.empty())
     return launch_as_grid(queue, op, info);
   const Matrix<T> c = op.from_left ? op.c : op.c.transposed();
+  // A few short reflectors take less time, one by one, than a block reflector's launches.
+  if (c.row_stride == 1 && op.taus.size * (Offset(c.rows) + 200) <= 4000 && c.rows <= 1000 &&
+      c.cols <= 16 * queue.processors)
+    return launch_as_grid(queue, op, info);
   const Matrix<const T> stored = op.from_left ? op.reflectors : op.reflectors.conjugates();
   const Vector<const T> taus = op.adjoint ? op.taus.conjugates() : op.taus;
   const bool forwards = op.from_left == op.adjoint;
