@@ -9,7 +9,7 @@
 namespace mgpu {
 
 template <class T> void plan(Queue &queue, const Gbtrf<T> &op, Int *info) {
-  if (queue.reference || !NarrowGbtrf<T>::fits(op.a, queue.gpu))
+  if (queue.reference || !NarrowGbtrf<T>{op}.fits(queue.gpu))
     launch_as_grid(queue, op, info);
   else
     enqueue(queue, NarrowGbtrf<T>{op}, info);

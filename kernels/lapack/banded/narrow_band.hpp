@@ -21,9 +21,13 @@ template <class T> constexpr Offset height_of(const Band<T> &a) {
 template <class T> struct NarrowGbtrf {
   Gbtrf<T> op;
 
-  static constexpr bool fits(const Band<T> &a, Gpu gpu) {
-    return banded_impl::window_bytes(gpu) / Offset(sizeof(T)) / banded_impl::height_of(a) >=
-           Offset(a.above) + 8;
+  // Without the diagonals that lie outside the matrix.
+  constexpr Band<T> band() const {
+    return {op.a.matrix, min(op.a.below, op.a.rows()), min(op.a.above, op.a.cols())};
+  }
+  constexpr bool fits(Gpu gpu) const {
+    return banded_impl::window_bytes(gpu) / Offset(sizeof(T)) / banded_impl::height_of(band()) >=
+           Offset(band().above) + 8;
   }
 };
 

@@ -2,36 +2,12 @@
 #pragma once
 
 #include "kernels/blas/banded/forward_sweep.hpp"
-#include "kernels/groups/segment.hpp"
 #include "kernels/lapack/banded/band_lu_group.hpp"
-#include "kernels/lapack/banded/narrow_band.hpp"
+#include "kernels/lapack/banded/narrow_lu.hpp"
+#include "kernels/numerics/branch_free.hpp"
 
 namespace mgpu {
 namespace banded_impl {
-
-// What the factorisations share: their items are the band's columns.
-template <class T> struct SweepOfBand {
-  using Value = T;
-  static constexpr int threads = 256, loads_ahead = sizeof(T) == 16 ? 4 : 8, least_steps = 192;
-
-  Band<T> a;
-  Int *info;
-
-  constexpr Int steps() const { return min(a.rows(), a.cols()); }
-  static constexpr Int problems() { return 1; }
-  constexpr int height() const { return int(height_of(a)); }
-  __device__ T *address(int /*problem*/, Offset col, int e) const {
-    const Offset row = col + e - a.above;
-    const bool exists = e - a.above <= a.below && row >= 0 && row < a.rows() && col < a.cols();
-    return exists ? &a.matrix(row, col) : nullptr;
-  }
-
-protected:
-  // Element (i, j + 1) lies height - 1 after (i, j).
-  __device__ T *diagonal(const Window<T> &window, int j) const {
-    return window.items + j * height() + int(a.above);
-  }
-};
 
 // Right-looking, with one barrier for each column. Columns are scaled only as they are stored.
 template <class T> struct BandCholesky : SweepOfBand<T> {
@@ -54,7 +30,7 @@ template <class T> struct BandCholesky : SweepOfBand<T> {
     for (; done < window.steps && real_part(*this->diagonal(window, done)) > 0; ++done) {
       const T *column = this->diagonal(window, done);
       if (own_col <= i && i <= width) {
-        const Real<T> inverse = 1 / square_root(real_part(column[0]));
+        const Real<T> inverse = RootAndInverse<Real<T>>::of(real_part(column[0])).inverse;
         const T multiplier = -column[i] * inverse;
         for (int j = own_col; j <= i; j += across) {
           T &element = this->diagonal(window, done + j)[i - j];
@@ -70,91 +46,10 @@ template <class T> struct BandCholesky : SweepOfBand<T> {
 
   __device__ T finished(const Window<T> &window, int done, int j, int below) const {
     const T *column = this->diagonal(window, j), element = by_parts(column[below]);
-    const Real<T> pivot = real_part(column[0]), root = square_root(pivot);
-    return select(j < done, select(below == 0, T(root), element * (1 / root)),
+    const Real<T> pivot = real_part(column[0]);
+    const auto [root, inverse] = RootAndInverse<Real<T>>::of(pivot);
+    return select(j < done, select(below == 0, T(root), element * inverse),
                   select(j == done && below == 0, T(pivot), element));
-  }
-};
-
-// Each wave finds the pivot for itself, and the lanes of one wave swap and update each column, so a
-// step takes one barrier. The pivot's own column is swapped and scaled only as it is stored.
-template <class T> struct BandLu : SweepOfBand<T> {
-  struct Memo {
-    Offset filled; // the columns that U has reached
-  };
-  Int *pivots;
-
-  static constexpr int bytes(Gpu gpu) { return window_bytes(gpu); }
-  constexpr int reach() const { return int(min(this->a.above, this->a.cols())); }
-  constexpr int steps_at_once(Gpu gpu) const {
-    return bytes(gpu) / int(sizeof(T)) / this->height() - reach();
-  }
-  constexpr bool is_given(int e) const { return e >= this->a.below; } // not the fill-in
-
-  template <Gpu> __device__ int apply(const Window<T> &window, Memo &memo) const {
-    const Band<T> &a = this->a;
-    const Int first = window.first;
-    const Segment segment(Segment::width_for(a.below + 1));
-    const int given_above = int(a.above - a.below);
-    const auto cols = int(min<Int>(a.cols() - first, window.steps + reach()));
-    int filled = first > 0 && memo.filled == 0 ? min(cols, reach()) : int(memo.filled - first);
-    target::block_barrier();
-#pragma nounroll
-    for (int k = 0; k < window.steps; ++k) {
-      T *const column = this->diagonal(window, k);
-      const auto rows = int(min<Int>(a.below + 1, a.rows() - first - k));
-      ArgmaxCandidate<Real<T>> best;
-      for (int i = segment.rank(); i < rows; i += segment.size())
-        if (exceeds(abs1(column[i]), best.magnitude))
-          best = {abs1(column[i]), i};
-      best = argmax(segment, best);
-      if (window.is_final && target::block_rank() == 0)
-        pivots[first + k] = first + k + best.index + 1;
-      if (best.magnitude == 0) {
-        if (!window.is_final) // so that only the block which runs to the end has an info
-          return k;
-        if (target::block_rank() == 0 && *this->info == 0)
-          *this->info = first + k + 1;
-        continue;
-      }
-      filled = max(filled, min(cols, k + int(best.index) + given_above + 1));
-      eliminate(segment, column, this->height() - 1, rows, filled - k, int(best.index));
-      target::block_barrier();
-    }
-    memo.filled = Offset(first) + filled;
-    target::block_barrier();
-    return window.steps;
-  }
-
-  __device__ T finished(const Window<T> &window, int done, int j, int e) const {
-    const int below = e - int(this->a.above);
-    const T *column = this->diagonal(window, j), element = by_parts(column[below]);
-    if (j >= done || below < 0)
-      return element;
-    const Int pivot = pivots[window.first + j] - 1 - window.first - j;
-    return select(
-        below == 0, column[pivot],
-        lu_impl::pivot_divisor(column[pivot])(select(below == pivot, column[0], element)));
-  }
-
-private:
-  __device__ static void eliminate(const Segment &segment, T *column, int stride, int rows,
-                                   int cols, int pivot) {
-    const int shift = __builtin_ctz(segment.size()), own = target::block_rank() >> shift;
-    const int first_of_wave = (target::block_rank() & -target::wave_size()) >> shift;
-    const Divisor<T> over_pivot = Divisor<T>::of(column[pivot]);
-#pragma nounroll
-    for (int left = 1; left + first_of_wave < cols; left += BandLu::threads >> shift) {
-      const bool has_column = left + own < cols;
-      T *const other = column + (has_column ? left + own : 0) * stride;
-      const T top = by_parts(other[pivot]), displaced = by_parts(other[0]);
-      segment.sync();
-      for (int i = segment.rank(); i < rows && has_column; i += segment.size()) {
-        const T multiplier = over_pivot(column[i == pivot ? 0 : i]);
-        other[i] = select(i == 0, top,
-                          multiply_add(-multiplier, top, select(i == pivot, displaced, other[i])));
-      }
-    }
   }
 };
 
@@ -177,30 +72,27 @@ template <class T> struct BandEliminations : SweepOfVector<T, Int> {
         window, first, [&](Int k) { return pivots[k]; }, [&](Int pivot) { return pivot - first; });
     const int width = this->reach(), size = window.steps + width, thread = target::block_rank();
     const auto rows = int(min<Int>(size, this->b.rows - first));
-    const BandElimination<T> op{
-        is_transposed ? Transpose::plain : Transpose::none,
-        {{staged.multipliers - 1, rows, window.steps, 1, width - 1}, width, 0},
-        staged.extras,
-        {}};
-    const auto in_memory = [&](const auto &group) {
+    const Wave wave = LooseGrid().wave();
+    const bool leads =
+        wave.read_lane(thread, 0) == 0; // which shows the compiler that it is uniform
+    if (leads && is_transposed && width <= 4) {
+      go_upwards<4>(wave, window, staged, rows);
+    } else if (leads && is_transposed) {
+      go_upwards<lanes>(wave, window, staged, rows);
+    } else if (leads && width >= lanes) {
+      const BandElimination<T> op{
+          Transpose::none,
+          {{staged.multipliers - 1, rows, window.steps, 1, width - 1}, width, 0},
+          staged.extras,
+          {}};
 #pragma nounroll
       for (int step = 0; step < window.steps; ++step) {
-        if (is_transposed)
-          eliminate_transposed(group, op, Vector<T>{window.items + size - 1, rows, -1},
-                               window.steps - 1 - step);
-        else
-          banded_impl::eliminate(group, op, Vector<T>{window.items, rows, 1}, step);
-        group.sync();
+        banded_impl::eliminate(wave, op, Vector<T>{window.items, rows, 1}, step);
+        wave.sync();
       }
-    };
-    if (is_transposed && width <= 8) {
-      if (thread == 0)
-        in_memory(Thread{});
-    } else if (thread < lanes && (is_transposed || width >= lanes)) {
-      in_memory(Wave(thread, lanes));
-    } else if (thread < lanes) {
+    } else if (leads) {
       this->template substitute<lanes>(
-          window, staged.multipliers, [&](int k, const Wave &wave, T &own) {
+          window, staged.multipliers, [&](int k, const Wave & /*wave*/, T &own) {
             const int partner = int(staged.extras[k] - 1) & (lanes - 1);
             const T top = wave.read_lane(own, partner),
                     displaced = wave.read_lane(own, k & (lanes - 1));
@@ -211,6 +103,34 @@ template <class T> struct BandEliminations : SweepOfVector<T, Int> {
     target::block_barrier();
     return window.steps;
   }
+
+private:
+  // A sum takes `Width` lanes. That is a constant, since branches would take most of a step.
+  template <int Width>
+  __device__ void go_upwards(const Wave &wave, const Window<T> &window, const auto &staged,
+                             int rows) const {
+    const int width = this->reach();
+#pragma nounroll
+    for (int k = window.steps - 1, item = width; k >= 0; --k, ++item) {
+      T *const x = window.items + item; // row k. Those below it come before it.
+      T *const partner = x - (int(staged.extras[k]) - 1 - k);
+      const T given = by_parts(*x), displaced = by_parts(*partner);
+      const T *const multipliers = staged.multipliers + k * width;
+      const int count = min(width, rows - 1 - k), own = min(wave.rank(), count - 1);
+      T sum = select(own == wave.rank(), multipliers[own] * x[-1 - own], T(0));
+#pragma nounroll
+      for (int i = wave.size(); i < count; i += wave.size())
+        if (const int later = i + wave.rank(); later < count)
+          sum = multiply_add(multipliers[later], x[-1 - later], sum);
+      const T result = given - wave.reduce_segments(sum, Width, plus);
+      wave.sync();
+      if (wave.rank() == 0) {
+        *x = by_parts(displaced);
+        *partner = by_parts(result);
+      }
+      wave.sync();
+    }
+  }
 };
 
 } // namespace banded_impl
@@ -220,7 +140,9 @@ template <class T> void plan(Queue &queue, const NarrowPbtrf<T> &op, Int *info) 
                  2 * queue.processors);
 }
 template <class T> void plan(Queue &queue, const NarrowGbtrf<T> &narrow, Int *info) {
-  launch_sliding(queue, banded_impl::BandLu<T>{{narrow.op.a, info}, narrow.op.pivots},
+  const Band<T> a = narrow.band();
+  const auto given_above = int(min(a.above, narrow.op.a.above - narrow.op.a.below));
+  launch_sliding(queue, banded_impl::BandLu<T>{{a, info}, narrow.op.pivots, given_above},
                  queue.processors);
 }
 template <class T> void plan(Queue &queue, const NarrowElimination<T> &narrow, Int * /*info*/) {

@@ -43,23 +43,22 @@ template <class T> struct RecurrenceChunk {
   RecurrenceState<T> first, last;
 
   __device__ bool follows(const RecurrenceState<T> &end, Real<T> tolerance) const {
-    const auto is_near = [&](T x, T y, Real<T> size) {
-      return x == y || (is_finite(size) && abs1(x - y) <= tolerance * size) ||
-             (__builtin_isnan(abs1(x)) && __builtin_isnan(abs1(y)));
-    };
     const bool lacks_room = last.room_for_b >= 0 && last.room_for_b < end.size_of_b;
-    return end.info == first.info && is_near(end.a, first.a, end.size_of_a) &&
-           is_near(end.b, first.b, lacks_room ? last.room_for_b : end.size_of_b);
+    return end.info == first.info && is_near(end.a, first.a, tolerance, end.size_of_a) &&
+           is_near(end.b, first.b, tolerance, lacks_room ? last.room_for_b : end.size_of_b);
   }
 };
 
 // A thread has one chunk, whose states stay in its registers. A block has consecutive chunks of
 // `across` columns, which share their loads of the matrix.
 template <class T, class Recurrence> struct RecurrenceKernel {
-  static constexpr int threads = 256, ahead = sizeof(T) == 16 ? 2 : 4, most_trials = 32;
+  static constexpr int threads = 256, most_trials = 32;
   using State = RecurrenceState<T>;
-  using Map = StepMap<T>;
   using Inputs = decltype(Recurrence{}.load(0, 0));
+  using Map = decltype(Recurrence{}.map_of(Inputs{}));
+  static constexpr int ahead = sizeof(Inputs) > 40                                   ? 2
+                               : sizeof(Inputs) > 24 || Recurrence::is_factorisation ? 4
+                                                                                     : 8;
   using Chunk = RecurrenceChunk<T>;
   struct Shared {
     union {
@@ -231,22 +230,21 @@ private:
                           Chunk &own) const {
     Map map = Map::identity();
     if (at.exists && corrects) {
-      map.m[0][0] = by_parts(own.last.gain);
-      if (at.chunk > 0)
-        map.m[0][2] = map.m[0][0] * (before.a - own.first.a);
+      map = Map::affine(own.last.gain,
+                        select(at.chunk > 0, own.last.gain * (before.a - own.first.a), T(0)));
     } else if (at.exists) {
       for_each_step(at.col, at.chunk, [&](Int k, const Inputs &inputs) {
-        map = recurrence.map_of(inputs).after(map, Recurrence::is_factorisation);
+        map = recurrence.map_of(inputs).after(map, true);
         if (k + 1 == Int(at.chunk + 1) * length)
           shared().last_inputs[target::block_rank()] = inputs;
       });
     }
-    map = product_before(grid, map, Recurrence::is_factorisation && !corrects);
+    map = product_before(grid, map, !corrects);
     if (!at.exists || at.chunk == 0)
       return;
     if (corrects) {
       State corrected = before;
-      corrected.a = select(is_finite(abs1(map.m[0][2])), before.a + map.m[0][2], before.a);
+      corrected.a = select(is_finite(abs1(map.offset())), before.a + map.offset(), before.a);
       own.first = corrected;
     } else {
       own.first = recurrence.predict(map, recurrence.start(at.col), Int(at.chunk) * length);
@@ -255,7 +253,7 @@ private:
 
   // The product of the maps of a column's earlier chunks. A second scan in each block multiplies
   // those of the blocks before it.
-  __device__ Map product_before(const Grid<threads> &grid, Map map, bool is_projective) const {
+  __device__ Map product_before(const Grid<threads> &grid, Map map, bool scales) const {
     Map *const scanned = shared().maps;
     const int thread = target::block_rank(), col = thread & (across - 1);
     Map *const of_blocks = products + (target::block_index() - blocks_before()) * across + col;
@@ -269,13 +267,13 @@ private:
       for (int distance = 1; distance < rows; distance *= 2) {
         grid.block().sync();
         if (row() >= distance)
-          map = map.after(scanned[thread - distance * across], is_projective);
+          map = map.after(scanned[thread - distance * across], scales);
         grid.block().sync();
         scanned[thread] = map;
       }
       grid.block().sync();
       if (is_of_blocks && rows > 0)
-        earlier = earlier.after(scanned[(rows - 1) * across + col], is_projective);
+        earlier = earlier.after(scanned[(rows - 1) * across + col], scales);
       else if (!is_of_blocks && row() > 0)
         earlier = scanned[thread - across];
       if (is_of_blocks || blocks_each == 1)
@@ -287,7 +285,7 @@ private:
       map = Map::identity();
 #pragma nounroll
       for (unsigned block = row() * each; block < min((row() + 1) * each, blocks_before()); ++block)
-        map = of_blocks[block * across].after(map, is_projective);
+        map = of_blocks[block * across].after(map, scales);
     }
     grid.block().sync();
     return earlier;

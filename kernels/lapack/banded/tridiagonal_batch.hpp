@@ -1,6 +1,8 @@
-// Batched gtsv: a thread for each system, in shared memory where a few fit.
+// Batched gtsv. A block has a few systems in shared memory, or else one where it is. Several
+// threads share each, unless it is short or needs row swaps.
 #pragma once
 
+#include "kernels/lapack/banded/shared_system.hpp"
 #include "kernels/lapack/banded/tridiagonal_group.hpp"
 #include "kernels/operation/batch_kernel.hpp"
 #include "kernels/operation/staging.hpp"
@@ -8,15 +10,54 @@
 namespace mgpu {
 namespace banded_impl {
 
-template <class T> struct StagedGtsvKernel : StagedKernel<Gtsv<T>, 32 << 10> {
-  Stage<T> operands[4]; // the three diagonals, and b
+// The whole block calls. Returns the info to rank 0.
+template <int Threads, class T>
+__device__ Int solve_in_chunks(const Gtsv<T> &op, Int length, int rank, void *scratch) {
+  using System = SharedSystem<T, Threads>;
+  const bool is_solved =
+      System(op, length, rank, *static_cast<typename System::Scratch *>(scratch)).solve();
+  return !is_solved && rank == 0 ? compute(Thread{}, op) : 0;
+}
+
+template <class T> struct LongGtsvKernel : BatchKernel<Gtsv<T>, 512> {
+  static constexpr int threads = LongGtsvKernel::BatchKernel::threads;
+  static constexpr int bytes = sizeof(typename SharedSystem<T, threads>::Scratch);
+
+  static constexpr BlockShape shape(Gpu) {
+    return {threads, bytes, false, sizeof(T) == 16 ? 1 : 2};
+  }
 
   template <Gpu> __device__ void run() const {
-    constexpr int threads = StagedGtsvKernel::threads;
-    char *const memory = this->memory();
+    const unsigned problem = target::block_index();
+    if (!this->slice.has(problem))
+      return;
+    const Gtsv<T> op = this->slice.of(this->model, problem);
+    const Int length = divide_up<Int>(op.a.order, threads);
+    this->slice.report(problem, solve_in_chunks<threads>(op, length, target::block_rank(),
+                                                         target::block_memory<bytes>()));
+  }
+};
+
+template <class T> struct StagedSystems : StagedKernel<Gtsv<T>, 32 << 10> {
+  Stage<T> operands[4]; // the three diagonals, and b
+  int chunk_length = 0;
+};
+
+template <class T, bool IsShared> struct StagedGtsvKernel : StagedSystems<T> {
+  static constexpr int threads = StagedSystems<T>::threads, staged_bytes = 32 << 10;
+  static constexpr int bytes =
+      staged_bytes + (IsShared ? sizeof(typename SharedSystem<T, threads>::Scratch) : 0);
+
+  static constexpr BlockShape shape(Gpu) {
+    return {threads, bytes, false, IsShared && sizeof(T) == 16 ? 5 : 6};
+  }
+
+  template <Gpu> __device__ void run() const {
+    char *const memory = static_cast<char *>(target::block_memory<bytes>());
+    const auto &operands = this->operands;
     const int thread = target::block_rank(), problems = this->problems();
-    const bool takes_part = thread < problems && this->slice.has(this->problem(thread));
     if (thread < problems) {
+      const bool takes_part = this->slice.has(this->problem(thread));
       const Gtsv<T> own = this->slice.of(this->model, this->problem(thread));
       T *const addresses[] = {own.a.below, own.a.diagonal, own.a.above, own.b.data};
 #pragma unroll
@@ -28,13 +69,20 @@ template <class T> struct StagedGtsvKernel : StagedKernel<Gtsv<T>, 32 << 10> {
     for (const Stage<T> &operand : operands)
       operand.template load<threads>(memory, problems);
     target::block_barrier();
-    if (takes_part) {
-      const auto staged = [&](int each) { return operands[each].matrix(memory, thread); };
-      const Matrix<T> b = this->model.b;
-      const Gtsv<T> own{{staged(0).data, staged(1).data, staged(2).data, b.rows},
-                        staged(3).view(b.rows, b.cols)};
-      this->slice.report(this->problem(thread), compute(Thread{}, own));
-    }
+    const Matrix<T> b = this->model.b;
+    const int chunks = IsShared ? divide_up(int(b.rows), this->chunk_length) : 1,
+              own = min(thread / chunks, problems - 1);
+    const auto staged = [&](int each) { return operands[each].matrix(memory, own); };
+    const Gtsv<T> op{{staged(0).data, staged(1).data, staged(2).data, b.rows},
+                     staged(3).view(b.rows, b.cols)};
+    const int rank = thread < problems * chunks && this->slice.has(this->problem(own))
+                         ? thread - own * chunks
+                         : -1;
+    if constexpr (IsShared)
+      this->slice.report(this->problem(own), solve_in_chunks<threads>(op, this->chunk_length, rank,
+                                                                      memory + staged_bytes));
+    else if (rank == 0)
+      this->slice.report(this->problem(own), compute(Thread{}, op));
     target::block_barrier();
 #pragma unroll
     for (const Stage<T> &operand : operands)
@@ -48,20 +96,29 @@ template <class T> void plan(Queue &queue, const Batch<Gtsv<T>> &batch, Int *inf
   const Gtsv<T> &op = batch.model;
   if (op.a.order == 0)
     return;
+  using namespace banded_impl;
+  if (op.b.cols > 8)
+    return launch_batch<ProblemGroupKernel<Gtsv<T>>>(queue, batch, infos,
+                                                     traits_of(queue.gpu).wave_size);
   const auto diagonal = [](Int size) { return Stage<T>::of({nullptr, size, 1, 1, 0}); };
   const Stage<T> beside = diagonal(op.a.order - 1);
-  banded_impl::StagedGtsvKernel<T> kernel{
-      {op}, {beside, diagonal(op.a.order), beside, Stage<T>::of(op.b)}};
+  StagedSystems<T> kernel{{op}, {beside, diagonal(op.a.order), beside, Stage<T>::of(op.b)}};
   auto &[below, middle, above, b] = kernel.operands;
-  if (op.b.cols <= 8 && kernel.arrange(kernel.threads, below, middle, above, b) &&
-      kernel.problems_each > 1)
-    launch_staged(queue, kernel, batch, infos);
+  if (!kernel.arrange(divide_up<Offset>(batch.problems.count, queue.processors), below, middle,
+                      above, b))
+    return launch_batch<LongGtsvKernel<T>>(queue, batch, infos, LongGtsvKernel<T>::threads);
+  // An odd length avoids bank conflicts. Few chunks do not repay their trials.
+  const int order = int(op.a.order);
+  kernel.chunk_length = max(5, divide_up(order, kernel.threads / kernel.problems_each) | 1);
+  if (order > 4 * kernel.chunk_length)
+    launch_staged(queue, StagedGtsvKernel<T, true>{kernel}, batch, infos);
   else
-    launch_batch<ProblemGroupKernel<Gtsv<T>>>(queue, batch, infos,
-                                              op.b.cols <= 8 ? 1 : traits_of(queue.gpu).wave_size);
+    launch_staged(queue, StagedGtsvKernel<T, false>{kernel}, batch, infos);
 }
 
-MGPU_KERNEL(staged, banded_impl::StagedGtsvKernel<Scalar>)
+MGPU_KERNEL(short, banded_impl::StagedGtsvKernel<Scalar, false>)
+MGPU_KERNEL(shared, banded_impl::StagedGtsvKernel<Scalar, true>)
+MGPU_KERNEL(long, banded_impl::LongGtsvKernel<Scalar>)
 MGPU_KERNEL(any, ProblemGroupKernel<Gtsv<Scalar>>)
 
 } // namespace mgpu

@@ -54,11 +54,11 @@ template <class T> struct LuRecurrence {
     if (stores)
       store_row(op, steps, EliminationStep<T>{state.a, {}, {}, {}, false});
   }
-  __device__ StepMap<T> map_of(const Inputs &next) const {
-    return {{{next.diagonal, -next.under * next.above, T(0)}, {T(1), T(0), T(0)}}};
+  __device__ MoebiusMap<T> map_of(const Inputs &next) const {
+    return {{{next.diagonal, -next.under * next.above}, {T(1), T(0)}}};
   }
-  __device__ State predict(const StepMap<T> &map, const State &first, Int k) const {
-    return {divide(map.row(0, first.a, T(1)), map.row(1, first.a, T(1))), by_parts(op.a.above[k])};
+  __device__ State predict(const MoebiusMap<T> &map, const State &first, Int k) const {
+    return {divide(map.row(0, first.a), map.row(1, first.a)), by_parts(op.a.above[k])};
   }
 };
 
@@ -94,11 +94,11 @@ template <class T> struct LdlRecurrence {
   __device__ void finish(State &state, Int /*col*/, bool stores) const {
     take_pivot(state, steps, stores);
   }
-  __device__ StepMap<R> map_of(const Inputs &next) const {
-    return {{{next.diagonal, -real_part(next.under * conjugate(next.under)), 0}, {1, 0, 0}}};
+  __device__ MoebiusMap<R> map_of(const Inputs &next) const {
+    return {{{next.diagonal, -real_part(next.under * conjugate(next.under))}, {1, 0}}};
   }
-  __device__ State predict(const StepMap<R> &map, const State &first, Int /*k*/) const {
-    return {map.row(0, first.a, 1) / map.row(1, first.a, 1), 0};
+  __device__ State predict(const MoebiusMap<R> &map, const State &first, Int /*k*/) const {
+    return {map.row(0, first.a) / map.row(1, first.a), 0};
   }
 
 private:
@@ -116,63 +116,94 @@ template <class T> struct AffineRecurrence {
   Matrix<T> x; // with its rows in the order of the steps
   Int steps, cols;
 
-  __device__ State predict(const StepMap<T> &map, const State &first, Int /*k*/) const {
+  __device__ State predict(const FirstOrderMap<T> &map, const State &first, Int /*k*/) const {
+    return {map.row(0, first.a), T(0)};
+  }
+  __device__ State predict(const SecondOrderMap<T> &map, const State &first, Int /*k*/) const {
     return {map.row(0, first.a, first.b), map.row(1, first.a, first.b)};
   }
 };
 
-// Forward substitution with two subdiagonals. The state is the last two unknowns. An empty vector
-// is left out: `weights` divide the right-hand side before the subtractions, and `diagonal` after.
-template <class T> struct SubstitutionRecurrence : AffineRecurrence<T> {
+// What forward substitutions share. The state starts with the last unknown.
+template <class T> struct ForwardRecurrence : AffineRecurrence<T> {
+  using State = RecurrenceState<T>;
+
+  __device__ State start(Int /*col*/) const { return {T(0), T(0)}; }
+  __device__ void finish(State &state, Int col, bool stores) const {
+    store_before(state, col, this->steps, stores);
+  }
+
+protected:
+  __device__ void store_before(const State &state, Int col, Int k, bool stores) const {
+    if (stores && k > 0)
+      this->x(k - 1, col) = by_parts(state.a);
+  }
+};
+
+// With a unit bidiagonal matrix. Any `weights` first divide the right-hand side.
+template <class T> struct BidiagonalRecurrence : ForwardRecurrence<T> {
+  using State = RecurrenceState<T>;
+  struct Inputs {
+    T given, below;
+    Real<T> weight;
+  };
+  Vector<const T> below;
+  Vector<const Real<T>> weights;
+
+  __device__ Inputs load(Int col, Int k) const {
+    return {by_parts(this->x(k, col)), k > 0 ? by_parts(below[k - 1]) : T(0),
+            weights.empty() ? 1 : weights[k]};
+  }
+  __device__ void step(State &state, const Inputs &next, Int col, Int k, bool stores) const {
+    const FirstOrderMap<T> map = map_of(next);
+    this->store_before(state, col, k, stores);
+    state = {map.row(0, state.a), T(0), abs1(map.offset()) + abs1(next.below) * abs1(state.a), 0,
+             map.m[0][0] * state.gain};
+  }
+  __device__ FirstOrderMap<T> map_of(const Inputs &next) const {
+    return FirstOrderMap<T>::affine(-select(below.conjugated, conjugate(next.below), next.below),
+                                    weights.empty() ? by_parts(next.given)
+                                                    : over(next.given, next.weight));
+  }
+};
+
+// With a diagonal and two subdiagonals. The state is the last two unknowns.
+template <class T> struct SubstitutionRecurrence : ForwardRecurrence<T> {
   using State = RecurrenceState<T>;
   struct Inputs {
     T given, near, far, diagonal;
-    Real<T> weight;
   };
   Vector<const T> diagonal, near, far;
-  Vector<const Real<T>> weights;
 
-  __device__ State start(Int /*col*/) const { return {T(0), T(0)}; }
   __device__ Inputs load(Int col, Int k) const {
     return {by_parts(this->x(k, col)), k > 0 ? by_parts(near[k - 1]) : T(0),
-            k > 1 && !far.empty() ? by_parts(far[k - 2]) : T(0),
-            diagonal.empty() ? T(1) : by_parts(diagonal[k]), weights.empty() ? 1 : weights[k]};
+            k > 1 ? by_parts(far[k - 2]) : T(0), by_parts(diagonal[k])};
   }
   __device__ void step(State &state, const Inputs &next, Int col, Int k, bool stores) const {
-    const T given = weighted(next);
-    T sum = multiply_add(-as_read(next.near), state.a, given);
-    Real<T> size = abs1(given) + abs1(next.near) * abs1(state.a);
-    T gain = select(next.far == T(0), -as_read(next.near) * state.gain, T(0));
-    if (!diagonal.empty()) {
-      const auto divisor = Divisor<T>::of(as_read(next.diagonal));
-      sum = divisor(multiply_add(-as_read(next.far), state.b, sum));
-      gain = divisor(gain);
-      size += abs1(next.far) * abs1(state.b);
-      if (state.room_for_b < 0)
-        state.room_for_b = next.far == T(0) ? Limits<Real<T>>::largest : size / abs1(next.far);
-      size = size * divisor.scale * abs1(divisor.reciprocal);
-    }
-    if (stores && k > 0)
-      this->x(k - 1, col) = by_parts(state.a);
-    state = {sum, state.a, size, state.size_of_a, gain, state.room_for_b};
+    const auto divisor = Divisor<T>::of(as_read(next.diagonal));
+    const T sum = multiply_add(-as_read(next.far), state.b,
+                               multiply_add(-as_read(next.near), state.a, next.given));
+    const Real<T> size =
+        abs1(next.given) + abs1(next.near) * abs1(state.a) + abs1(next.far) * abs1(state.b);
+    if (state.room_for_b < 0)
+      state.room_for_b = next.far == T(0) ? Limits<Real<T>>::largest : size / abs1(next.far);
+    this->store_before(state, col, k, stores);
+    state = {divisor(sum),
+             state.a,
+             size * divisor.scale * abs1(divisor.reciprocal),
+             state.size_of_a,
+             divisor(select(next.far == T(0), -as_read(next.near) * state.gain, T(0))),
+             state.room_for_b};
   }
-  __device__ void finish(State &state, Int col, bool stores) const {
-    if (stores)
-      this->x(this->steps - 1, col) = by_parts(state.a);
-  }
-  __device__ StepMap<T> map_of(const Inputs &next) const {
-    const auto divisor =
-        diagonal.empty() ? Divisor<T>{1, T(1)} : Divisor<T>::of(as_read(next.diagonal));
-    return {{{divisor(-as_read(next.near)), divisor(-as_read(next.far)), divisor(weighted(next))},
+  __device__ SecondOrderMap<T> map_of(const Inputs &next) const {
+    const auto divisor = Divisor<T>::of(as_read(next.diagonal));
+    return {{{divisor(-as_read(next.near)), divisor(-as_read(next.far)), divisor(next.given)},
              {T(1), T(0), T(0)}}};
   }
 
 private:
   __device__ T as_read(T element) const {
     return select(near.conjugated, conjugate(element), element);
-  }
-  __device__ T weighted(const Inputs &next) const {
-    return weights.empty() ? by_parts(next.given) : over(next.given, next.weight);
   }
 };
 
@@ -209,11 +240,10 @@ template <class T> struct EliminationRecurrence : AffineRecurrence<T> {
     if (stores)
       this->x(this->steps, col) = by_parts(state.a);
   }
-  __device__ StepMap<T> map_of(const Inputs &next) const {
+  __device__ FirstOrderMap<T> map_of(const Inputs &next) const {
     const bool swaps = next.pivot != next.unswapped;
     const T added = select(is_transposed, T(0), -multiplier_of(next) * next.given);
-    return {{{select(swaps, T(1), -multiplier_of(next)), T(0), select(swaps, added, next.given)},
-             {T(0), T(0), T(0)}}};
+    return {{{select(swaps, T(1), -multiplier_of(next)), select(swaps, added, next.given)}}};
   }
 
 private:
@@ -249,11 +279,10 @@ template <class T> void plan(Queue &queue, const Gttrs<T> &op, Int *info) {
       view(op.lu.below, n - 1),
       op.pivots,
       is_transposed};
-  const SubstitutionRecurrence<T> upper{{is_transposed ? op.b : op.b.upside_down(), n, op.b.cols},
+  const SubstitutionRecurrence<T> upper{{{is_transposed ? op.b : op.b.upside_down(), n, op.b.cols}},
                                         of_u(op.lu.diagonal, n),
                                         of_u(op.lu.above, n - 1),
-                                        of_u(op.second_above, n - 2),
-                                        {}};
+                                        of_u(op.second_above, n - 2)};
   if (!is_transposed)
     launch_recurrence<T>(queue, lower, info);
   launch_recurrence<T>(queue, upper, info);
@@ -288,14 +317,11 @@ template <class T> void plan(Queue &queue, const Pttrs<T> &op, Int *info) {
   if (queue.reference || op.b.empty())
     return launch_as_grid(queue, op, info);
   const Int n = op.b.rows;
-  launch_recurrence<T>(queue, SubstitutionRecurrence<T>{{op.b, n, op.b.cols}, {}, op.below, {}, {}},
-                       info);
+  launch_recurrence<T>(queue, BidiagonalRecurrence<T>{{{op.b, n, op.b.cols}}, op.below, {}}, info);
   launch_recurrence<T>(queue,
-                       SubstitutionRecurrence<T>{{op.b.upside_down(), n, op.b.cols},
-                                                 {},
-                                                 op.below.conjugates().reversed(),
-                                                 {},
-                                                 op.diagonal.reversed()},
+                       BidiagonalRecurrence<T>{{{op.b.upside_down(), n, op.b.cols}},
+                                               op.below.conjugates().reversed(),
+                                               op.diagonal.reversed()},
                        info);
 }
 
@@ -303,6 +329,8 @@ MGPU_KERNEL(lu, banded_impl::RecurrenceKernel<Scalar, banded_impl::LuRecurrence<
 MGPU_KERNEL(ldl, banded_impl::RecurrenceKernel<Real<Scalar>, banded_impl::LdlRecurrence<Scalar>>)
 MGPU_KERNEL(substitution,
             banded_impl::RecurrenceKernel<Scalar, banded_impl::SubstitutionRecurrence<Scalar>>)
+MGPU_KERNEL(bidiagonal,
+            banded_impl::RecurrenceKernel<Scalar, banded_impl::BidiagonalRecurrence<Scalar>>)
 MGPU_KERNEL(elimination,
             banded_impl::RecurrenceKernel<Scalar, banded_impl::EliminationRecurrence<Scalar>>)
 MGPU_KERNEL(gttrf_reference, GridKernel<Gttrf<Scalar>>)

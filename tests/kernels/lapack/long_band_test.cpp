@@ -38,6 +38,25 @@ TEST_P(LongBandTest, FactorsAndSolvesMatchNetlib) {
                [&](const Routine &routine) { expect_netlibs_result(band(routine, 1 + round)); });
 }
 
+// Around the heights at which a lane takes several rows, and one beyond the matrix.
+TEST_P(LongBandTest, TallBandsMatchNetlib) {
+  static constexpr int heights[] = {4, 5, 31, 32, 70, 200};
+  for_routines({"gbtrf", "gbtrs"}, std::size(heights), [&](const Routine &routine) {
+    const int n = heights[round] < 100 ? 90 + between(0, 9) : 45;
+    expect_netlibs_result(band(routine, heights[round], {{"m", n}, {"n", n}, {"ku", 3}}));
+  });
+}
+
+TEST_P(LongBandTest, TheLastBitChoosesThePivot) {
+  for_routines({"gbtrf"}, 2, [&](const Routine &routine) {
+    const int height = round == 0 ? 6 : 40, largest = between(1, height);
+    Problem p = band(routine, height, {{"m", 50}, {"n", 50}});
+    for (Int i = 0; i <= height; ++i)
+      p["ab"].set(i, 0, Wide(i == largest ? -1 - p.epsilon() : 1));
+    EXPECT_EQ(by_mgpu(p)["ipiv"](0), Wide(largest + 1)) << p.describe();
+  });
+}
+
 // From some row on, each unknown is a sum of all before it. Nothing is rounded.
 TEST_P(LongBandTest, StepsThatNeverForgetGiveTheSerialResult) {
   for_routines({"tbsv"}, 4, [&](const Routine &routine) {

@@ -91,7 +91,7 @@ TEST_P(BatchTest, AFewLongVectorsMatchNetlib) {
 }
 
 TEST_P(BatchTest, RankUpdatesOfEachMethodMatchNetlib) {
-  static constexpr int orders[] = {6, 7, 17, 48, 49};
+  static constexpr int orders[] = {6, 7, 17, 96, 97};
   for_routines({"syrk", "herk"}, std::size(orders), [&](const Routine &routine) {
     std::vector<Problem> group =
         group_like(of_order(routine, orders[round], {{"k", 5}, {"alpha", 2}, {"beta", 3}}));
@@ -106,6 +106,56 @@ TEST_P(BatchTest, TheOrdersAtWhichMethodsChangeMatchNetlib) {
   for_routines({"gemm", "gesv", "potrf"}, std::size(orders), [&](const Routine &routine) {
     if (orders[round] < 100 || routine.is({"gesv"}))
       expect_netlibs_results({group_like(of_order(routine, orders[round]))}, false);
+  });
+}
+
+// A tall one starts with more rows than a block has threads. The info comes from a later panel.
+TEST_P(BatchTest, OblongFactorisationsByPanelsMatchNetlib) {
+  static constexpr std::pair<int, int> shapes[] = {{140, 131}, {40, 520}, {520, 40}, {300, 270}};
+  for_routines({"getrf"}, site.has_public_names ? 4 : 3, [&](const Routine &routine) {
+    const auto [m, n] = shapes[round];
+    std::vector<Problem> group = alike(problem(routine, {{"m", m}, {"n", n}}), 2);
+    const Int last = min(m, n) - 1;
+    group[1]["a"].fill([&](Int i, Int j) { return j == last ? Wide(0) : group[1]["a"](i, j); });
+    expect_netlibs_results({group}, false);
+  });
+}
+
+// In one thread, by several in shared memory, and by a block in place.
+TEST_P(BatchTest, TridiagonalSystemsOfAllKindsShareABatch) {
+  static constexpr int orders[] = {20, 21, 150, 2100};
+  for_routines({"gtsv"}, std::size(orders), [&](const Routine &routine) {
+    enum : uint8_t { swaps, dominant, singular, diffusion, swaps_at_the_end, nan, kinds };
+    const int n = orders[round];
+    std::vector<Problem> group =
+        alike(problem(routine, {{"n", n}, {"nrhs", 1 + round % 3}}), kinds * (n < 200 ? 3 : 1));
+    for (size_t own = 0; own < group.size(); ++own) {
+      const size_t kind = own % kinds;
+      const bool is_laplacian = kind == singular || kind == diffusion;
+      if (kind == swaps)
+        continue;
+      for (const char *name : {"dl", "du"})
+        group[own][name].fill([&](Int, Int) {
+          return is_laplacian ? Wide(-1) : wide(value<Complex<double>>()) / 2.0L;
+        });
+      group[own]["d"].fill([&](Int i, Int) {
+        return Wide(kind == singular ? 2 - (i == 0 || i == n - 1) : kind == diffusion ? 2.1 : 2);
+      });
+      if (kind == swaps_at_the_end)
+        group[own]["dl"].set(n - 2, 0, 3);
+      if (kind == nan)
+        group[own]["b"].set(n / 2, 0, NAN);
+    }
+    const std::vector<Problem> after = by_batch({group}, false);
+    for (size_t own = 0; own < group.size(); ++own) {
+      EXPECT_TRUE(keeps_the_rest(group[own], after[own])) << own << ", " << group[own].describe();
+      EXPECT_EQ(after[own].outcome.re, own % kinds == singular ? n : 0) << own;
+      if (own % kinds == nan)
+        EXPECT_TRUE(std::isnan(after[own]["b"](0, 0).real())) << own;
+      else if (own % kinds != singular)
+        EXPECT_TRUE(agrees(after[own], by_netlib(group[own])))
+            << own << ", " << group[own].describe();
+    }
   });
 }
 
