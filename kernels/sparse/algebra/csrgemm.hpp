@@ -17,12 +17,17 @@ template <class T> struct ProductValues {
     return alpha != T(0) && factors.a.entries > 0 && factors.b.entries > 0;
   }
 
+  // Where an entry of b goes in a row of c, or null.
+  __device__ T *place_of(Offset in_b, Offset first, Unsigned count) const {
+    const Int i = c.columns.from(first).find(count, factors.b.columns.narrow(in_b));
+    return i < 0 ? nullptr : values + first + i;
+  }
   // Adds an entry of b, times alpha and an entry of a, to a row of c.
   template <class Group>
   __device__ void add(T factor, Offset in_b, Offset first, Unsigned count) const {
     const T value = by_parts(b_values[in_b]);
-    if (const Int i = c.columns.from(first).find(count, factors.b.columns.narrow(in_b)); i >= 0)
-      Group::add(values + first + i, factor * value);
+    if (T *const place = place_of(in_b, first, count))
+      Group::add(place, factor * value);
   }
 };
 

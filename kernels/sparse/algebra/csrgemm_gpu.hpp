@@ -62,9 +62,11 @@ template <class T> struct AddProducts : EntryWork {
       right.count = heavy.defer(entry, right.count);
     owners[wave.rank()].factor = op.alpha * value;
     owners[wave.rank()].row = op.c.row(entry.row);
-    for_each_of_all(wave, right, memory, [&](int owner, Offset in_b) {
-      op.template add<RowLanes>(by_parts(owners[owner].factor), in_b, owners[owner].row.first,
-                                Unsigned(owners[owner].row.count));
+    for_each_of_all(wave, right, memory, [&](int owner, Offset in_b, bool exists) {
+      const T term = by_parts(owners[owner].factor) * by_parts(op.b_values[in_b]);
+      T *const place =
+          op.place_of(in_b, owners[owner].row.first, Unsigned(owners[owner].row.count));
+      add_by_wave(exists ? place : nullptr, term);
     });
   }
 };

@@ -8,7 +8,7 @@ namespace mgpu::sparse_impl {
 constexpr int expansion_bytes = 16;
 
 // Each thread brings some entries, and the group shares all of them evenly. It calls visit(owner,
-// at) for each, where `owner` is the rank that brought it. Ends with a barrier.
+// at, exists) in step, where `owner` is the rank that brought the entry. Ends with a barrier.
 template <class Group, class Visit>
 __device__ void for_each_of_all(const Group &group, Entries own, void *memory, Visit visit) {
   constexpr Offset part = 1 << 30; // so that the inner loop counts in 32 bits
@@ -21,14 +21,15 @@ __device__ void for_each_of_all(const Group &group, Entries own, void *memory, V
     origin[group.rank()] = own.first - counts.before + first;
     group.sync();
 #pragma nounroll
-    for (int i = group.rank(), end = int(min(counts.total - first, part)); i < end;
-         i += group.size()) {
+    for (int done = 0, end = int(min(counts.total - first, part)); done < end;
+         done += group.size()) {
+      const int i = min(done + group.rank(), end - 1);
       int owner = 0;
 #pragma unroll
       for (int step = Group::most_threads / 2; step > 0; step /= 2)
         if (step < group.size() && before[owner + step] <= i)
           owner += step;
-      visit(owner, origin[owner] + i);
+      visit(owner, origin[owner] + i, done + group.rank() < end);
     }
     group.sync();
   }

@@ -22,7 +22,7 @@ struct SharedRows {
 };
 
 struct UnionWork : RowWork {
-  static constexpr int per_lane = 64, most_products_of_lane = 1024;
+  static constexpr int per_lane = 64;
   static constexpr int lane_bytes = RowUnion<RowLanes>::overhead + 32 * sizeof(Unsigned);
   static constexpr int block_bytes = RowUnion<RowLanes>::overhead + 64;
 
@@ -38,8 +38,10 @@ struct UnionWork : RowWork {
         return true;
     RowUnion<Group> columns(group, op, task);
     const Offset products = columns.products();
+    // A row with far more products than its neighbours would hold them up.
+    const int most_of_lane = group.size() < target::wave_size() ? 32 : 1024;
     if constexpr (!Group::is_largest)
-      return columns.by_hashing(products, products <= Offset(group.size()) * most_products_of_lane);
+      return columns.by_hashing(products, products <= Offset(group.size()) * most_of_lane);
     else if (!columns.by_hashing(products, op.factors.cols() > 2 * columns.window()))
       columns.by_windows();
     return true;

@@ -120,7 +120,10 @@ public:
   template <class Visit> __device__ void for_each_column(Entries left, Visit visit) const {
     in_step(group_, left.count, [&](Offset i, bool exists) {
       for_each_of_all(group_, exists ? op_.factors.right(left.first + i) : Entries{}, group_.memory,
-                      [&](int /*owner*/, Offset at) { visit(op_.factors.column(at)); });
+                      [&](int /*owner*/, Offset at, bool is_own) {
+                        if (is_own)
+                          visit(op_.factors.column(at));
+                      });
     });
   }
 

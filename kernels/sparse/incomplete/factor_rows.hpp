@@ -6,7 +6,7 @@
 #include "kernels/groups/mailbox.hpp"
 #include "kernels/groups/write_once.hpp"
 #include "kernels/sparse/incomplete/incomplete_group.hpp"
-#include "kernels/sparse/solve/plan_survey.hpp"
+#include "kernels/sparse/solve/planned_tiles.hpp"
 
 namespace mgpu::incomplete_impl {
 
@@ -15,12 +15,22 @@ using namespace sparse_impl;
 // Zeroed.
 struct FactorState {
   WaveTickets<256> tickets;
+  solve_impl::TileCensus tiles;
   uint32_t is_stale;
   Int fault;
 };
 
+// The lanes for a row in a wide level: one for each entry of one of its triangles.
+struct FactorWidths {
+  int usual, most, triangles;
+
+  constexpr int operator()(Offset length) const {
+    return max(usual, power_of_two_for(length / triangles, most));
+  }
+};
+
 template <class T, bool IsCholesky> struct FactorKernel {
-  static constexpr int threads = 256, per_lane = 4,
+  static constexpr int threads = Schedule::stretch_length, per_lane = 4,
                        lane_bytes = per_lane * (sizeof(T) + sizeof(Int));
   static constexpr int blocks_each = sizeof(T) == 16 ? 3 : 4;
   IncompleteFactors<T> op;
@@ -28,7 +38,7 @@ template <class T, bool IsCholesky> struct FactorKernel {
   const Unsigned *diagonals;
   WriteOnce<T> *finished; // by entry
   int usual_lanes;
-  Int wide_level; // from so many rows on, they share waves
+  const Unsigned *tile_starts;
   Int *info;
 
   static constexpr BlockShape shape(Gpu) {
@@ -60,7 +70,11 @@ template <class T, bool IsCholesky> struct FactorKernel {
   __device__ void take_out(const RowLanes &lanes, const RowPart<T> &own, Unsigned e,
                            const Earlier &row) const {
     const RowPart<T> part = IsCholesky ? own.first(e) : own.from(e + 1);
-    const bool searches_other = row.count / 4 > max<Unsigned>(part.count, target::wave_size());
+    // With the second case, lanes that suit the own row take a sum in one round.
+    const bool searches_other =
+        row.count / 4 > max<Unsigned>(part.count, target::wave_size()) ||
+        (IsCholesky && 2 * part.count < Unsigned(target::wave_size()) &&
+         row.count > Unsigned(max(usual_lanes, power_of_two_for(part.count + 1, widest_wave))));
     const Unsigned count = searches_other ? part.count + 1 : row.count;
     T multiplier = row.count > 0 ? by_parts(own[e]) : T(0), sum = T(0);
     Real<T> root = 1;
@@ -118,7 +132,7 @@ template <class T, bool IsCholesky> struct FactorKernel {
     const bool is_copied = own.count <= Unsigned(lanes.size()) * per_lane;
     const bool is_left =
         !is_whole_wave &&
-        lanes.count(!is_copied || max(diagonal, earlier.count) > Unsigned(lanes.size()) ||
+        lanes.count(!is_copied || (IsCholesky && diagonal > Unsigned(lanes.size())) ||
                     (k >= 0 && schedule.position_of(k) >= first_of_wave))
                 .total > 0;
     if (is_left)
@@ -158,14 +172,6 @@ template <class T, bool IsCholesky> struct FactorKernel {
     return {Indices(columns, 0).from(0), values, stored.count};
   }
 
-  // Long rows lie together in a plan, and those of one wave would wait for each other.
-  __device__ bool shares_waves(const Schedule &schedule) const {
-    if (!schedule.plan || usual_lanes == target::wave_size())
-      return false;
-    const auto survey = solve_impl::PlanSurvey::of(RowBlock<threads>(), schedule);
-    return survey.has_levels_of(wide_level, schedule) && survey.longest_row <= 256;
-  }
-
   template <Gpu> __device__ void run() const {
     const Wave wave = LooseGrid().wave();
     if (state->fault != 0) {
@@ -174,10 +180,13 @@ template <class T, bool IsCholesky> struct FactorKernel {
       return;
     }
     const Schedule schedule{op.a.rows, false, state->is_stale ? nullptr : op.plan};
-    const int width = shares_waves(schedule) ? usual_lanes : wave.size();
-    const int shift = __builtin_ctz(width);
+    const bool shares_waves = state->tiles.has_wide_levels && !state->is_stale;
     for (;;) {
-      const Unsigned first = state->tickets.draw(wave) * (wave.size() >> shift);
+      const Unsigned ticket = state->tickets.draw(wave);
+      const auto [first, shift] =
+          shares_waves ? solve_impl::WaveRows::of(ticket, tile_starts, state->tiles.count)
+                       : solve_impl::WaveRows{ticket, __builtin_ctz(wave.size())};
+      const int width = 1 << shift;
       if (first >= Unsigned(op.a.rows))
         return;
       Unsigned position = first + (wave.rank() >> shift);
@@ -206,9 +215,21 @@ void launch_factors(Queue &queue, const IncompleteFactors<T> &op, FactorState *s
   const Offset resident = Offset(Kernel::blocks_each) * queue.processors;
   const Offset waves_each = Kernel::threads / wave_size;
   const Workspace<WriteOnce<T>> finished(queue, op.a.entries);
-  queue.launch(Kernel{op, state, diagonals, finished.data(), power_of_two_for(half_row, wave_size),
-                      Int(resident * waves_each / 3), info},
-               min(divide_up<Offset>(op.a.rows, waves_each), resident));
+  // A small matrix has lanes to spare.
+  const int triangles = IsCholesky || op.a.rows < 64 * resident * waves_each ? 1 : 2;
+  const FactorWidths widths{power_of_two_for(half_row, wave_size), wave_size, triangles};
+  using Cut = solve_impl::CutTilesKernel<FactorWidths>;
+  const auto wide_level = Int(resident * waves_each / 3);
+  const bool is_cut = widths.usual < wave_size && op.a.rows >= wide_level;
+  const Workspace<Unsigned> tile_starts(queue, is_cut ? Cut::most_tiles(queue, op.a.rows) + 1 : 0,
+                                        Contents::any);
+  if (is_cut)
+    Cut{{op.a.rows, false, op.plan}, widths,       1, wide_level, largest_int,
+        tile_starts.data(),          &state->tiles}
+        .launch(queue);
+  queue.launch(
+      Kernel{op, state, diagonals, finished.data(), widths.usual, tile_starts.data(), info},
+      min(divide_up<Offset>(op.a.rows, waves_each), resident));
 }
 
 } // namespace mgpu::incomplete_impl

@@ -40,6 +40,7 @@ struct CheckRows : RowWork {
 } // namespace incomplete_impl
 
 MGPU_ROW_KERNELS(check, incomplete_impl::CheckRows)
+MGPU_KERNEL(cut, solve_impl::CutTilesKernel<incomplete_impl::FactorWidths>)
 
 template <class T> void plan(Queue &queue, const IncompleteFactors<T> &given, Int *info) {
   using namespace incomplete_impl;

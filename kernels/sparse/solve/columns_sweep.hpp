@@ -154,7 +154,7 @@ template <class Rule> struct ColumnsSweepKernel : Sweep<Rule> {
   }
 
   template <Gpu> __device__ void run() const {
-    if (!this->state->is_wide)
+    if (!this->state->tiles.has_wide_levels)
       return;
     const Wave wave = LooseGrid().wave();
     const auto groups = Unsigned(divide_up<Int>(this->columns, wave.size()));

@@ -111,6 +111,8 @@ void solve_in_panels(Queue &queue, const Pattern &a, const T *values, const Sche
 
 } // namespace solve_impl
 
+MGPU_KERNEL(cut, solve_impl::CutTilesKernel<RowWidths>)
+
 template <class T> void plan(Queue &queue, const TransposeByPlan<T> &op, Int *info) {
   const Pattern &a = op.solve.a.pattern;
   queue.launch(solve_impl::TransposeByPlanKernel<T>{{}, op, info},
@@ -147,7 +149,6 @@ __device__ Int compute_reference(Group group, const Csrsv<T> &op) {
 
 MGPU_KERNEL(reference, GridKernel<Reference<Csrsv<Scalar>>>)
 MGPU_KERNEL(sweep, solve_impl::SweepKernel<solve_impl::Substitution<Scalar>>)
-MGPU_KERNEL(cut, solve_impl::CutTilesKernel<solve_impl::Substitution<Scalar>>)
 MGPU_KERNEL(forget, solve_impl::ForgetSweepKernel<solve_impl::Substitution<Scalar>>)
 MGPU_KERNEL(wide, solve_impl::WideSweepKernel<solve_impl::Substitution<Scalar>, 1>)
 MGPU_KERNEL(wide_columns,

@@ -12,8 +12,7 @@
 
 #include "kernels/groups/mailbox.hpp"
 #include "kernels/groups/write_once.hpp"
-#include "kernels/sparse/solve/schedule.hpp"
-#include "kernels/sparse/walks/row_groups.hpp"
+#include "kernels/sparse/solve/planned_tiles.hpp"
 
 namespace mgpu::solve_impl {
 
@@ -22,7 +21,8 @@ using namespace sparse_impl;
 // Zeroed. A sweep that finds its plan wrong still ends, and a second one goes without the plan.
 struct SweepState {
   uint32_t tickets[2];
-  uint32_t is_stale, is_wide, planned_tiles;
+  uint32_t is_stale;
+  TileCensus tiles;
   Int singular_row;
   WaveTickets<Schedule::stretch_length> wave_tickets;
 };
@@ -291,13 +291,13 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
   template <Gpu> __device__ void run() const {
     const Block<threads> block;
     Shared &shared = *static_cast<Shared *>(target::block_memory<sizeof(Shared)>());
-    if (round > 1 ? !this->state->is_stale : this->state->is_wide)
+    if (round > 1 ? !this->state->is_stale : this->state->tiles.has_wide_levels)
       return;
     if (block.rank() == 0)
       shared.nothing.post(Value(Rule::nothing));
     const auto each = unsigned(tickets_each());
     const Unsigned usual = threads / (along.usual * across), rows = this->a.rows;
-    const Unsigned tiles = tile_starts ? this->state->planned_tiles : (rows - 1) / usual + 1;
+    const Unsigned tiles = tile_starts ? this->state->tiles.count : (rows - 1) / usual + 1;
     for (unsigned ticket = 0;;) {
       if (block.rank() == 0)
         ticket = target::fetch_add(&this->state->tickets[round - 1], 1U);

@@ -87,6 +87,10 @@ template <class Rule, int Columns> struct WideSweepKernel : Sweep<Rule> {
     bool is_stale =
         this->schedule.position_of(number) != position || step > lanes.size() ||
         row.entries.count > SweepKernel<Rule>::most_for_a_wave * along.most / target::wave_size();
+    Value given[Columns]; // in flight during the wait
+#pragma unroll
+    for (int c = 0; c < Columns; ++c)
+      given[c] = by_parts(this->rule.x(number, min<Int>(left + c, this->columns - 1)));
     if (const Int gate = this->schedule.gate_before(first); gate >= 0)
       while (!this->boxes[Offset(gate) * this->columns + left].seen().has_arrived())
         target::pause();
@@ -105,22 +109,22 @@ template <class Rule, int Columns> struct WideSweepKernel : Sweep<Rule> {
           sum = Rule::combine(by_parts(sum), from_lane(by_parts(sum), lane ^ distance));
       }
       if (is_due && is_ready && lanes.rank() == 0)
-        finish(row, sums, left);
+        finish(row, given, sums, left);
       is_due &= !is_ready;
     }
     if (is_stale)
       this->state->is_stale = 1;
   }
 
-  __device__ void finish(const Row &row, const Sums &sums, Int left) const {
+  __device__ void finish(const Row &row, const Value (&given)[Columns], const Sums &sums,
+                         Int left) const {
     if (this->rule.has_diagonal() && sums.diagonal == Value(0))
       report_first(Atomically{}, &this->state->singular_row, row.number + 1);
     Value values[Columns];
 #pragma unroll
     for (int c = 0; c < Columns; ++c)
-      values[c] =
-          this->rule.prepare(row.number, min<Int>(left + c, this->columns - 1),
-                             sums.diagonal)(Rule::combine(by_parts(sums.of_columns[c]), Value(0)));
+      values[c] = this->rule.solver_for(given[c], sums.diagonal)(
+          Rule::combine(by_parts(sums.of_columns[c]), Value(0)));
 #pragma unroll
     for (int c = 0; c < Columns; ++c)
       if (left + c < this->columns)
@@ -128,24 +132,18 @@ template <class Rule, int Columns> struct WideSweepKernel : Sweep<Rule> {
   }
 
   template <Gpu> __device__ void run() const {
-    if (!this->state->is_wide)
+    if (!this->state->tiles.has_wide_levels)
       return;
     const Wave wave = LooseGrid().wave();
-    const unsigned waves = threads / wave.size();
     const auto groups = unsigned(Columns > 1 ? divide_up<Int>(this->columns, Columns) : 1);
-    const unsigned tiles = this->state->planned_tiles;
+    const unsigned tiles = this->state->tiles.count;
 #pragma nounroll
     for (;;) {
       const auto ticket = unsigned(this->state->wave_tickets.draw(wave));
-      const unsigned part = ticket / groups, tile = part / waves;
-      if (tile >= tiles)
+      const WaveRows rows = WaveRows::of(ticket / groups, tile_starts, tiles);
+      if (rows.first >= Unsigned(this->a.rows))
         return;
-      const Unsigned size = (tile_starts[tile + 1] - tile_starts[tile]) / waves;
-      const Unsigned first = tile_starts[tile] + part % waves * size;
-      if (first >= Unsigned(this->a.rows))
-        return;
-      take_rows(Int(first), __builtin_ctz(wave.size()) - __builtin_ctzll(size),
-                Int(ticket % groups) * Columns);
+      take_rows(Int(rows.first), rows.shift, Int(ticket % groups) * Columns);
     }
   }
 };

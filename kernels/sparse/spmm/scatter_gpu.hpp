@@ -91,8 +91,7 @@ template <class T> struct ScatterVector : EntryWork {
            op.x(entry.row, 0);
   }
   __device__ void use(const Entry &entry, const T &term) const {
-    if (entry.is_mine)
-      add_atomically(op.y.address(entry.column, 0), op.alpha * term);
+    add_by_wave(entry.is_mine ? op.y.address(entry.column, 0) : nullptr, op.alpha * term);
   }
 };
 
@@ -108,7 +107,7 @@ template <class T> struct ScatterColumns : EntryWork {
     const T *value = op.a.values + entry.at, *x = op.x.address(entry.row, 0);
     T *y = op.y.address(entry.column, 0);
 #pragma nounroll
-    for (Int left = entry.is_mine ? op.y.cols : 0; left > 0; left -= batch) {
+    for (Int left = op.y.cols; left > 0; left -= batch) {
       T values[batch] = {}, xs[batch] = {};
 #pragma unroll
       for (int e = 0; e < batch; ++e, value += op.a.stride, x += op.x.col_stride)
@@ -117,9 +116,9 @@ template <class T> struct ScatterColumns : EntryWork {
 #pragma unroll
       for (int e = 0; e < batch; ++e, y += op.y.col_stride)
         if (e < left)
-          add_atomically(
-              y, select(op.transpose == Transpose::conjugate, conjugate(values[e]), values[e]) *
-                     (op.alpha * xs[e]));
+          add_by_wave(entry.is_mine ? y : nullptr, select(op.transpose == Transpose::conjugate,
+                                                          conjugate(values[e]), values[e]) *
+                                                       (op.alpha * xs[e]));
     }
   }
 };
@@ -167,8 +166,8 @@ template <class T, bool HasBlocks> struct ScatterRows : EntryWork {
       }
 #pragma unroll
       for (int e = 0; e < batch; ++e)
-        if (first + e * wave.size() + wave.rank() < count)
-          add_atomically(places[e], by_parts(terms[e]));
+        add_by_wave(first + e * wave.size() + wave.rank() < count ? places[e] : nullptr,
+                    by_parts(terms[e]));
     }
   }
 };

@@ -42,7 +42,7 @@ template <class T> void gather_columns(Queue &queue, const Spmm<T> &given) {
     else if (width <= 4 || by_rows)
       launch_gather(queue, ColumnTerms<T, 4>{op}, by_rows ? 16 : 1, by_rows ? 128 : 8);
     else
-      launch_gather(queue, ColumnTerms<T, 8>{op}, 1, 8);
+      launch_gather(queue, ColumnTerms<T, 8>{op}, 1, given.a.pattern.average_row() >= 10 ? 4 : 8);
   }
 }
 

@@ -1,5 +1,6 @@
 // Work on each row of a sparse matrix, by as many threads as the row's length calls for. A few
-// lanes try it first, then their whole wave, and then a block of a second kernel.
+// lanes try it first, then four times as many, then their whole wave, and then a block of a second
+// kernel.
 //
 // A work derives from RowWork, and has rows(), length(row) and run(group, task), for the groups of
 // row_groups.hpp. run returns false to pass the row on to a larger group.
@@ -55,27 +56,39 @@ template <class Work> struct ShortRowsKernel {
                    [&](Offset piece) { long_rows.items[first + piece] = {row, Int(piece)}; });
   }
 
-  // One loop serves both tries, since two copies of the work would take more registers.
+  // One loop serves all tries, since copies of the work would take more registers. The masks have
+  // a bit at the first lane that a row had.
   template <Gpu> __device__ void run() const {
     const Wave wave = LooseGrid().wave();
     const int shift = __builtin_ctz(width);
     const Unsigned first = first_row + target::block_index() * Unsigned(threads >> shift) +
                            ((target::block_rank() - wave.rank()) >> shift);
-    Unsigned row = first + (wave.rank() >> shift);
-    uint64_t waiting = 0;
+    int owner = wave.rank() & -width; // or -1
+    uint64_t waiting = 0, failed = 0;
 #pragma nounroll
-    for (int lanes = width;; lanes = wave.size()) {
+    for (int lanes = width;;) {
+      const Unsigned row = first + (max(owner, 0) >> shift);
       const auto valid = Int(min<Unsigned>(row, work.rows() - 1));
       const Offset length = work.length(valid);
-      const bool is_done = attempt(lanes, valid, row < Unsigned(work.rows()), length);
-      if (lanes < wave.size())
-        waiting = target::ballot(!is_done && (wave.rank() & (width - 1)) == 0);
-      else if (!is_done)
+      const bool is_done = attempt(lanes, valid, owner >= 0 && row < Unsigned(work.rows()), length);
+      uint64_t groups = target::ballot(!is_done && (wave.rank() & (lanes - 1)) == 0);
+      if (lanes == wave.size() && !is_done)
         defer(wave, valid, length);
-      if (waiting == 0)
-        return;
-      row = first + (__builtin_ctzll(waiting) >> shift);
-      waiting &= waiting - 1;
+#pragma nounroll
+      for (; groups != 0 && lanes < wave.size(); groups &= groups - 1)
+        failed |= uint64_t(1) << wave.read_lane(owner, __builtin_ctzll(groups));
+      if (waiting == 0) {
+        if (failed == 0)
+          return;
+        swap(waiting, failed);
+        // A row that waits alone gets the whole wave.
+        lanes = lanes > width || (waiting & (waiting - 1)) == 0 ? wave.size()
+                                                                : min(4 * lanes, wave.size());
+      }
+      owner = -1;
+#pragma nounroll
+      for (int lane = 0; lane < wave.size() && waiting != 0; lane += lanes, waiting &= waiting - 1)
+        owner = (wave.rank() & -lanes) == lane ? __builtin_ctzll(waiting) : owner;
     }
   }
 };

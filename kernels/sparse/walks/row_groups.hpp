@@ -69,6 +69,28 @@ template <class T> __device__ T from_lane(T value, int lane) {
   return map_words(value, [&](uint32_t word) { return target::shuffle(word, lane); });
 }
 
+// An atomic add by each lane of a whole wave that has a place. Neighbours add the parts of one
+// complex number together, which halves the cache's transactions.
+template <class T> __device__ void add_by_wave(T *to, T value) {
+  if constexpr (is_complex<T>) {
+    const auto from_neighbour = [](auto own) {
+      return map_words(
+          own, [](uint32_t word) { return target::shuffle_xor(word, 1, target::wave_size()); });
+    };
+    const bool is_odd = target::block_rank() % 2 != 0;
+    const uintptr_t own = uintptr_t(to), other = from_neighbour(own);
+    const Real<T> given = from_neighbour(is_odd ? value.re : value.im);
+    if (const uintptr_t of_even = is_odd ? other : own; of_even != 0)
+      target::atomic_add(target::in_global_memory<Real<T>>(of_even) + is_odd,
+                         is_odd ? given : value.re);
+    if (const uintptr_t of_odd = is_odd ? own : other; of_odd != 0)
+      target::atomic_add(target::in_global_memory<Real<T>>(of_odd) + is_odd,
+                         is_odd ? value.im : given);
+  } else if (to) {
+    add_atomically(to, value);
+  }
+}
+
 // An aligned run of lanes, whose width is a power of two. The whole wave makes each call.
 class RowLanes : public Atomically {
 public:
