@@ -44,10 +44,13 @@ template <class T> void plan(Queue &queue, const Symm<T> &op, Int *info) {
       queue,
       level3_impl::Mirror<T>{whole(Matrix<T>{copy.data(), block, n, 1, block}), op.a, op.symmetry},
       false, true);
+  const Matrix<const T> diagonal{copy.data(), n, n, 1, block};
+  if (n <= block) // gemm has kernels for a small depth
+    return enqueue(queue, Gemm<T>{op.alpha, diagonal, op.b, op.beta, op.c});
   const Matrix<const T> lower = op.a.is_lower() ? op.a.matrix : mirrored(op.a.matrix, op.symmetry);
-  enqueue(queue, SymmTiles<T>{{op.alpha, lower, op.b, op.beta, op.c},
-                              {copy.data(), n, n, 1, block},
-                              mirrored(lower, op.symmetry)});
+  enqueue(
+      queue,
+      SymmTiles<T>{{op.alpha, lower, op.b, op.beta, op.c}, diagonal, mirrored(lower, op.symmetry)});
 }
 
 MGPU_KERNEL(reference, GridKernel<Reference<Symm<Scalar>>>)

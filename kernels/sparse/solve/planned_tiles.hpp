@@ -11,6 +11,7 @@ namespace mgpu::solve_impl {
 // Zeroed, and filled in if the plan is cut.
 struct TileCensus {
   uint32_t count, has_wide_levels;
+  Int longest_row;
 };
 
 // The positions of one wave. Each has 2^shift lanes.
@@ -54,7 +55,9 @@ template <class Widths> struct CutTilesKernel {
 
   template <Gpu> __device__ void run() const {
     const Block block;
-    const bool is_wide = wide_level > 0 && has_wide_levels(block);
+    const Survey found = survey(block);
+    const bool is_wide = wide_level > 0 && found.longest_row <= longest_row &&
+                         found.levels * float(wide_level) <= float(schedule.rows);
     const auto tiles_of = [&](Offset stretch) {
       return lanes_for(schedule.longest_rows()[stretch]) * (is_wide ? 1 : across);
     };
@@ -74,19 +77,19 @@ template <class Widths> struct CutTilesKernel {
     });
     if (target::block_index() + 1 == target::block_count() && block.rank() == 0) {
       starts[tiles] = Unsigned(all) * Schedule::stretch_length;
-      *census = {uint32_t(tiles), is_wide};
+      *census = {uint32_t(tiles), is_wide, found.longest_row};
     }
   }
 
 private:
   constexpr Offset stretches() const { return Schedule::stretches_for(schedule.rows); }
 
+  struct Survey {
+    float levels = 0; // roughly
+    Int longest_row = 0;
+  };
   // All threads of any block get the same.
-  __device__ bool has_wide_levels(const Block &block) const {
-    struct Survey {
-      float levels = 0; // roughly
-      Int longest_row = 0;
-    };
+  __device__ Survey survey(const Block &block) const {
     const auto both = [](Survey a, Survey b) {
       return Survey{a.levels + b.levels, max(a.longest_row, b.longest_row)};
     };
@@ -96,9 +99,8 @@ private:
       const float levels = gate < 0 ? 0 : 1.5F * Schedule::stretch_length / float(position - gate);
       return both(so_far, {levels, schedule.longest_rows()[stretch]});
     };
-    const Survey all = block.reduce(
+    return block.reduce(
         walk_range<4>({block.rank(), threads}, 0, stretches(), Survey{}, with_stretch), both);
-    return all.levels * float(wide_level) <= float(schedule.rows) && all.longest_row <= longest_row;
   }
 };
 

@@ -67,8 +67,8 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
   // With three blocks on a processor it spills, and the spills outweigh the matrix in traffic.
   static constexpr BlockShape shape(Gpu) { return {threads, sizeof(Shared), false, 2}; }
 
-  constexpr Offset tickets_each() const {
-    return divide_up<Offset>(this->columns, Offset(across) * repeats);
+  constexpr Offset tickets_each(Int turns) const {
+    return divide_up<Offset>(this->columns, Offset(across) * turns);
   }
 
   // A thread's view of the tile that starts at position `first`. Its rows lie 2^shift threads
@@ -272,7 +272,7 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     block.sync(); // also since a ticket that is drawn early would hold its rows back
   }
 
-  __device__ void take_tile(Tile tile) const {
+  __device__ void take_tile(Tile tile, Int turns) const {
     const int local = target::block_rank() >> tile.shift;
     const bool exists = local < this->a.rows - tile.first;
     const Int position = exists ? tile.first + local : tile.first,
@@ -280,7 +280,7 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
     const Row row{number, position, this->a.row(number)};
     if (this->schedule.position_of(number) != position)
       this->state->is_stale = 1;
-    const Int end = tile.column + min<Int>(repeats * across, this->columns - tile.column);
+    const Int end = tile.column + min<Int>(turns * across, this->columns - tile.column);
 #pragma nounroll
     for (Unsigned left = tile.column; left < Unsigned(end); left += across) {
       tile.column = Int(min<Unsigned>(left + (target::block_rank() & (across - 1)), end - 1));
@@ -295,7 +295,9 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
       return;
     if (block.rank() == 0)
       shared.nothing.post(Value(Rule::nothing));
-    const auto each = unsigned(tickets_each());
+    // A block that took a very long row's columns in turn would hold up all others.
+    const Int turns = this->state->tiles.longest_row > most_for_a_wave / across ? 1 : repeats;
+    const auto each = unsigned(tickets_each(turns));
     const Unsigned usual = threads / (along.usual * across), rows = this->a.rows;
     const Unsigned tiles = tile_starts ? this->state->tiles.count : (rows - 1) / usual + 1;
     for (unsigned ticket = 0;;) {
@@ -309,8 +311,9 @@ template <class Rule> struct SweepKernel : Sweep<Rule> {
       const Unsigned size = tile_starts ? tile_starts[tile + 1] - first : usual;
       if (first >= rows)
         return;
-      take_tile({shared, Int(first), Int(ticket % each) * across * repeats,
-                 __builtin_ctz(threads) - __builtin_ctzll(size)});
+      take_tile({shared, Int(first), Int(ticket % each) * across * turns,
+                 __builtin_ctz(threads) - __builtin_ctzll(size)},
+                turns);
     }
   }
 };

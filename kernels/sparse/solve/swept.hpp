@@ -31,7 +31,7 @@ public:
                              kernel.threads);
   }
   Offset blocks_for(const Queue &queue, Offset tiles) const {
-    return min(tiles * kernel.tickets_each(), resident(queue));
+    return min(tiles * kernel.tickets_each(kernel.repeats), resident(queue));
   }
   void sweep_without_plan(Queue &queue) const { queue.launch(kernel, blocks_for(queue, tiles())); }
 

@@ -40,7 +40,7 @@ template <class T> void gather_columns(Queue &queue, const Spmm<T> &given) {
     if (width <= 2 || (by_rows && width <= 16))
       launch_gather(queue, ColumnTerms<T, 2>{op}, 16, width <= 4 ? 8 : 32);
     else if (width <= 4 || by_rows)
-      launch_gather(queue, ColumnTerms<T, 4>{op}, by_rows ? 16 : 1, by_rows ? 128 : 8);
+      launch_gather(queue, ColumnTerms<T, 4>{op}, by_rows ? 32 : 1, by_rows ? 128 : 8);
     else
       launch_gather(queue, ColumnTerms<T, 8>{op}, 1, given.a.pattern.average_row() >= 10 ? 4 : 8);
   }
