@@ -61,6 +61,8 @@ template <class T, Adjacent AlongB> struct SymmTilesKernel : gemm_impl::Schedule
                                      op.b.block(from, at.col, to - from, cols), tile);
       waves.wait();
     };
+    multiply.template operator()<Adjacent::depth>(by_rows, is_lower_by_columns ? right : first,
+                                                  is_lower_by_columns ? end : left);
 #pragma nounroll
     for (int turn = 0; turn < 2; ++turn)
       multiply.template operator()<Adjacent::span>(turn == 0 ? diagonal : op.a,
@@ -70,8 +72,6 @@ template <class T, Adjacent AlongB> struct SymmTilesKernel : gemm_impl::Schedule
                                                    turn == 0             ? right
                                                    : is_lower_by_columns ? left
                                                                          : end);
-    multiply.template operator()<Adjacent::depth>(by_rows, is_lower_by_columns ? right : first,
-                                                  is_lower_by_columns ? end : left);
 
     const Position within = tile.corner;
     if (within.row >= rows || within.col >= cols)

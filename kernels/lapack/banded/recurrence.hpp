@@ -56,9 +56,8 @@ template <class T, class Recurrence> struct RecurrenceKernel {
   using State = RecurrenceState<T>;
   using Inputs = decltype(Recurrence{}.load(0, 0));
   using Map = decltype(Recurrence{}.map_of(Inputs{}));
-  static constexpr int ahead = sizeof(Inputs) > 40                                   ? 2
-                               : sizeof(Inputs) > 24 || Recurrence::is_factorisation ? 4
-                                                                                     : 8;
+  static constexpr bool is_light = sizeof(T) == 4 && !Recurrence::is_factorisation;
+  static constexpr int ahead = is_light ? 8 : sizeof(Inputs) <= 40 ? 4 : 2;
   using Chunk = RecurrenceChunk<T>;
   struct Shared {
     union {
