@@ -4,6 +4,7 @@
 #include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_group.hpp"
 #include "kernels/blas/gemm/gemm_schedule.hpp"
+#include "kernels/blas/gemm/one_column.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
@@ -104,6 +105,11 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
   if (given.model.changes_nothing())
     return;
   const auto batch = given.model.c.row_stride == 1 ? given : given.with(given.model.transposed());
+  if (batch.model.depth() >= 16 &&
+      gemm_impl::with_gemv<T>({batch.model, Half::both}, [&](const Gemv<T> &gemv) {
+        enqueue(queue, batch.with(gemv), infos);
+      }))
+    return;
   using ByWaves = gemm_impl::GemmWavesKernel<T>;
   const Matrix<T> c = batch.model.c;
   if (max(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_thread_order, 8) || min(c.rows, c.cols) <= 2)

@@ -5,8 +5,8 @@
 #include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_degenerate.hpp"
 #include "kernels/blas/gemm/gemm_reference.hpp"
+#include "kernels/blas/gemm/one_column.hpp"
 #include "kernels/blas/gemm/split_k.hpp"
-#include "kernels/blas/level2/gemv.hpp"
 #include "kernels/operation/batch_launch.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 
@@ -100,13 +100,6 @@ template <TileSize Size, class T> void launch_gemm(Queue &queue, const GemmLaunc
     queue.launch(GemmKernel<T, Size, depth, depth>{launch}, blocks);
 }
 
-// Whether the product is a gemv, whose x cannot be conjugated.
-template <class T> constexpr bool has_one_column(const TrapezoidGemm<T> &product) {
-  const Gemm<T> &op = product.op;
-  return op.c.cols == 1 && op.depth() > 0 && product.changes(op.c.rows - 1, 0) &&
-         !(is_complex<T> && op.b.conjugated);
-}
-
 } // namespace gemm_impl
 
 // Each of A, B and C must have a row or column stride of 1.
@@ -114,12 +107,8 @@ template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * 
   if (given.op.changes_nothing())
     return;
   auto product = given.op.c.row_stride == 1 ? given : given.transposed(); // for coalesced stores
-  if (const auto tall = gemm_impl::has_one_column(product) ? product : product.transposed();
-      gemm_impl::has_one_column(tall)) {
-    const Gemm<T> &op = tall.op;
-    return enqueue(queue, Gemv<T>{op.alpha, whole(op.a), Symmetry::none, op.b.column(0), op.beta,
-                                  op.c.column(0)});
-  }
+  if (gemm_impl::with_gemv(product, [&](const Gemv<T> &gemv) { enqueue(queue, gemv); }))
+    return;
   if (gemm_impl::ShallowProductKernel<T>::suits(queue, product.op))
     return gemm_impl::launch_shallow_product(queue, product);
   if (gemm_impl::DeepProductKernel<T>::suits(product.op))

@@ -90,6 +90,15 @@ TEST_P(BatchTest, AFewLongVectorsMatchNetlib) {
   });
 }
 
+TEST_P(BatchTest, DeepProductsWithOneRowOrColumnMatchNetlib) {
+  for_routines({"gemm"}, 4, [&](const Routine &routine) {
+    const int other = between(1, 20);
+    const Problem model = problem(
+        routine, {{"m", round % 2 == 0 ? 1 : other}, {"n", round % 2 == 0 ? other : 1}, {"k", 37}});
+    expect_netlibs_results({group_like(model)}, round >= 2);
+  });
+}
+
 TEST_P(BatchTest, RankUpdatesOfEachMethodMatchNetlib) {
   static constexpr int orders[] = {6, 7, 17, 96, 97};
   for_routines({"syrk", "herk"}, std::size(orders), [&](const Routine &routine) {
