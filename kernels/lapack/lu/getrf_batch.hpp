@@ -1,5 +1,5 @@
 // Batched LU. A small matrix gets a Segment, and a larger one a block, with a row in each thread.
-// From about order 128, the block factors a panel at a time, and batched trsv and gemm do the rest.
+// Past a few hundred columns, the block factors a panel, and batched trsv and gemm do the rest.
 #pragma once
 
 #include "kernels/groups/segment.hpp"
@@ -79,7 +79,7 @@ template <class T> void plan(Queue &queue, const Batch<Getrf<T>> &batch, Int *in
     });
   for (Int first = 0, count = 0; first < op.pivot_count(); first += count) {
     const Int rows = op.a.rows - first, cols = op.a.cols - first;
-    const Int most_at_once = first > 0 ? 96 : sizeof(T) == 4 ? 256 : 128;
+    const Int most_at_once = first > 0 ? 96 : is_complex<T> ? 128 : 256;
     const bool is_last = max(rows, cols) <= 512 && min(rows, cols) <= most_at_once;
     count = is_last ? cols : min<Int>(Segment::widest, min(rows, cols));
     const auto by_rows = [&]<int Threads>() {
