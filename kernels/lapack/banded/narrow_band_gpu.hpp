@@ -73,8 +73,7 @@ template <class T> struct BandEliminations : SweepOfVector<T, Int> {
     const int width = this->reach(), size = window.steps + width, thread = target::block_rank();
     const auto rows = int(min<Int>(size, this->b.rows - first));
     const Wave wave = LooseGrid().wave();
-    const bool leads =
-        wave.read_lane(thread, 0) == 0; // which shows the compiler that it is uniform
+    const bool leads = wave.read_lane(thread, 0) == 0; // so that the compiler knows it is uniform
     if (leads && is_transposed && width <= 4) {
       go_upwards<4>(wave, window, staged, rows);
     } else if (leads && is_transposed) {

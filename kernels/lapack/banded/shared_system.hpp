@@ -24,10 +24,10 @@ public:
   };
 
   // A chunk has `length` rows. A thread without a system has a `rank` of -1.
-  __device__ SharedSystem(const Gtsv<T> &op, Int length, int rank, Scratch &scratch)
+  __device__ SharedSystem(const Gtsv<T> &op, Int length, int rank, void *scratch)
       : op_(op), length_(length), rank_(rank), chunks_(int(divide_up(op.a.order, length))),
         tolerance_(8 * square_root(Real<T>(max<Int>(length, 16))) * Limits<Real<T>>::epsilon),
-        scratch_(scratch) {}
+        scratch_(*static_cast<Scratch *>(scratch)) {}
 
   // Returns false, with the system as it was, if that needs a swap or may be singular.
   __device__ bool solve() const {

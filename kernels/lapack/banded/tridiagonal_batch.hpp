@@ -10,18 +10,11 @@
 namespace mgpu {
 namespace banded_impl {
 
-// The whole block calls. Returns the info to rank 0.
-template <int Threads, class T>
-__device__ Int solve_in_chunks(const Gtsv<T> &op, Int length, int rank, void *scratch) {
-  using System = SharedSystem<T, Threads>;
-  const bool is_solved =
-      System(op, length, rank, *static_cast<typename System::Scratch *>(scratch)).solve();
-  return !is_solved && rank == 0 ? compute(Thread{}, op) : 0;
-}
-
+// Its infos tell which systems are done. The others would leave all but one of its threads idle.
 template <class T> struct LongGtsvKernel : BatchKernel<Gtsv<T>, 512> {
   static constexpr int threads = LongGtsvKernel::BatchKernel::threads;
-  static constexpr int bytes = sizeof(typename SharedSystem<T, threads>::Scratch);
+  using System = SharedSystem<T, threads>;
+  static constexpr int bytes = sizeof(typename System::Scratch);
 
   static constexpr BlockShape shape(Gpu) {
     return {threads, bytes, false, sizeof(T) == 16 ? 1 : 2};
@@ -29,14 +22,21 @@ template <class T> struct LongGtsvKernel : BatchKernel<Gtsv<T>, 512> {
 
   template <Gpu> __device__ void run() const {
     const unsigned problem = target::block_index();
-    if (!this->slice.has(problem))
-      return;
     const Gtsv<T> op = this->slice.of(this->model, problem);
-    const Int length = divide_up<Int>(op.a.order, threads);
-    this->slice.report(problem, solve_in_chunks<threads>(op, length, target::block_rank(),
-                                                         target::block_memory<bytes>()));
+    const System system(op, divide_up<Int>(op.a.order, threads), target::block_rank(),
+                        target::block_memory<bytes>());
+    const bool is_done = !this->slice.has(problem) || system.solve();
+    if (target::block_rank() == 0)
+      this->slice.infos[problem] = is_done;
   }
 };
+
+template <class T> void solve_long(Queue &queue, Batch<Gtsv<T>> batch, Int *infos) {
+  const Workspace<Int> are_done(queue, batch.problems.count, Contents::any);
+  launch_batch<LongGtsvKernel<T>>(queue, batch, are_done.data(), LongGtsvKernel<T>::threads);
+  batch.problems.skip_if = are_done.data();
+  launch_batch<ProblemGroupKernel<Gtsv<T>>>(queue, batch, infos, 1);
+}
 
 template <class T> struct StagedSystems : StagedKernel<Gtsv<T>, 32 << 10> {
   Stage<T> operands[4]; // the three diagonals, and b
@@ -78,10 +78,10 @@ template <class T, bool IsShared> struct StagedGtsvKernel : StagedSystems<T> {
     const int rank = thread < problems * chunks && this->slice.has(this->problem(own))
                          ? thread - own * chunks
                          : -1;
-    if constexpr (IsShared)
-      this->slice.report(this->problem(own), solve_in_chunks<threads>(op, this->chunk_length, rank,
-                                                                      memory + staged_bytes));
-    else if (rank == 0)
+    const bool is_solved =
+        IsShared &&
+        SharedSystem<T, threads>(op, this->chunk_length, rank, memory + staged_bytes).solve();
+    if (!is_solved && rank == 0)
       this->slice.report(this->problem(own), compute(Thread{}, op));
     target::block_barrier();
 #pragma unroll
@@ -106,7 +106,7 @@ template <class T> void plan(Queue &queue, const Batch<Gtsv<T>> &batch, Int *inf
   auto &[below, middle, above, b] = kernel.operands;
   if (!kernel.arrange(divide_up<Offset>(batch.problems.count, queue.processors), below, middle,
                       above, b))
-    return launch_batch<LongGtsvKernel<T>>(queue, batch, infos, LongGtsvKernel<T>::threads);
+    return solve_long(queue, batch, infos);
   // An odd length avoids bank conflicts. Few chunks do not repay their trials.
   const int order = int(op.a.order);
   kernel.chunk_length = max(5, divide_up(order, kernel.threads / kernel.problems_each) | 1);

@@ -223,10 +223,14 @@ void launch_factors(Queue &queue, const IncompleteFactors<T> &op, FactorState *s
   const bool is_cut = widths.usual < wave_size && op.a.rows >= wide_level;
   const Workspace<Unsigned> tile_starts(queue, is_cut ? Cut::most_tiles(queue, op.a.rows) + 1 : 0,
                                         Contents::any);
-  if (is_cut)
-    Cut{{op.a.rows, false, op.plan}, widths,       1, wide_level, largest_int,
-        tile_starts.data(),          &state->tiles}
-        .launch(queue);
+  const Cut cut{.schedule = {op.a.rows, false, op.plan},
+                .lanes_for = widths,
+                .across = 1,
+                .wide_level = wide_level,
+                .longest_row = largest_int,
+                .starts = tile_starts.data(),
+                .census = &state->tiles};
+  queue.launch(cut, is_cut ? cut.blocks() : 0);
   queue.launch(
       Kernel{op, state, diagonals, finished.data(), widths.usual, tile_starts.data(), info},
       min(divide_up<Offset>(op.a.rows, waves_each), resident));

@@ -44,10 +44,14 @@ template <class Rule> void sweep_with_plan(Queue &queue, const Swept<Rule> &swep
   const Workspace<Unsigned> tile_starts(queue, is_cut ? most_tiles + 1 : 0, Contents::any);
   kernel.tile_starts = tile_starts.data();
   kernel.patience = 64;
-  if (is_cut)
-    Cut{kernel.schedule, kernel.along,       kernel.across,       may_be_wide ? wide_level : 0,
-        longest_row,     tile_starts.data(), &kernel.state->tiles}
-        .launch(queue);
+  const Cut cut{.schedule = kernel.schedule,
+                .lanes_for = kernel.along,
+                .across = kernel.across,
+                .wide_level = may_be_wide ? wide_level : 0,
+                .longest_row = longest_row,
+                .starts = tile_starts.data(),
+                .census = &kernel.state->tiles};
+  queue.launch(cut, is_cut ? cut.blocks() : 0);
   if (may_be_wide && kernel.columns == 1)
     sweep_wide<1>(queue, kernel);
   else if (may_be_wide && by_columns)

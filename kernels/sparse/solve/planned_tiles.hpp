@@ -49,8 +49,8 @@ template <class Widths> struct CutTilesKernel {
   static Offset most_tiles(const Queue &queue, Int rows) {
     return Schedule::stretches_for(rows) * traits_of(queue.gpu).wave_size;
   }
-  void launch(Queue &queue) const {
-    queue.launch(*this, min<Offset>(divide_up<Offset>(stretches(), threads), most_blocks));
+  constexpr Offset blocks() const {
+    return min<Offset>(divide_up<Offset>(stretches(), threads), most_blocks);
   }
 
   template <Gpu> __device__ void run() const {

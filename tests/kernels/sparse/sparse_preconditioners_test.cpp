@@ -207,6 +207,7 @@ TEST_P(SparsePreconditionersTest, RowsOfAllLengthsAreRight) {
     expect_factors(round == 0, a);
   for (round = 0; round < 4; ++round)
     expect_solutions(a, 1 + round % 2 * 2);
+  expect_solutions(a, 9, true);
 }
 
 TEST_P(SparsePreconditionersTest, WideLevelsAreRightAndGiveTheSameBits) {
