@@ -110,7 +110,22 @@ __device__ inline uint64_t launch_number() {
   return number;
 }
 
+// In single precision the instruction flushes subnormal numbers, so a term that is small enough for
+// those to count goes by compare-and-swap.
 template <class R> __device__ void atomic_add(R *address, R value) {
+  if constexpr (__is_same(R, float))
+    if (__builtin_expect(__builtin_fabsf(value) < 0x1p-100F, false)) {
+      auto *const word = reinterpret_cast<uint32_t *>(address);
+#pragma nounroll
+      for (uint32_t expected = 0; value != 0;) {
+        const auto sum = __builtin_bit_cast(uint32_t, __builtin_bit_cast(R, expected) + value);
+        const uint32_t seen = compare_and_swap(word, expected, sum);
+        if (seen == expected)
+          break;
+        expected = seen;
+      }
+      return;
+    }
   __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 

@@ -189,6 +189,23 @@ TEST_P(SpmvTest, ZeroBetaDoesNotReadY) {
   });
 }
 
+// Each term is the least positive number, so the sums are exact.
+TEST_P(SpmvTest, SubnormalTermsCount) {
+  in_each_precision(kinds, [&]<class T>() {
+    SparseProduct<T> p = product<T>();
+    p.alpha = T(1);
+    p.beta = T(0);
+    std::ranges::fill(p.a.values, T(1));
+    p.x.fill([](int, int) { return T(std::numeric_limits<Real<T>>::denorm_min()); });
+    std::vector<Wide> sums(p.y.data.size());
+    p.for_each_term([&](int i, int j, Wide term) { sums[p.y.index(i, j)] += term; });
+    const Dense<T> ours = by_mgpu(p);
+    for (int j = 0; j < p.y.cols; ++j)
+      for (int i = 0; i < p.y.rows; ++i)
+        ASSERT_EQ(wide(ours(i, j)), sums[p.y.index(i, j)]) << i << ", " << j;
+  });
+}
+
 TEST_P(SpmvTest, ZeroAlphaDoesNotReadTheInputs) {
   in_each_precision(kinds, [&]<class T>() {
     SparseProduct<T> p = product<T>();
