@@ -70,7 +70,7 @@ target_link_libraries(suite PUBLIC test_settings catalogue)
 
 # What the native kernels promise beyond Netlib's documentation, and the vendors' libraries do not.
 set(not_for_vendors *GivesTheSameBitsTwice*:*DisturbNoOther*:*ThePivotIsTheFirstOf*:*AGradedMatrixKeeps*)
-string(APPEND not_for_vendors :*IsReportedAndNothingChanges*:*KeepTheirNans*)
+string(APPEND not_for_vendors :*IsReportedAndNothingChanges*:*KeepTheirNans*:*SubnormalTermsCount*)
 
 # The program NAME, for the library NAME_sites. That keeps its own xerbla_ inside Netlib's testers.
 # Further arguments are patterns of the tests that ctest leaves out.
