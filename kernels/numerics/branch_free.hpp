@@ -8,7 +8,7 @@
 namespace mgpu {
 
 // It scales the divisor to between 2 and 4, so a quotient within a factor of 6 of overflow may
-// overflow.
+// overflow. Unlike inverse_power_of_two, the scale is normal for the largest numbers too.
 template <class T> __device__ Divisor<T> quick_divisor(T divisor) {
   using R = Real<T>;
   using Bits = __type_pack_element<sizeof(R) == 8, uint32_t, uint64_t>;

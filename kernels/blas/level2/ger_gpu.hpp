@@ -25,6 +25,7 @@ template <bool Twice, class T> void launch_update(Queue &queue, const Ger<T> &op
 
 } // namespace level2_impl
 
+// ssyr2 counts one load less, since it is faster with eight elements in flight than with four.
 template <class T, bool IsPacked>
 constexpr int loads_of_value<level2_impl::RankUpdate<T, true, IsPacked>> = sizeof(T) == 4 ? 2 : 3;
 template <class T, bool IsPacked>

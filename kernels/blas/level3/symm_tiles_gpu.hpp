@@ -61,6 +61,7 @@ template <class T, Adjacent AlongB> struct SymmTilesKernel : gemm_impl::Schedule
                                      op.b.block(from, at.col, to - from, cols), tile);
       waves.wait();
     };
+    // The part that lies by rows goes first, since the other order spills on gfx12.
     multiply.template operator()<Adjacent::depth>(by_rows, is_lower_by_columns ? right : first,
                                                   is_lower_by_columns ? end : left);
 #pragma nounroll
