@@ -50,6 +50,14 @@ bool may_call_by_address(const Instruction &instruction) {
          });
 }
 
+bool may_call_unknown_code(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return may_call_by_address(instruction) ||
+         (callee && callee->isDeclaration() && !callee->isIntrinsic() &&
+          !is_contained({"vprintf", "malloc", "free", "__assertfail"}, callee->getName()));
+}
+
 Functions kernels_of(Module &module) {
   Functions kernels;
   for (Function &function : module)

@@ -25,6 +25,9 @@ Functions with_callees(llvm::Function &function, bool enters_runtime);
 // warning functions do not count, since code generation removes them.
 bool may_call_by_address(const llvm::Instruction &instruction);
 
+// That, or a call to code outside the link other than the driver's own.
+bool may_call_unknown_code(const llvm::Instruction &instruction);
+
 Functions kernels_of(llvm::Module &module);
 
 // The mode of an OpenMP kernel, as omp::OMPTgtExecModeFlags. Other kernels have 0.

@@ -106,6 +106,11 @@ struct BoundRegisters : llvm::PassInfoMixin<BoundRegisters> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 };
 
+// Gives the barriers of a generic NVIDIA kernel the lowest numbers, so that more blocks fit.
+struct RenumberBarriers : llvm::PassInfoMixin<RenumberBarriers> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+};
+
 void mark_for_simplifying(llvm::Function &function);
 bool is_marked_for_simplifying(const llvm::Function &function);
 

@@ -89,6 +89,7 @@ OnGpus after_optimising(PassBuilder &builder, OptimizationLevel level) {
   }
   late.passes.addPass(DropThreadLimits());
   late.passes.addPass(BoundRegisters());
+  late.passes.addPass(RenumberBarriers());
   late.passes.addPass(DropBrokenDebugInfo());
   late.passes.addPass(NameMissingProcedures());
   if constexpr (LLVM_VERSION_MAJOR < 20)

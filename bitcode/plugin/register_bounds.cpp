@@ -28,13 +28,7 @@ uint64_t registers_needed(Function &kernel) {
 bool may_outgrow_bound(const Function *function, const Function &kernel) {
   constexpr unsigned short_function = 200;
   return (function != &kernel && function->getInstructionCount() > short_function) ||
-         any_of(instructions(*function), [](const Instruction &instruction) {
-           const auto *call = dyn_cast<CallInst>(&instruction);
-           const Function *callee = call ? call->getCalledFunction() : nullptr;
-           return may_call_by_address(instruction) ||
-                  (callee && callee->isDeclaration() && !callee->isIntrinsic() &&
-                   !is_contained({"vprintf", "malloc", "free", "__assertfail"}, callee->getName()));
-         });
+         any_of(instructions(*function), may_call_unknown_code);
 }
 
 } // namespace

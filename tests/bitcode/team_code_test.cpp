@@ -65,6 +65,17 @@ TEST_F(TeamCalls, KeepALargeThreadLimit) {
   EXPECT_THAT(device_code(), testing::AllOf(HasSubstr("mma.sync"), HasSubstr(".maxntid 1024")));
 }
 
+// A processor has 64 barriers, and a block takes all up to its highest.
+TEST_F(TeamCalls, TakeTheLowestBarriersUnlessOtherCodeMayShareThem) {
+  link("sm_90", "programs/any_size.c -DTEAM" + pkg_config);
+  EXPECT_THAT(device_code(), testing::AllOf(ContainsRegex("barrier\\.sync\\s+2"),
+                                            Not(ContainsRegex("barrier\\.sync\\s+[78]"))));
+  succeed(
+      R"(sed 's/^ *cblas_dgemm/__asm__ volatile("\/* a barrier *\/"); &/' programs/any_size.c > a.c)");
+  link("sm_90", "a.c -DTEAM" + pkg_config);
+  EXPECT_THAT(device_code(), ContainsRegex("barrier\\.sync\\s+8"));
+}
+
 TEST_F(TeamCalls, OfUnknownSizeBoundTheRegistersUnlessTheAuthorHas) {
   succeed("sed 's/omp target teams distribute/& thread_limit(128)/' programs/any_size.c > a.c");
   link("sm_90", "a.c -DTEAM" + pkg_config);
