@@ -160,6 +160,13 @@ TEST_P(PastOneBlockTest, PanelsWithSeveralRowsForEachThread) {
   });
 }
 
+// Its panels are narrow and lie across the memory's lines, so it works in a copy.
+TEST_P(PastOneBlockTest, LqOfAVeryWideMatrix) {
+  for_routines({"gelqf"}, 1, [&](const Routine &routine) {
+    expect_netlibs_result(problem(routine, {column_major, {"m", 7}, {"n", scaled(3200, 140000)}}));
+  });
+}
+
 // An H100's registers hold 540672 rows of a panel, and those of three processors 12288.
 TEST_P(PastOneBlockTest, PanelsThatFitTheRegistersOnlyLater) {
   for_routines({"getrf", "geqrf"}, 1, [&](const Routine &routine) {

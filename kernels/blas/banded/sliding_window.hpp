@@ -17,6 +17,7 @@
 // Its Memo lasts from one window to the next.
 #pragma once
 
+#include "backends/device/recompute.hpp"
 #include "kernels/groups/grid.hpp"
 #include "kernels/groups/loops.hpp"
 
@@ -123,10 +124,11 @@ private:
       const Window<T> window{items, first, int(min<Int>(at_once, run.end - first)),
                              phase == Phase::store};
       const int size = window.steps * height + seam_size();
+      const int thread = recomputed(target::block_rank()); // or CDNA runs out of scalar registers
       const int own_size =
           run.beyond ? int(min<Offset>(size, Offset(run.end - first) * height)) : size;
       read_ahead<Sweep::loads_ahead>(
-          target::block_rank(), size, threads,
+          thread, size, threads,
           [&](int e) {
             return read(run.from && e < seam_size() ? run.from + e
                         : e < own_size              ? as_given(problem, first, e)
@@ -138,7 +140,7 @@ private:
           });
       const int done = sweep.template apply<On>(window, memo);
       const bool is_end = done < window.steps || first + done == sweep.steps();
-      for (int e = target::block_rank(); e < size; e += threads) {
+      for (int e = thread; e < size; e += threads) {
         const int j = e / height, within = e - j * height;
         if (j >= done && !is_end)
           run.to[e - done * height] = by_parts(items[e]);

@@ -1,18 +1,22 @@
-// A band too wide for shared memory has enough work in each column for the whole grid.
+// Chooses among the whole GPU's ways with a band's LU.
 #pragma once
 
 #include "kernels/lapack/banded/band_lu_group.hpp"
 #include "kernels/lapack/banded/narrow_band.hpp"
+#include "kernels/lapack/banded/wide_lu.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
 
 namespace mgpu {
 
 template <class T> void plan(Queue &queue, const Gbtrf<T> &op, Int *info) {
-  if (queue.reference || !NarrowGbtrf<T>{op}.fits(queue.gpu))
+  const NarrowGbtrf<T> narrow{op};
+  if (queue.reference)
     launch_as_grid(queue, op, info);
+  else if (narrow.fits(queue.gpu))
+    enqueue(queue, narrow, info);
   else
-    enqueue(queue, NarrowGbtrf<T>{op}, info);
+    banded_impl::factor_wide_band(queue, op, narrow.band(), info);
 }
 
 template <class T> void plan(Queue &queue, const BandElimination<T> &op, Int *info) {
@@ -23,7 +27,9 @@ template <class T> void plan(Queue &queue, const BandElimination<T> &op, Int *in
     enqueue(queue, narrow);
 }
 
-MGPU_KERNEL(wide, GridKernel<Gbtrf<Scalar>>)
+MGPU_KERNEL(reference, GridKernel<Gbtrf<Scalar>>)
+MGPU_KERNEL(widen, banded_impl::WidenBandKernel<Scalar>)
+MGPU_KERNEL(restore, banded_impl::RestoreBandKernel<Scalar>)
 MGPU_KERNEL(wide_elimination, GridKernel<BandElimination<Scalar>>)
 
 } // namespace mgpu

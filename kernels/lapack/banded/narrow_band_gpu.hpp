@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/blas/banded/forward_sweep.hpp"
-#include "kernels/lapack/banded/band_lu_group.hpp"
 #include "kernels/lapack/banded/narrow_lu.hpp"
 #include "kernels/numerics/branch_free.hpp"
 
@@ -78,17 +77,8 @@ template <class T> struct BandEliminations : SweepOfVector<T, Int> {
       go_upwards<4>(wave, window, staged, rows);
     } else if (leads && is_transposed) {
       go_upwards<lanes>(wave, window, staged, rows);
-    } else if (leads && width >= lanes) {
-      const BandElimination<T> op{
-          Transpose::none,
-          {{staged.multipliers - 1, rows, window.steps, 1, width - 1}, width, 0},
-          staged.extras,
-          {}};
-#pragma nounroll
-      for (int step = 0; step < window.steps; ++step) {
-        banded_impl::eliminate(wave, op, Vector<T>{window.items, rows, 1}, step);
-        wave.sync();
-      }
+    } else if (!is_transposed && width >= lanes) {
+      go_downwards(window, staged, rows);
     } else if (leads) {
       this->template substitute<lanes>(
           window, staged.multipliers, [&](int k, const Wave & /*wave*/, T &own) {
@@ -104,6 +94,36 @@ template <class T> struct BandEliminations : SweepOfVector<T, Int> {
   }
 
 private:
+  // By the whole block. The thread that finishes the next pivot's row also copies it aside, so that
+  // the row can change while others read it, and a step needs only one barrier.
+  __device__ void go_downwards(const Window<T> &window, const auto &staged, int rows) const {
+    const int width = this->reach(), thread = target::block_rank();
+    T *const x = window.items, *const tops = static_cast<T *>(target::team_scratch());
+    const auto partner_of = [&](int k) { return int(staged.extras[min(k, window.steps - 1)]) - 1; };
+    int partner = partner_of(0), next = partner_of(1);
+    if (thread == 0)
+      tops[0] = by_parts(x[partner]);
+#pragma nounroll
+    for (int k = 0; k < window.steps; ++k) {
+      const int later = partner_of(k + 2);
+      target::block_barrier();
+      const T top = by_parts(tops[k & 1]);
+#pragma nounroll
+      for (int below = thread; below <= width && k + 1 + below < rows; below += this->threads) {
+        const int i = k + 1 + below;
+        const T multiplier = by_parts(staged.multipliers[k * width + min(below, width - 1)]);
+        const T given = by_parts(x[i == partner ? k : i]);
+        const T own = select(below < width, multiply_add(-multiplier, top, given), given);
+        x[i] = by_parts(own);
+        if (i == partner)
+          x[k] = by_parts(top);
+        if (i == next)
+          tops[(k + 1) & 1] = by_parts(own);
+      }
+      partner = next, next = later;
+    }
+  }
+
   // A sum takes `Width` lanes. That is a constant, since branches would take most of a step.
   template <int Width>
   __device__ void go_upwards(const Wave &wave, const Window<T> &window, const auto &staged,

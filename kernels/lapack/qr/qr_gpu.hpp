@@ -2,6 +2,7 @@
 // reflectors that gemm applies.
 #pragma once
 
+#include "kernels/lapack/matrix_workspace.hpp"
 #include "kernels/lapack/qr/block_reflector.hpp"
 #include "kernels/lapack/qr/qr_group.hpp"
 #include "kernels/lapack/qr/qr_panel.hpp"
@@ -68,9 +69,18 @@ template <class T> void plan(Queue &queue, const Geqrf<T> &op, Int *info) {
   const bool is_cached = Offset(op.a.rows) * op.a.cols <= queue.cached_elements<T>();
   const Int narrow = widest_panel<T>(op.a.rows, resident);
   const Int wide = is_cached ? op.taus.size : qr_impl::block_width(op.a.rows, op.a.cols) / 2;
-  by_runs(op, max(wide, 1), [&](const Geqrf<T> &block) {
-    by_runs(block, 32, [&](const Geqrf<T> &run) { by_runs(run, narrow, factor_panel); });
-  });
+  // Across the memory's lines, each narrow panel would fetch far more than it uses.
+  const auto factor_run = [&](const Geqrf<T> &run) {
+    if (run.a.row_stride == 1 || narrow >= min<Int>(run.a.cols, 16))
+      return by_runs(run, narrow, factor_panel);
+    const Offset pitch = aligned_pitch(run.a.rows);
+    const Workspace<T> memory(queue, pitch * run.a.cols, Contents::any);
+    const Matrix<T> copy{memory.data(), run.a.rows, run.a.cols, 1, pitch};
+    enqueue(queue, Lacpy<T>{whole(run.a), copy});
+    by_runs({copy, run.taus}, narrow, factor_panel);
+    enqueue(queue, Lacpy<T>{whole(copy), run.a});
+  };
+  by_runs(op, max(wide, 1), [&](const Geqrf<T> &block) { by_runs(block, 32, factor_run); });
 }
 
 template <class T> void plan(Queue &queue, const Orgqr<T> &op, Int *info) {

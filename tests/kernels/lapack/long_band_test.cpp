@@ -47,6 +47,28 @@ TEST_P(LongBandTest, TallBandsMatchNetlib) {
   });
 }
 
+// Their windows do not fit shared memory. On a small GPU the second takes several runs of panels.
+TEST_P(LongBandTest, WideBandsMatchNetlib) {
+  static constexpr int shapes[][4] = {
+      {150, 170, 130, 40}, {420, 400, 90, 80}, {230, 330, 3, 200}, {200, 190, 280, 0}};
+  for_routines({"gbtrf"}, std::size(shapes), [&](const Routine &routine) {
+    const auto [m, n, below, above] = shapes[round];
+    Problem p =
+        band(routine, below, {{"m", m}, {"n", n}, {"ku", above}, {"layout", int(layout())}});
+    if (round == 1)
+      p["ab"].fill([&](Int i, Int j) { return j == 300 || j == 377 ? 0 : p["ab"](i, j); });
+    expect_netlibs_result(p);
+  });
+}
+
+// Taller than a block has threads.
+TEST_P(LongBandTest, TheSolveWithAWideBandMatchesNetlib) {
+  for_routines({"gbtrs"}, 1, [&](const Routine &routine) {
+    expect_netlibs_result(
+        band(routine, 260, {{"n", 300}, {"ku", 2}, {"trans", int(Transpose::none)}}));
+  });
+}
+
 TEST_P(LongBandTest, TheLastBitChoosesThePivot) {
   for_routines({"gbtrf"}, 2, [&](const Routine &routine) {
     const int height = round == 0 ? 6 : 40, largest = between(1, height);
