@@ -134,6 +134,8 @@ def call_struct(row: Row) -> str:
         *(f"  f({a.name}, shape_of_{a.name}().length());" for a in placed if not a.is_input),
         "}",
         *(batch_members(row) if row.batches else []),
+        *([f"bool operator==(const {row.struct} &) const = default;"]
+          if "grouped" in row.batches else []),
     ]
     body = "".join(f"  {line}\n" for line in lines)
     return f"template <class T> struct {row.struct} {{\n{body}}};\n"

@@ -48,7 +48,7 @@ template <class Operation> struct MixedSlice {
   __device__ bool has(unsigned member) const { return member < count; }
   __device__ Operation of(const Operation & /*any_model*/, unsigned member) const {
     const MixedMember own = members[min(member, count - 1)];
-    return all.of(models[own.group], own.place);
+    return all.of(models[own.model], own.place);
   }
   __device__ void report(unsigned member, Int info) const {
     all.report(members[member].place, info);

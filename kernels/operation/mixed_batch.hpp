@@ -11,7 +11,7 @@ constexpr Int least_mixed_order = 16, largest_mixed_order = 256;
 constexpr Offset largest_mixed_group = 4096;
 
 struct MixedMember {
-  uint32_t group, place; // in the models, and in the lists and infos
+  uint32_t model, place; // in the models, and in the lists and infos
 };
 
 template <class Operation> struct MixedBatch {

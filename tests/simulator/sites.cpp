@@ -153,10 +153,13 @@ template <class Call> void enqueue_batch(Queue &queue, const AnyBatch &any) {
     enqueue(queue, group, results ? results + first : nullptr);
   };
   if constexpr (IsMixable<decltype(groups[0].model)>) {
-    const MixedTable<decltype(groups[0].model)> table([&](auto visit) {
-      for_each_group([&](const auto &group, auto... span) { visit(group.model, span...); });
+    std::vector<decltype(groups[0].model)> models;
+    for (const auto &group : groups)
+      models.push_back(group.model);
+    const MixedTable table(models.data(), Offset(models.size()), [&](auto visit) {
+      for_each_group([&](const auto &group, auto... span) { visit(&group - &groups[0], span...); });
     });
-    if (!table.is_empty())
+    if (table.problems() > 0)
       table.enqueue_all(queue, table.data(), all, results);
     for_each_group([&](const auto &group, Offset first, Offset count) {
       if (!table.has(group.model, count))

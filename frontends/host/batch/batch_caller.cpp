@@ -4,8 +4,7 @@
 
 namespace mgpu {
 
-void BatchCaller::append(Problems &all, const Problems &group) {
-  all.count += group.count;
+void BatchCaller::take_lists(Problems &all, const Problems &group) {
   for (int array = 0; array < Problems::most_arrays; ++array)
     if (group.arrays[array].list)
       all.arrays[array] = group.arrays[array];
@@ -15,12 +14,12 @@ void BatchCaller::append(Problems &all, const Problems &group) {
 HostArray<char> BatchCaller::copy_if_on_gpu(const void *values, Offset bytes) {
   if (!runtimes_ || bytes <= 0 || failure_ ||
       locate_scalar(values, failure_).memory == Memory::pageable)
-    return nullptr;
+    return {};
   HostArray<char> copy = allocate_on_host<char>(bytes);
   if (!copy)
     failure_.set("the host is out of memory");
   else if (!read_through_gpu(copy.get(), values, bytes))
-    return nullptr;
+    return {};
   return copy;
 }
 

@@ -31,8 +31,9 @@ public:
     if (const int bad = call.strided_checks(strides, size).first_bad())
       return fail(bad, infos_of<Call>(results));
     const Batch<Call> batch = batch_of(call, strides, size);
-    const Group<Call> only{batch.model, 0, size};
-    return submit<Binding, Call>({&only, size > 0 ? 1 : 0, batch.problems}, results);
+    const Group<Call> only{&batch.model, 0, size};
+    return submit<Binding, Call>({&batch.model, 1, &only, size > 0 ? 1 : 0, batch.problems},
+                                 results);
   }
 
   // call_of(group) has lists in place of arrays. `position` is that of the number of groups, whose
@@ -42,19 +43,27 @@ public:
               ResultOfCall<decltype(call_of(0))> *results) {
     using Call = decltype(call_of(0));
     const HostArray<Group<Call>> each = allocate_on_host<Group<Call>>(count);
-    if (!each)
+    const HostArray<Call> models = allocate_on_host<Call>(count);
+    if (!each || !models)
       failure_.set("the host is out of memory");
-    Groups<Call> groups{each.get(), 0, {}};
+    Groups<Call> groups{models.get(), 0, each.get(), 0, {}};
+    RecentModels<Call> recent;
     int bad = count < 0 ? position : 0;
     for (Int group = 0; group < count && bad == 0 && !failure_; ++group) {
       const Call call = call_of(group);
-      bad = call.checks().first_bad();
+      const Call *model = recent.find(call);
+      bad = model ? 0 : call.checks().first_bad();
       bad = bad == 0 && sizes[group] < 0 ? position + 1 : bad;
       if (bad != 0 || sizes[group] == 0)
         continue;
-      const Batch<Call> batch = batch_of(call, nullptr, sizes[group]);
-      each[groups.count++] = {batch.model, groups.problems.count, sizes[group]};
-      append(groups.problems, batch.problems);
+      if (!model) {
+        const Batch<Call> batch = batch_of(call, nullptr, 0);
+        model = &(models[groups.model_count++] = batch.model);
+        recent.add(call, model);
+        take_lists(groups.problems, batch.problems);
+      }
+      each[groups.count++] = {model, groups.problems.count, sizes[group]};
+      groups.problems.count += sizes[group];
     }
     return bad != 0 ? fail(bad, infos_of<Call>(results)) : submit<Binding, Call>(groups, results);
   }
@@ -83,7 +92,7 @@ private:
       for_each_on_cpu(groups.problems.count, all, [&](Offset i, void *result) {
         group += i == group->first + group->count ? 1 : 0;
         *static_cast<ResultOfCall<Call> *>(result) =
-            on_host_arrays<Binding>(problem(group->model, groups.problems, i));
+            on_host_arrays<Binding>(problem(*group->model, groups.problems, i));
       });
     }
     if (failure_)
@@ -91,7 +100,7 @@ private:
     if (choice_->settings->verbose) {
       LogText sizes;
       if (groups.count == 1)
-        Binding::print_sizes(sizes, groups.each[0].model);
+        Binding::print_sizes(sizes, *groups.each[0].model);
       sizes.add(" problems=%ld", long(groups.problems.count));
       log(sizes, double(nanoseconds_now() - start) * 1e-6);
     }
@@ -104,13 +113,24 @@ private:
     Offset first, end;
   };
 
+  template <class Call> static bool touch_same_arrays(const Groups<Call> &groups) {
+    const auto touched = [](const Call &model) {
+      unsigned mask = 0;
+      model.for_each_array(
+          [&](const char *, const void *tag) { mask |= 1U << ArrayTag::at(tag).array; });
+      return mask;
+    };
+    for (Offset i = 1; i < groups.model_count; ++i)
+      if (touched(groups.models[i]) != touched(groups.models[0]))
+        return false;
+    return true;
+  }
+
   // Returns the multiply-adds.
   template <class Call> double add_all(Placement &placement, const Groups<Call> &groups) {
     Run runs[Problems::most_arrays] = {};
-    double work = 0;
-    for (const Group<Call> &group : groups) {
-      work += double(group.count) * group.model.multiply_adds();
-      group.model.for_each_array([&](const char *name, const void *tag) {
+    const auto extend_runs = [&](const Group<Call> &group) {
+      group.model->for_each_array([&](const char *name, const void *tag) {
         const int array = ArrayTag::at(tag).array;
         Run &run = runs[array];
         if (!run.name || run.end != group.first) {
@@ -119,6 +139,15 @@ private:
         }
         run.end = group.first + group.count;
       });
+    };
+    const bool is_one_run = groups.count > 0 && touch_same_arrays(groups);
+    if (is_one_run)
+      extend_runs({groups.models, 0, groups.problems.count});
+    double work = 0;
+    for (const Group<Call> &group : groups) {
+      work += double(group.count) * group.model->multiply_adds();
+      if (!is_one_run)
+        extend_runs(group);
     }
     for (int array = 0; array < Problems::most_arrays; ++array)
       add_problems(placement, groups.problems.arrays[array], runs[array]);
@@ -135,11 +164,11 @@ private:
 
   // Whether each problem is worth the whole GPU. Some keep few threads busy whatever their size.
   template <class Call> static bool are_large(const Group<Call> &group) {
-    if constexpr (HasBreadth<decltype(group.model.operation())>)
-      if (group.count > 1 && group.model.operation().breadth() < 8192)
+    if constexpr (HasBreadth<decltype(group.model->operation())>)
+      if (group.count > 1 && group.model->operation().breadth() < 8192)
         return false;
     const auto count = double(group.count);
-    return group.model.multiply_adds() >= (count == 1 ? 0x1p20 : count * 0x1p27);
+    return group.model->multiply_adds() >= (count == 1 ? 0x1p20 : count * 0x1p27);
   }
 
   template <class Call> void on_gpu(Stream &stream, const Groups<Call> &groups, Results results) {
@@ -162,18 +191,18 @@ private:
         if constexpr (has_dense_vendor<Call>)
           if (const Problems slice = part.slice(first, count);
               may_use_vendor(stream) &&
-              by_vendor(stream, vendor_routine<Call>, &group.model, &slice, at(first))) {
+              by_vendor(stream, vendor_routine<Call>, group.model, &slice, at(first))) {
             vendor_library_ = stream.vendor_libraries().used;
             return;
           }
         if (!goes_one_at_a_time(group))
           return stream.carry_out([&] {
-            enqueue(stream, Batch<Operation>{group.model.operation(), part.slice(first, count)},
+            enqueue(stream, Batch<Operation>{group.model->operation(), part.slice(first, count)},
                     at(first));
           });
         for (Offset i = first; i < first + count && !failure_; ++i)
           stream.carry_out(
-              [&, operation = problem(group.model, groups.problems, start + i).operation()] {
+              [&, operation = problem(*group.model, groups.problems, start + i).operation()] {
                 enqueue(stream, operation, at(i));
               });
       };
@@ -189,25 +218,32 @@ private:
   template <class Call, class ByItself>
   void mix(Stream &stream, const Groups<Call> &groups, Offset start, const Problems &part,
            Int *infos, ByItself by_itself) {
-    const MixedTable<decltype(Call{}.operation())> table([&](auto visit) {
+    using Operation = decltype(Call{}.operation());
+    const HostArray<Operation> models = allocate_on_host<Operation>(groups.model_count);
+    if (!models)
+      return failure_.set("the host is out of memory");
+    for (Offset i = 0; i < groups.model_count; ++i)
+      models[i] = groups.models[i].operation();
+    const MixedTable<Operation> table(models.get(), groups.model_count, [&](auto visit) {
       groups.for_each_within(start, part.count,
                              [&](const Group<Call> &group, Offset first, Offset count) {
-                               visit(group.model.operation(), first, count);
+                               visit(group.model - groups.models, first, count);
                              });
     });
-    if (!table.is_empty()) {
+    if (table.problems() > 0) {
       const Workspace<char> copy(stream, table.bytes(), Contents::any);
       stream.upload(copy.data(), table.data(), table.bytes());
       stream.carry_out([&] { table.enqueue_all(stream, copy.data(), part, infos); });
     }
-    groups.for_each_within(start, part.count,
-                           [&](const Group<Call> &group, Offset first, Offset count) {
-                             if (!table.has(group.model.operation(), count))
-                               by_itself(group, first, count);
-                           });
+    if (table.problems() < part.count)
+      groups.for_each_within(start, part.count,
+                             [&](const Group<Call> &group, Offset first, Offset count) {
+                               if (!table.has(models[group.model - groups.models], count))
+                                 by_itself(group, first, count);
+                             });
   }
 
-  static void append(Problems &all, const Problems &group);
+  static void take_lists(Problems &all, const Problems &group);
   HostArray<char> copy_if_on_gpu(const void *values, Offset bytes);
   void read_list(uintptr_t *to, const uintptr_t *list, Offset count);
   void *address_of(const BatchArray &array, Offset problem);

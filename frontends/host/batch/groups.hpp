@@ -7,11 +7,13 @@ namespace mgpu {
 
 // Problems that differ only in their arrays. Those of `model` are ArrayTags.
 template <class Call> struct Group {
-  Call model;
+  const Call *model;
   Offset first, count;
 };
 
 template <class Call> struct Groups {
+  const Call *models; // which groups may share
+  Offset model_count;
   const Group<Call> *each;
   Offset count;
   Problems problems; // of all groups in turn. An array that no group touches is null.
@@ -27,6 +29,27 @@ template <class Call> struct Groups {
         visit(group, first, last - first);
     }
   }
+};
+
+// The last call that was seen of each order. Where the problems come unsorted, with a group each,
+// most groups can take its model and need no checks.
+template <class Call> class RecentModels {
+public:
+  const Call *find(const Call &call) const {
+    const int at = place_of(call);
+    return models_[at] && calls_[at] == call ? models_[at] : nullptr;
+  }
+  void add(const Call &call, const Call *model) {
+    calls_[place_of(call)] = call;
+    models_[place_of(call)] = model;
+  }
+
+private:
+  static constexpr int size = 128;
+  static int place_of(const Call &call) { return int(Unsigned(call.order()) % size); }
+
+  Call calls_[size];
+  const Call *models_[size] = {};
 };
 
 // An info or a result for each problem, or null.

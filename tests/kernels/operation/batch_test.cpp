@@ -81,6 +81,21 @@ TEST_P(BatchTest, ManyGroupsOfMixedSizesMatchNetlib) {
   });
 }
 
+// Groups of one order can share a model, but only if all their arguments are the same.
+TEST_P(BatchTest, UnsortedGroupsThatRepeatMatchNetlib) {
+  for_routines({"gemm", "getrf", "gemv"}, 1, [&](const Routine &routine) {
+    std::vector<Problem> models;
+    for (const int order : {5, 5, 5, 20, 20, 133})
+      models.push_back(of_order(routine, order, {{"layout", int(Layout::col_major)}, {"n", 4}}));
+    std::vector<std::vector<Problem>> groups;
+    for (const int kind : {0, 3, 0, 1, 0, 5, 4, 4, 2, 3, 3, 5, 2, 2, 1}) {
+      groups.push_back(alike(models[kind], 1));
+      groups.back()[0].call = models[kind].call;
+    }
+    expect_netlibs_results(groups, true);
+  });
+}
+
 // Long enough that several segments share a problem.
 TEST_P(BatchTest, AFewLongVectorsMatchNetlib) {
   for_routines({"axpy", "dot", "dotc"}, 1, [&](const Routine &routine) {
