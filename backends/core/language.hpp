@@ -40,6 +40,13 @@ using Unsigned = unsigned;
 constexpr Int largest_int = Int(~Unsigned(0) / 2);
 using Offset = int64_t;
 
+// Whether this code is for mgpu's own kernels, and not for the user's or the CPU.
+#ifdef MGPU_KERNEL_LANGUAGE
+constexpr bool is_own_kernel = true;
+#else
+constexpr bool is_own_kernel = false;
+#endif
+
 template <class N> constexpr N min(N a, N b) { return b < a ? b : a; }
 template <class N> constexpr N max(N a, N b) { return a < b ? b : a; }
 

@@ -18,4 +18,14 @@ template <class T> MGPU_EARLY_INLINE __device__ T recomputed(T x) {
   return x;
 }
 
+// For the index of an unrolled loop. On NVIDIA, LLVM would otherwise keep a pointer for each
+// access. On AMD this would take a uniform index out of the scalar registers.
+template <class N> MGPU_EARLY_INLINE __device__ N untracked(N index) {
+#ifdef __NVPTX__
+  return recomputed(index);
+#else
+  return index;
+#endif
+}
+
 } // namespace mgpu

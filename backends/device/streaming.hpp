@@ -12,6 +12,19 @@ template <bool IsWhole, class T> __device__ T load_cached(const T *address) {
   return by_parts(*address);
 }
 
+constexpr int cache_line_bytes = 128;
+
+// Not all of AMD's GPUs have such a hint. It does nothing to shared memory.
+#ifdef __NVPTX__
+constexpr bool has_prefetch = true;
+__device__ inline void prefetch_to_l2(const void *address) {
+  asm volatile("prefetch.L2 [%0];" ::"l"(address));
+}
+#else
+constexpr bool has_prefetch = false;
+__device__ inline void prefetch_to_l2(const void * /*address*/) {}
+#endif
+
 // A streaming (non-temporal) load, for data that is read once and should be the first to leave the
 // caches.
 template <bool IsWhole = false, class T> __device__ T load_once(const T *address) {

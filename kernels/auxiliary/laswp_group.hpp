@@ -9,12 +9,10 @@ namespace mgpu {
 
 // By selection, since an index would move a caller's local array to scratch memory.
 template <int Order, int Cols, class T>
-__device__ void swap_in_registers(const Laswp<T> &op, Matrix<T> a) {
-  RegisterMatrix<T, Order, Cols> x;
-  x.load(a);
+__device__ void swap_held_rows(const Laswp<T> &op, RegisterMatrix<T, Order, Cols> &x) {
 #pragma unroll
   for (int step = 0; step < Order; ++step) {
-    if (step >= a.rows)
+    if (step >= op.a.rows)
       break;
     const Int row = op.row_at_step(step), partner = op.partner_of(row);
 #pragma unroll
@@ -30,6 +28,13 @@ __device__ void swap_in_registers(const Laswp<T> &op, Matrix<T> a) {
         x.at[i][j] = select(i == row, other, select(i == partner, own, x.at[i][j]));
     }
   }
+}
+
+template <int Order, int Cols, class T>
+__device__ void swap_in_registers(const Laswp<T> &op, Matrix<T> a) {
+  RegisterMatrix<T, Order, Cols> x;
+  x.load(a);
+  swap_held_rows(op, x);
   x.store(a);
 }
 

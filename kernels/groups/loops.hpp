@@ -2,6 +2,7 @@
 // on the number of threads.
 #pragma once
 
+#include "backends/device/recompute.hpp"
 #include "kernels/groups/groups.hpp"
 #include "kernels/views/band.hpp"
 
@@ -12,6 +13,19 @@ constexpr auto plus = [](auto a, auto b) { return a + b; };
 constexpr auto larger = [](auto a, auto b) {
   return a < b || b != b ? b : a; // NOLINT(misc-redundant-expression)
 };
+
+// The step of an unrolled loop. A user's kernel has no registers to spare for its addresses.
+template <class N> MGPU_EARLY_INLINE __device__ N next_index(N i, N step) {
+  return is_own_kernel ? i + step : untracked(N(i + step));
+}
+
+// Whether the compiler may unroll a thread's loop. Where a team may make the call instead, the
+// registers for that would let fewer teams run at a time.
+template <Workers Group> MGPU_EARLY_INLINE __device__ bool may_unroll(Int length) {
+  if constexpr (is_thread<Group> && target::register_order > 0)
+    return target::is_known_size(length) || target::has_no_idle_threads();
+  return is_thread<Group>;
+}
 
 template <Workers Group, class Visit>
 __device__ void for_each_index(const Group &group, Offset first, Offset end, Visit visit) {
@@ -69,19 +83,37 @@ __device__ auto split_and_reduce(const Group &group, Walk walk, Combine combine)
   return total;
 }
 
-// Runs total = add(total, i) over one thread's strided part of a range. The loop is unrolled so
-// that the loads of `Ahead` terms are in flight at a time.
+// Runs total = add(total, i) over every step-th index, in whole rounds of `Ahead` terms whose loads
+// are in flight at a time. It leaves i at the rest.
+template <int Ahead, class Index, class Value, class Add>
+__device__ Value walk_rounds(Index &i, Index end, Index step, Value total, Add add) {
+#pragma nounroll
+  for (; Ahead > 1 && i + (Ahead - 1) * step < end; i = next_index<Index>(i, Ahead * step))
+#pragma unroll
+    for (int next = 0; next < Ahead; ++next)
+      total = add(total, i + next * step);
+  return total;
+}
+
+// With the rest too, in few registers.
+template <int Ahead, class Index, class Value, class Add>
+__device__ Value walk_rolled(Index i, Index end, Index step, Value total, Add add) {
+  total = walk_rounds<Ahead>(i, end, step, total, add);
+#pragma nounroll
+  for (; i < end; i += step)
+    total = add(total, i);
+  return total;
+}
+
+// The same over one thread's strided part of a range. With an Ahead of 1 it is a plain loop.
 template <int Ahead, class Value, class Add>
 __device__ Value walk_range(WorkSplit split, Offset first, Offset end, Value total, Add add) {
   const Offset step = split.size();
   Offset i = first + split.rank();
-  if constexpr (Ahead > 1) {
-#pragma nounroll
-    for (; i + (Ahead - 1) * step < end; i += Ahead * step)
-#pragma unroll
-      for (int next = 0; next < Ahead; ++next)
-        total = add(total, i + next * step);
-  }
+  if constexpr (Ahead > 1 && !is_own_kernel)
+    return walk_rolled<Ahead>(i, end, step, total, add);
+  if constexpr (Ahead > 1)
+    total = walk_rounds<Ahead>(i, end, step, total, add);
   for (; i < end; i += step)
     total = add(total, i);
   return total;
@@ -94,7 +126,7 @@ template <int Ahead, class Index, class Load, class Use>
 MGPU_EARLY_INLINE __device__ void read_ahead(Index first, Index end, Index step, Load load,
                                              Use use) {
 #pragma nounroll
-  for (Index i = first; i < end; i += Ahead * step) {
+  for (Index i = first; i < end; i = next_index<Index>(i, Ahead * step)) {
     decltype(load(i)) values[Ahead] = {};
 #pragma unroll
     for (int next = 0; next < Ahead; ++next)

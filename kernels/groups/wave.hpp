@@ -12,7 +12,10 @@ class Wave : public GroupBase {
 public:
   __device__ Wave(int team_rank, int team_size)
       : rank_(int(unsigned(team_rank) % target::wave_size())),
-        size_(min(target::wave_size(), team_size - (team_rank - rank_))) {}
+        // The first test folds where the team is known to have whole waves.
+        size_(team_size % target::wave_size() == 0
+                  ? target::wave_size()
+                  : min(target::wave_size(), team_size - (team_rank - rank_))) {}
   __device__ explicit Wave(target::TeamPlace place) : Wave(place.rank, place.size) {}
   __device__ Wave() : Wave(target::place_in_team(false)) {}
 

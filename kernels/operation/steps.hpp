@@ -49,10 +49,16 @@ template <class Operation>
 concept HasSteps = requires(const Operation &op, StepsOfQueue &then) { op.steps(then); };
 
 template <ThreadGroup Group, HasSteps Operation>
-__device__ Int compute(const Group &group, const Operation &op) {
+__device__ Int compute_steps(const Group &group, const Operation &op) {
   StepsOfGroup<Group> then{group};
   op.steps(then);
   return then.info;
+}
+
+// An operation with a body of its own for some groups has a closer overload.
+template <ThreadGroup Group, HasSteps Operation>
+__device__ Int compute(const Group &group, const Operation &op) {
+  return compute_steps(group, op);
 }
 
 template <HasSteps Operation> void plan(Queue &queue, const Operation &op, Int *info) {

@@ -40,6 +40,10 @@ TEST_P(FixedSize, SolvesInRegistersWithThePlugin) {
   expect_only_registers("fixed_solves.c" + pkg_config, 1, precision.largest_order);
 }
 
+TEST_P(FixedSize, InvertsInRegistersWithThePlugin) {
+  expect_only_registers("fixed_inverse.c" + pkg_config, 1, precision.largest_order - 1);
+}
+
 INSTANTIATE_TEST_SUITE_P(
     On, FixedSize,
     testing::Combine(testing::ValuesIn(buildable({"gfx90a", "gfx942", "gfx1100", "sm_90"})),

@@ -106,6 +106,8 @@ __device__ inline bool is_private(const void *address) {
 }
 
 __device__ inline int block_rank() {
+  if (is_own_kernel) // whose blocks have one dimension, so that it need not read the packet
+    return int(__builtin_amdgcn_workitem_id_x());
   return int(__builtin_amdgcn_workitem_id_x() +
              amdgpu::block_extent(0) *
                  (__builtin_amdgcn_workitem_id_y() +

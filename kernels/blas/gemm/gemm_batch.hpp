@@ -1,10 +1,11 @@
 // Batched gemm for small matrices, straight from global memory. Larger ones go to gemm_gpu.hpp.
 #pragma once
 
-#include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_group.hpp"
+#include "kernels/blas/gemm/gemm_mixed.hpp"
 #include "kernels/blas/gemm/gemm_schedule.hpp"
 #include "kernels/blas/gemm/one_column.hpp"
+#include "kernels/blas/gemm/tiles/gemm_block.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
 namespace mgpu {
@@ -27,9 +28,9 @@ template <class T> struct GemmMicroTileKernel : BatchKernel<Gemm<T>> {
 };
 
 // A wave for each tile of C.
-template <class T, class Slice = BatchSlice>
-struct GemmWavesKernel : BatchKernel<Gemm<T>, 128, Slice> {
-  static constexpr int rows = is_complex<T> ? 16 : 32, cols = 16;
+template <class T, int Rows = is_complex<T> ? 16 : 32>
+struct GemmWavesKernel : BatchKernel<Gemm<T>> {
+  static constexpr int rows = Rows, cols = 16;
 
   template <Gpu On> __device__ void run() const {
     if (!this->slice.has(this->problem()))
@@ -37,14 +38,13 @@ struct GemmWavesKernel : BatchKernel<Gemm<T>, 128, Slice> {
     using Atom = BlockAtom<T, traits_of(On).wave_size, tiles_of<T>(On, TileSize::small)>;
     const Gemm<T> op = this->slice.of(this->model, this->problem());
     const unsigned down = divide_up(op.c.rows, rows), tile = unsigned(this->rank()) / Atom::lanes;
-    if (!Slice::is_uniform && Int(tile / down * cols) >= op.c.cols)
-      return;
     multiply_tile<Tile<Atom, rows, cols>, steps_ahead<Atom>>(
         op, int(this->thread() % Atom::lanes), Int(tile % down * rows), Int(tile / down * cols));
   }
 };
 
-template <class T> using MixedGemmKernel = GemmWavesKernel<T, MixedSlice<Gemm<T>>>;
+// For a C with few rows.
+template <class T> struct ShortWavesKernel : GemmWavesKernel<T, 16> {};
 
 template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidByWaves<T>> {
   static constexpr int side = 16;
@@ -111,23 +111,20 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
       }))
     return;
   using ByWaves = gemm_impl::GemmWavesKernel<T>;
+  using Short = gemm_impl::ShortWavesKernel<T>;
   const Matrix<T> c = batch.model.c;
   if (max(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_thread_order, 8) || min(c.rows, c.cols) <= 2)
     launch_batch<gemm_impl::GemmMicroTileKernel<T>>(
         queue, batch, infos, Offset(divide_up(c.rows, 2)) * divide_up(c.cols, 2));
-  else if (min(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_wave_order, 32) ||
-           gemm_impl::wastes_block_tiles(queue.gpu, c))
+  else if (min(c.rows, c.cols) > queue.tuned<T>(Knob::gemm_wave_order, 32) &&
+           !gemm_impl::wastes_block_tiles(queue.gpu, c))
+    enqueue(queue, batch.with(TrapezoidGemm<T>{batch.model, Half::both}));
+  else if (c.rows <= Short::rows)
+    launch_batch<Short>(queue, batch, infos,
+                        gemm_impl::threads_for_tiles(queue, c, Short::rows, Short::cols));
+  else
     launch_batch<ByWaves>(queue, batch, infos,
                           gemm_impl::threads_for_tiles(queue, c, ByWaves::rows, ByWaves::cols));
-  else
-    enqueue(queue, batch.with(TrapezoidGemm<T>{batch.model, Half::both}));
-}
-
-template <class T> void plan(Queue &queue, const MixedBatch<Gemm<T>> &batch, Int *infos) {
-  using Kernel = gemm_impl::MixedGemmKernel<T>;
-  const Matrix<T> largest{nullptr, batch.order, batch.order, 1, 1};
-  launch_batch<Kernel>(queue, batch, infos,
-                       gemm_impl::threads_for_tiles(queue, largest, Kernel::rows, Kernel::cols));
 }
 
 template <class T> void plan(Queue &queue, const Batch<TrapezoidByWaves<T>> &batch, Int *infos) {
@@ -139,6 +136,7 @@ template <class T> void plan(Queue &queue, const Batch<TrapezoidByWaves<T>> &bat
 
 MGPU_KERNEL(pieces, gemm_impl::GemmMicroTileKernel<Scalar>)
 MGPU_KERNEL(waves, gemm_impl::GemmWavesKernel<Scalar>)
+MGPU_KERNEL(short_waves, gemm_impl::ShortWavesKernel<Scalar>)
 MGPU_KERNEL(mixed, gemm_impl::MixedGemmKernel<Scalar>)
 MGPU_KERNEL(trapezoid, gemm_impl::TrapezoidWavesKernel<Scalar>)
 

@@ -2,9 +2,9 @@
 // are.
 #pragma once
 
-#include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_group.hpp"
 #include "kernels/blas/gemm/gemm_schedule.hpp"
+#include "kernels/blas/gemm/tiles/gemm_block.hpp"
 #include "kernels/operation/row_sums_gpu.hpp"
 
 namespace mgpu::gemm_impl {

@@ -2,11 +2,11 @@
 // range.
 #pragma once
 
-#include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_degenerate.hpp"
 #include "kernels/blas/gemm/gemm_reference.hpp"
 #include "kernels/blas/gemm/one_column.hpp"
 #include "kernels/blas/gemm/split_k.hpp"
+#include "kernels/blas/gemm/tiles/gemm_block.hpp"
 #include "kernels/operation/batch_launch.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 

@@ -2,8 +2,8 @@
 // another.
 #pragma once
 
-#include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_group.hpp"
+#include "kernels/blas/gemm/tiles/gemm_block.hpp"
 
 namespace mgpu {
 namespace gemm_impl {

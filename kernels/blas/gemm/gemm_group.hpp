@@ -1,14 +1,19 @@
 // gemm by a thread, wave or team, straight from the caller's memory.
 #pragma once
 
+#include "backends/device/recompute.hpp"
 #include "kernels/blas/gemm/gemm_reference.hpp"
 #include "kernels/blas/gemm/gemm_registers.hpp"
 #include "kernels/blas/gemm/gemm_thread.hpp"
-#include "kernels/blas/gemm/tile.hpp"
+#include "kernels/blas/gemm/tiles/tile.hpp"
 #include "kernels/groups/full_waves.hpp"
+#include "kernels/groups/prefetch.hpp"
 
 namespace mgpu {
 namespace gemm_impl {
+
+// Or else they are a kernel's arguments, whose multiples cost no registers.
+template <class Product> constexpr bool has_strides_in_registers = !is_own_kernel;
 
 // Computes the tile of C at (row, col), with the loads of `Steps` K-slices in flight at a time.
 // Rows and columns beyond C repeat its edge. It ends with finish(tile, c), where c starts at the
@@ -25,6 +30,8 @@ __device__ void multiply_tile(const Product &op, int lane, Int row, Int col, Fin
   // No further unrolling, since each pass has `Steps` slices already.
 #pragma nounroll
   for (; done + Steps * step <= op.depth(); done += Steps * step) {
+    if constexpr (has_strides_in_registers<Product>)
+      done = untracked(done);
     typename Tile::Operands operands[Steps];
 #pragma unroll
     for (int s = 0; s < Steps; ++s)
@@ -83,6 +90,15 @@ __device__ void multiply_tiles(const auto &op, unsigned rank, unsigned workers) 
   }
 }
 
+template <class T> constexpr Matrix<T> storage_of(Matrix<T> a) { return a; }
+
+template <Workers Group> __device__ void prefetch_operands(const Group &group, const auto &op) {
+  if (op.depth() > 0)
+    prefetch(group, storage_of(op.a)), prefetch(group, op.b);
+  if (op.beta != decltype(op.beta)(0))
+    prefetch(group, op.c);
+}
+
 template <class T> void multiply_on_cpu_thread(const auto &op) {
   using ThreadTile = Tile<FmaAtom<T, 1, 1>, 4, is_complex<T> ? 2 : 4>;
   for (Offset col = 0; col < op.c.cols; col += ThreadTile::cols)
@@ -104,6 +120,8 @@ template <class T, ThreadGroup Group>
 __device__ void multiply_by_group(const Group &group, const auto &op) {
   using Atom = AtomFor<T, 32>;
   bound_registers<T>(group, op.c.rows);
+  if constexpr (!is_own_kernel)
+    prefetch_operands(group, op);
   if constexpr (Atom::collective) {
     const int workers = group.size() / Atom::lanes * Atom::lanes; // a partial wave does nothing
     if (workers == 0)

@@ -46,6 +46,12 @@ template <class T> constexpr bool is_thin(Gpu gpu, const TrapezoidGemm<T> &produ
   return product.op.c.cols <= thin.cols && product.op.c.rows > thin.rows / 2;
 }
 
+// Whether every other line of complex doubles starts in the middle of a 32-byte sector. Their
+// copies then move half as much again through L2, which already limits the small tiles.
+template <class T> constexpr bool straddles_sectors(Matrix<const T> a) {
+  return sizeof(T) == 16 && (a.row_stride == 1 ? a.col_stride : a.row_stride) % 2 != 0;
+}
+
 // The block swizzle: numbers the tiles of C column by column within horizontal bands, so that tiles
 // that run at the same time share A and B in L2. In a trapezoid, a band has only the columns that
 // reach the stored half.
@@ -114,10 +120,11 @@ struct GemmSchedule {
   static GemmSchedule best(const Queue &queue, const TrapezoidGemm<T> &product,
                            bool has_all_sizes = true) {
     const Int depth = product.op.depth();
+    const bool straddles = straddles_sectors(product.op.a) || straddles_sectors(product.op.b);
     GemmSchedule best = {};
     double least_time = __builtin_inf();
     const auto consider = [&](const GemmSchedule &schedule) {
-      if (const double time = schedule.time<T>(queue, depth); time < least_time) {
+      if (const double time = schedule.time<T>(queue, depth, straddles); time < least_time) {
         least_time = time;
         best = schedule;
       }
@@ -156,11 +163,13 @@ struct GemmSchedule {
   // The cost model, in multiply-adds of one SM or CU. Large tiles load less, but have no other
   // block to hide their prologue and epilogue behind. One small tile alone does not keep an SM
   // busy.
-  template <class T> double time(const Queue &queue, Int depth) const {
+  template <class T> double time(const Queue &queue, Int depth, bool straddles) const {
     const bool is_large = size == TileSize::large;
     double efficiency = is_large ? 1 : queue.tuned<T>(Knob::small_tile_speed, 80) / 100.0;
     if (size == TileSize::thin && is_thin_tile_smallest<T>(queue.gpu))
       efficiency *= 0.87;
+    if (size == TileSize::small && straddles)
+      efficiency *= 0.9;
     const double overhead_depth = is_large ? 96 : 16;
     const double adding_parts =
         parts == 1 ? 0 : (size == TileSize::thin ? 1.5e6 : 3e6) / (is_complex<T> ? 4 : 1);

@@ -14,14 +14,20 @@ template <class T> struct Pair {
 // one thread does them all in turn.
 template <Workers Group, class Read, class Write>
 __device__ void update_each(const Group &group, Int size, bool in_order, Read read, Write write) {
-  const Offset step = in_order ? 1 : group.size();
-  Offset i = in_order && group.rank() > 0 ? size : group.rank();
+  if (may_unroll<Group>(size)) {
+    for (Int i = 0; i < size; ++i)
+      write(i, read(i));
+    return;
+  }
+  using Index = __type_pack_element<is_own_kernel, Unsigned, Offset>; // a grid's steps are long
+  const Index step = in_order ? 1 : group.size(), end = size;
+  Index i = in_order && group.rank() > 0 ? end : group.rank();
   if constexpr (!is_thread<Group>) {
     // The compiler must assume that a store aliases the next load, so several loads are issued
-    // before their stores.
-    constexpr int batch = 4;
+    // before their stores. More in a user's kernel would let fewer teams run at a time.
+    constexpr int batch = is_own_kernel ? 4 : 2;
 #pragma nounroll
-    for (; !in_order && i + (batch - 1) * step < size; i += batch * step) {
+    for (; !in_order && i + (batch - 1) * step < end; i = next_index(i, batch * step)) {
       decltype(read(i)) values[batch];
 #pragma unroll
       for (int next = 0; next < batch; ++next)
@@ -31,7 +37,8 @@ __device__ void update_each(const Group &group, Int size, bool in_order, Read re
         write(i + next * step, values[next]);
     }
   }
-  for (; i < size; i += step)
+#pragma nounroll
+  for (; i < end; i += step)
     write(i, read(i));
 }
 

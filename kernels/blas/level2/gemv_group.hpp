@@ -3,6 +3,7 @@
 
 #include "kernels/blas/level2/gemv.hpp"
 #include "kernels/groups/loops.hpp"
+#include "kernels/groups/prefetch.hpp"
 
 namespace mgpu {
 namespace level2_impl {
@@ -110,6 +111,9 @@ template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Gemv<T> &op) {
   if (op.a.empty() || (op.alpha == T(0) && op.beta == T(1)))
     return 0;
+  if constexpr (!is_thread<Group> && !is_own_kernel)
+    if (op.alpha != T(0) && min(op.a.below, op.a.above) == unbounded)
+      prefetch(group, op.a.matrix);
   if constexpr (is_thread<Group>) {
     for (Int i = 0; i < op.y.size; ++i)
       level2_impl::finish_row(op, i, level2_impl::row_times_vector(op, i));

@@ -83,7 +83,7 @@ private:
     const auto is_in_row = [&](Int k) { return k < i && i - k <= reach(); };
     T own = by_parts(x[row(i)]);
     const T diagonal = a.unit ? T(1) : a.value(row(i), row(i));
-    read_ahead<64 / sizeof(T), Int>(
+    read_ahead<32 / sizeof(T), Int>(
         top, end, 1, [&](Int k) { return is_in_row(k) ? by_parts(a(row(i), row(k))) : T(0); },
         [&](Int k, const T &element) {
           if (k >= end)
@@ -97,6 +97,28 @@ private:
       x[row(i)] = by_parts(own);
   }
 };
+
+// As solve_in_registers, for a b that a thread holds through several steps.
+template <bool IsLower, class T, int Order, int Cols>
+__device__ void substitute_held(const Band<const T> &a, RegisterMatrix<T, Order, Cols> &x) {
+  constexpr auto row = [](int step) { return IsLower ? step : Order - 1 - step; };
+#pragma unroll
+  for (int step = 0; step < Order; ++step) {
+    const int i = row(step);
+    if (i >= a.rows())
+      continue;
+#pragma unroll
+    for (int earlier = 0; earlier < step; ++earlier)
+      if (const int k = row(earlier); k < a.rows())
+#pragma unroll
+        for (int j = 0; j < Cols; ++j)
+          x.at[i][j] = multiply_add(-a.matrix.value(i, k), x.at[k][j], x.at[i][j]);
+    if (!a.unit)
+#pragma unroll
+      for (int j = 0; j < Cols; ++j)
+        x.at[i][j] = divide(x.at[i][j], a.matrix.value(i, i));
+  }
+}
 
 template <ThreadGroup Group, class T>
 __device__ Int substitute(const Group &group, const Trsv<T> &op) {

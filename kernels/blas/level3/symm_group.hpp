@@ -15,6 +15,7 @@ template <class T> struct MirroredProduct : Symm<T> {
     Symmetry symmetry;
 
     constexpr T value(Offset i, Offset j) const { return mirrored_value(half, symmetry, i, j); }
+    friend constexpr Matrix<const T> storage_of(const Mirrored &a) { return a.half.matrix; }
   } a;
 
   __device__ explicit MirroredProduct(const Symm<T> &op)

@@ -1,8 +1,8 @@
 // symm as gemm with small tiles, whose main loop reads each side of the diagonal as it is stored.
 #pragma once
 
-#include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/split_k.hpp"
+#include "kernels/blas/gemm/tiles/gemm_block.hpp"
 #include "kernels/blas/level3/symm_tiles.hpp"
 #include "kernels/groups/grid.hpp"
 

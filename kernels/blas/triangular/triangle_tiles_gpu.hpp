@@ -4,8 +4,8 @@
 // block of the triangle is inverted, so the accuracy is that of substitution.
 #pragma once
 
-#include "kernels/blas/gemm/gemm_block.hpp"
 #include "kernels/blas/gemm/gemm_schedule.hpp"
+#include "kernels/blas/gemm/tiles/gemm_block.hpp"
 #include "kernels/blas/triangular/diagonal_tile.hpp"
 #include "kernels/blas/triangular/narrow_triangle.hpp"
 #include "kernels/blas/triangular/shared_triangle.hpp"

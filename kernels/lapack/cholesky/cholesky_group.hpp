@@ -1,10 +1,13 @@
 // Unblocked Cholesky factorisation, by a thread, wave or team.
 #pragma once
 
+#include "kernels/blas/level2/trsv_group.hpp"
+#include "kernels/groups/full_waves.hpp"
 #include "kernels/groups/loops.hpp"
 #include "kernels/lapack/cholesky/cholesky.hpp"
 #include "kernels/numerics/register_matrix.hpp"
 #include "kernels/numerics/register_row.hpp"
+#include "kernels/operation/steps.hpp"
 
 namespace mgpu {
 namespace cholesky_impl {
@@ -70,17 +73,25 @@ template <class T> __device__ Int cholesky_by_lanes(int i, Matrix<T> a) {
   return 0;
 }
 
+// Element (i, k), less the products of the finished columns.
+template <ThreadGroup Group, class T> __device__ T updated_element(Band<T> a, Offset i, Int k) {
+  const auto subtract = [&](T sum, Int p) {
+    return multiply_add(-a.matrix(i, p), conjugate(a.matrix(k, p)), sum);
+  };
+  T sum = by_parts(a.matrix(i, k));
+  if constexpr (!is_thread<Group>)
+    return walk_rolled<2, Int>(a.first_col(i), k, 1, sum, subtract);
+  for (Int p = a.first_col(i); p < k; ++p)
+    sum = subtract(sum, p);
+  return sum;
+}
+
 // Works in memory, on any band. Every thread computes the pivot redundantly, so that a column needs
 // only one barrier.
 template <ThreadGroup Group, class T>
 __device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
   for (Int k = 0; k < a.rows(); ++k) {
-    const auto updated = [&](Offset i) {
-      T sum = by_parts(a.matrix(i, k));
-      for (Int p = a.first_col(i); p < k; ++p)
-        sum = multiply_add(-a.matrix(i, p), conjugate(a.matrix(k, p)), sum);
-      return sum;
-    };
+    const auto updated = [&](Offset i) { return updated_element<Group>(a, i, k); };
     const Real<T> pivot = real_part(updated(k)), root = square_root(pivot), inverse = 1 / root;
     if (pivot > 0)
       for_each_index(group, k + 1, a.end_row(k),
@@ -94,6 +105,24 @@ __device__ Int cholesky_by_columns(const Group &group, Band<T> a) {
   return 0;
 }
 
+// The same for a band narrower than a full wave, with a lane for each row of a column. The pivot
+// comes by a shuffle, so that only one sum lies between two columns.
+template <class T> __device__ Int narrow_cholesky_by_lanes(const Wave &wave, Band<T> a) {
+#pragma nounroll
+  for (Int k = 0; k < a.rows(); ++k) {
+    const bool has_row = wave.rank() <= min(a.below, a.rows() - 1 - k);
+    const Int i = has_row ? k + wave.rank() : k;
+    const T sum = has_row ? updated_element<Wave>(a, i, k) : T(0);
+    const Real<T> pivot = wave.read_lane(real_part(sum), 0), root = square_root(pivot);
+    if (wave.rank() == 0 || (has_row && pivot > 0))
+      a.matrix(i, k) = select(i == k, T(pivot > 0 ? root : pivot), sum * (1 / root));
+    if (!(pivot > 0))
+      return k + 1;
+    wave.sync();
+  }
+  return 0;
+}
+
 template <ThreadGroup Group, class T> __device__ Int cholesky(const Group &group, Band<T> a) {
   if constexpr (is_thread<Group> && register_order<T> > 0)
     if (!group.reference && a.is_full_triangle() && fits_registers<T>(a.rows()))
@@ -103,6 +132,9 @@ template <ThreadGroup Group, class T> __device__ Int cholesky(const Group &group
         !group.reference && a.is_full_triangle() && group.size() >= lanes &&
         a.rows() <= Potf2<T>::order_for_lanes)
       return group.broadcast(rank < lanes ? cholesky_by_lanes(rank, a.matrix) : 0, 0);
+  if constexpr (GroupOfLanes<Group>)
+    if (const FullWaves waves(group); !waves.empty() && a.below < target::wave_size())
+      return group.broadcast(waves.index() == 0 ? narrow_cholesky_by_lanes(waves.wave(), a) : 0, 0);
   return cholesky_by_columns(group, a);
 }
 
@@ -115,6 +147,21 @@ __device__ Int compute(const Group &group, const Potf2<T> &op) {
   const Int info = cholesky_impl::cholesky(group, op.a);
   group.sync();
   return info == 0 ? 0 : op.info_offset + info;
+}
+
+// As in getrs_group.hpp, b stays in registers from one substitution to the other.
+template <class T>
+  requires(register_order<T> > 0 && target::ample_registers)
+__device__ Int compute(const Thread &thread, const Potrs<T> &op) {
+  if (op.b.empty() || !op.factor.is_full_triangle() ||
+      !is_known_to_fit_registers<T>(max(op.b.rows, op.b.cols)))
+    return compute_steps(thread, op);
+  RegisterMatrix<T, register_order<T>, register_order<T>> x;
+  x.load(op.b);
+  level2_impl::substitute_held<true>(lower_factor(op.factor), x);
+  level2_impl::substitute_held<false>(lower_factor(op.factor).adjoint(), x);
+  x.store(op.b);
+  return 0;
 }
 
 } // namespace mgpu

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "kernels/blas/triangular/triangle_by_lanes.hpp"
-#include "kernels/lapack/inverse/inverse.hpp"
+#include "kernels/lapack/inverse/inverse_thread.hpp"
+#include "kernels/operation/steps.hpp"
 
 namespace mgpu {
 namespace inverse_impl {
@@ -88,6 +89,14 @@ __device__ Int compute(const Group &group, const FindZero<T> &op) {
   first = group.reduce(first, [](Int a, Int b) { return min(a, b); });
   group.sync();
   return first == unbounded ? 0 : first;
+}
+
+template <class T>
+  requires(register_order<T> > 0)
+__device__ Int compute(const Thread &thread, const Getri<T> &op) {
+  if (!thread.reference && !op.lu.empty() && is_known_to_fit_registers<T>(op.lu.rows))
+    return inverse_impl::invert_in_registers<register_order<T>>(op);
+  return compute_steps(thread, op);
 }
 
 // Forward substitution on the identity. Done on the transpose, it makes X A - I small, as in

@@ -5,6 +5,7 @@
 #include "kernels/lapack/inverse/inverse_group.hpp"
 #include "kernels/lapack/qr/qr.hpp"
 #include "kernels/lapack/qr/qr_held.hpp"
+#include "kernels/lapack/qr/qr_thread.hpp"
 #include "kernels/numerics/scaling.hpp"
 
 namespace mgpu {
@@ -72,6 +73,10 @@ __device__ Int solve_by_qr(const Group &group, Matrix<T> tall, bool least_square
 
 template <ThreadGroup Group, class T>
 __device__ Int compute(const Group &group, const Geqrf<T> &op) {
+  if constexpr (is_thread<Group> && register_order<T> > 0)
+    if (!group.reference && !op.a.empty() &&
+        is_known_to_fit_registers<T>(max(op.a.rows, op.a.cols)))
+      return qr_impl::factor_in_registers<register_order<T>>(op), 0;
   if (qr_impl::try_factor_held(group, op.a, op.a.block(0, 0, op.a.rows, 0), op.taus))
     return 0;
   for (Int k = 0; k < op.taus.size; ++k) {

@@ -180,7 +180,7 @@ TEST_F(SmallBatch, FollowsATableOfFormat1) {
                                 "d gemm_thread_order 4\nz gemm_wave_order 48\n"
                                 "z batch_thread_order 1\nz batch_wave_order 96\nend\n"),
             "");
-  EXPECT_THAT(driver.launched, testing::Each("mgpu_dgemm_batch_waves"));
+  EXPECT_THAT(driver.launched, testing::Each("mgpu_dgemm_batch_short_waves"));
   EXPECT_EQ(driver.launched.size(), 2);
 }
 

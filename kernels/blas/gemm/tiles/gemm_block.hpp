@@ -4,8 +4,8 @@
 
 #include "backends/core/tiles.hpp"
 #include "backends/device/scheduling.hpp"
-#include "kernels/blas/gemm/slab.hpp"
-#include "kernels/blas/gemm/tile.hpp"
+#include "kernels/blas/gemm/tiles/slab.hpp"
+#include "kernels/blas/gemm/tiles/tile.hpp"
 #include "kernels/groups/concept.hpp"
 
 namespace mgpu::gemm_impl {
