@@ -27,7 +27,7 @@ function(mgpu_optimise_kernels output source model)
     # LLVM 22's code generator lacks this pass, and would reach all arrays by flat instructions.
     mgpu_drop_processor(${output} ${output}.ll infer-address-spaces)
   else()
-    mgpu_compile(${output} ${source} -x cuda --cuda-feature=+ptx78 ${image_flags})
+    mgpu_compile(${output} ${source} -x cuda --cuda-feature=+ptx78 -fno-verbose-asm ${image_flags})
   endif()
 endfunction()
 

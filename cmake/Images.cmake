@@ -8,6 +8,9 @@ set(mgpu_language_flags -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-sta
 # Every helper is inlined here, so that no two images share a function of one name.
 set(mgpu_gpu_flags -nogpulib -fconvergent-functions -fno-vectorize -fno-slp-vectorize
     -mllvm -inline-threshold=1000000 -mllvm -amdgpu-inline-max-bb=0)
+# Inlining level by level optimises a kernel's code again at each level, which takes twice as long.
+# The bodies for users' kernels need it, or AMD's links leave local arrays in scratch memory.
+set(mgpu_inline_at_once -mllvm -force-attribute=alwaysinline)
 # Copies of a loop's body take room, and a user's link can make them once it knows the sizes.
 set(mgpu_rolled_loops -mllvm -unroll-runtime=false -mllvm -unroll-allow-partial=false)
 

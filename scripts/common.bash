@@ -1,5 +1,8 @@
 # For the scripts in this folder, which source it from the project's root.
 
+# Huge pages for malloc make LLVM about a tenth faster. CMakePresets.json asks for them too.
+export GLIBC_TUNABLES=glibc.malloc.hugetlb=1
+
 # The first GPU's architecture, such as sm_90 or gfx942, or nothing. Needs scripts/setup's compiler.
 nvidia_gpu() { nvptx-arch-19 2>/dev/null | sed -n 1p || true; }
 amd_gpu() { amdgpu-arch-19 2>/dev/null | sed -n 1p || true; }

@@ -27,7 +27,7 @@ def host_names(routine: Routine, header: Header, has_vendor_row: bool) -> str:
     includes += [f"{'vendor' if has_vendor_row else 'calls'}/{routine.row.key}.hpp"]
     includes += [header.file("_vendor")] if header.vendor else []
     functions = functions_of(routine) + batch_functions(routine)
-    definitions = [function.definition(on_host=True) for function in functions]
+    definitions = [each.alias or each.definition(on_host=True) for each in functions]
     return source(includes, "\n".join([binding_of(routine), *definitions]))
 
 

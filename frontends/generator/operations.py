@@ -23,8 +23,10 @@ class Header:
     thread: tuple[str, ...]
     gpu: tuple[str, ...]
     real: tuple[str, ...]
+    held: bool
     kernels: bool
     tuned: bool
+    tight: bool
     vendor: bool
     batches: tuple[str, ...]
     mixed: tuple[str, ...]
@@ -51,7 +53,7 @@ class Header:
 
     @property
     def group_files(self) -> list[str]:
-        own = self.file("_group" if self.bodies else "")
+        own = self.file("_group" if self.bodies or self.held else "")
         return [own, *(["kernels/operation/steps.hpp"] if self.steps else [])]
 
     @property
@@ -110,8 +112,10 @@ def read_operations(root: Path) -> list[Header]:
             thread=tuple(row.get("thread", "").split()),
             gpu=tuple(row.get("gpu", "").split()),
             real=tuple(row.get("real", "").split()),
+            held=row.get("held", False),
             kernels=row.get("kernels", False),
             tuned=row.get("tuned", False),
+            tight=row.get("tight", False),
             vendor=row.get("vendor", False),
             batches=tuple(row.get("batches", "").split()),
             mixed=tuple(row.get("mixed", "").split()),
@@ -130,22 +134,20 @@ def header_of(row: Row, headers: list[Header]) -> Header:
 
 
 def group_source(header: Header, precision: Precision, sites: set[Site]) -> str:
-    for_all = header.bodies + header.steps
-    by_group = {"Thread": for_all + header.thread}  # which the CPU runs too
-    if Site.WAVE in sites:
-        by_group["Wave"] = for_all
-    if sites & {Site.KERNEL, Site.TEAM}:
-        by_group["Team"] = for_all
-    return source(
-        header.group_files,
-        "".join(
+    def bodies(group: str, names: tuple[str, ...] = header.bodies + header.steps) -> str:
+        return "".join(
             'template <> MGPU_ROLE("body") MGPU_WEAK MGPU_LINK_INLINE\n'
             f"ResultOf<{operation}> run(const {group} &group, const {operation} &op) {{\n"
             "  return compute(group, op);\n}\n"
-            for group, names in by_group.items()
             for operation in header.instances(names, precision)
-        ),
-    )
+        )
+
+    text = bodies("Thread") + bodies("Thread", header.thread)  # which the CPU runs too
+    if Site.WAVE in sites:  # see CallingWave
+        text += f"#if defined(__AMDGCN__) || defined(__NVPTX__)\n{bodies('Wave')}#endif\n"
+    if sites & {Site.KERNEL, Site.TEAM}:
+        text += bodies("Team")
+    return source(header.group_files, text)
 
 
 def embedding(images: list[str]) -> str:
@@ -244,7 +246,7 @@ def operation_files(
             for name, precisions in members.items():
                 plans = plans_of(precisions)
                 kind = "OWN" if plans.kernels is None else "GRID" if plans.kernels else "NO"
-                primitives = " PRIMITIVES" if header.primitives else ""
-                calls += f"mgpu_add_plan({name} {kind}_KERNELS{primitives}{of_kernels})\n"
+                flags = " PRIMITIVES" * header.primitives + " TIGHT" * header.tight + of_kernels
+                calls += f"mgpu_add_plan({name} {kind}_KERNELS{flags})\n"
                 yield from plan_sources(plans, name, precisions[0], own_images)
     yield "operations.cmake", calls

@@ -197,6 +197,15 @@ class Function:
             f"  const {self.routine.call} call{self.fields};\n  {last};\n}}\n"
         )
 
+    @property
+    def alias(self) -> str | None:
+        """On the host, a Fortran name without its underscore shares the code of that with one."""
+        if not self.fortran or self.name.endswith("_"):
+            return None
+        twin = f"{self.name}_"
+        attributes = f'MGPU_WEAK __attribute__((alias("{twin}")))'
+        return f'extern "C" {attributes} decltype({twin}) {self.name};\n'
+
     def definition(self, on_host: bool) -> str:
         warnings = "" if on_host else f"call_to_{self.routine.name}"
         caller = f"KernelCaller<{warnings}> caller({self.spelling})"
@@ -204,7 +213,8 @@ class Function:
             caller = f"HostCaller caller({self.spelling}, stream)"
             outcome = f"caller.submit<Binding>(call, {self.typed_output})"
         elif self.scope is not Scope.STANDARD:
-            outcome = f"caller.call_together<{self.scope.value.capitalize()}>(call)"
+            group = "CallingWave" if self.scope is Scope.WAVE else "Team"
+            outcome = f"caller.call_together<{group}>(call)"
         elif on_host:
             caller, outcome = f"HostCaller caller({self.spelling})", "caller.call<Binding>(call)"
         else:

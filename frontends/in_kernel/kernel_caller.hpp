@@ -23,6 +23,13 @@ __device__ ResultOf<Operation> run_selected(Group group, const Operation &operat
   return run(group, operation);
 }
 
+// A CPU's wave is one thread, and needs no bodies of its own.
+#if defined(__AMDGCN__) || defined(__NVPTX__)
+using CallingWave = Wave;
+#else
+using CallingWave = Thread;
+#endif
+
 template <class Warnings = NoWarnings> class KernelCaller {
 public:
   constexpr explicit KernelCaller(Spelling spelling) : spelling_(spelling) {}

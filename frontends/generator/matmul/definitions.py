@@ -51,7 +51,8 @@ def definition(function: Function, on_host: bool) -> str:
             "call_by_grid(caller, call, {epilogue, context})",
         )
     elif form in (Form.WAVE, Form.TEAM):
-        outcome = f"caller.call_together<{form.value.capitalize()}>(call)"
+        group = "CallingWave" if form is Form.WAVE else "Team"
+        outcome = f"caller.call_together<{group}>(call)"
     elif on_host:
         caller, outcome = (
             f"MatmulCaller caller({spelling})",
