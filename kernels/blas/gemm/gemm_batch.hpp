@@ -27,6 +27,16 @@ template <class T> struct GemmMicroTileKernel : BatchKernel<Gemm<T>> {
   }
 };
 
+// Asks for a wave's tile of C, so that it arrives together with A and B.
+template <class Tile, class T>
+__device__ void prefetch_tile(const Gemm<T> &op, int lane, Int row, Int col) {
+  constexpr int lanes_down = Tile::Atom::lanes / Tile::cols;
+  if (op.beta != T(0))
+    prefetch_to_l2(op.c.address(
+        min(row + lane % lanes_down * (Tile::rows - 1) / (lanes_down - 1), op.c.rows - 1),
+        min(col + lane / lanes_down, op.c.cols - 1)));
+}
+
 // A wave for each tile of C.
 template <class T, int Rows = is_complex<T> ? 16 : 32>
 struct GemmWavesKernel : BatchKernel<Gemm<T>> {
@@ -38,8 +48,10 @@ struct GemmWavesKernel : BatchKernel<Gemm<T>> {
     using Atom = BlockAtom<T, traits_of(On).wave_size, tiles_of<T>(On, TileSize::small)>;
     const Gemm<T> op = this->slice.of(this->model, this->problem());
     const unsigned down = divide_up(op.c.rows, rows), tile = unsigned(this->rank()) / Atom::lanes;
-    multiply_tile<Tile<Atom, rows, cols>, steps_ahead<Atom>>(
-        op, int(this->thread() % Atom::lanes), Int(tile % down * rows), Int(tile / down * cols));
+    const auto lane = int(this->thread() % Atom::lanes);
+    const auto row = Int(tile % down * rows), col = Int(tile / down * cols);
+    prefetch_tile<Tile<Atom, rows, cols>>(op, lane, row, col);
+    multiply_tile<Tile<Atom, rows, cols>, steps_ahead<Atom>>(op, lane, row, col);
   }
 };
 
@@ -64,6 +76,7 @@ template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidByWaves<T>
               col = side * (far + near) - row;
     const Gemm<T> op = this->slice.of(model, this->problem()).op;
     const auto lane = int(this->thread() % Atom::lanes);
+    prefetch_tile<Tile<Atom, side, side>>(op, lane, row, col);
     const bool is_real = is_complex<T> && this->model.has_real_diagonal && row == col;
     multiply_tile<Tile<Atom, side, side>, steps_ahead<Atom>>(
         op, lane, row, col, [&](auto &sums, Matrix<T> c) {

@@ -60,6 +60,9 @@ struct GemmKernel : GemmLaunch<T> {
     constexpr int shared_bytes = slab_bytes<T>(tiles, AlongA, AlongB, spread_for<Atom>);
     const Block<shape(On).threads> waves;
     WaveTile<Atom, tiles> tile(waves.rank());
+    // After a short main loop, the epilogue's waits for memory would take most of the time.
+    if (depth <= 128 && op.beta != T(0))
+      prefetch(waves, op.c.block(at.row, at.col, min(rows, tiles.rows), min(cols, tiles.cols)));
     multiply_block<AlongA, AlongB>(waves, static_cast<T *>(target::block_memory<shared_bytes>()),
                                    op.a.block(at.row, first, rows, depth),
                                    op.b.block(first, at.col, depth, cols), tile);

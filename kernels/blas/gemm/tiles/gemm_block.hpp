@@ -120,8 +120,9 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
 
   // One barrier for each slab suffices: it publishes that slab, and also frees the buffer of the
   // one before, which the next fetch overwrites.
+  constexpr bool skips_padding = Atom::collective && !is_mfma; // whose order a branch would break
   int reading = 0, vacant = Tiles.stages - 1;
-  const auto multiply_slab = [&](auto fetch_later_slab) {
+  const auto multiply_slab = [&](Int filled, auto fetch_later_slab) {
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
       const int next = (step + 1) % steps;
@@ -135,7 +136,8 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
         fetch_later_slab(vacant, next);
         keep_instruction_order();
       }
-      tile.accumulate(operands[step % 2]);
+      if (!skips_padding || step * Atom::depth < filled)
+        tile.accumulate(operands[step % 2]);
       if constexpr (is_mfma)
         keep_instruction_order();
       else
@@ -150,7 +152,7 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   if constexpr (Atom::collective) {
 #pragma nounroll
     for (; regular && unfetched >= Tiles.depth; depth -= Tiles.depth)
-      multiply_slab([&](int stage, int step) {
+      multiply_slab(Tiles.depth, [&](int stage, int step) {
         if (step == (staggers ? 1 : 0))
           a.fetch_regular(memory + stage * stage_size);
         if (step == (staggers ? 2 : 0)) {
@@ -161,7 +163,7 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   }
 #pragma nounroll
   for (; depth > 0; depth -= Tiles.depth)
-    multiply_slab([&](int stage, int step) {
+    multiply_slab(depth, [&](int stage, int step) {
       if (step == 0)
         fetch(stage);
     });

@@ -2,6 +2,7 @@
 // They have the atom's type, to which the inputs are converted, and from which the output is.
 #pragma once
 
+#include "backends/device/predicated_store.hpp"
 #include "backends/device/target.hpp"
 #include "kernels/views/matrix.hpp"
 
@@ -68,8 +69,14 @@ template <class TileAtom, int Rows, int Cols> struct Tile {
           old[i][e] = c(min(row, c.rows - 1), min(col, c.cols - 1));
         });
       for_column(lane, j, [&](int i, int e, int row, int col) {
-        if (row < c.rows && col < c.cols && where(row, col))
-          c(row, col) = scale_and_add(beta, old[i][e], alpha * convert<Output>(sum[j][i][e]));
+        const auto value = [&] {
+          return scale_and_add(beta, old[i][e], alpha * convert<Output>(sum[j][i][e]));
+        };
+        if constexpr (is_own_kernel) // in a user's kernel, assembly would hide c from LLVM
+          store_if((row < c.rows) & (col < c.cols) & where(row, col), c.address(row, col), value(),
+                   uintptr_t(c.data) % sizeof(Output) == 0);
+        else if (row < c.rows && col < c.cols && where(row, col))
+          c(row, col) = value();
       });
     }
   }
