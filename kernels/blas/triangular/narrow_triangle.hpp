@@ -8,8 +8,8 @@ namespace mgpu::triangular_impl {
 
 // Solves or multiplies with a triangle that would leave most of a tile empty. A thread has a column
 // of b in its registers. The block's columns pass through shared memory, so that accesses coalesce.
-template <class T> struct NarrowTriangleKernel {
-  static constexpr int order = 16, threads = 128;
+template <class T, int Order> struct NarrowTriangleKernel {
+  static constexpr int order = Order, threads = 128;
   TriangleTiles<T> op;
 
   struct Shared {
@@ -76,5 +76,9 @@ private:
     }
   }
 };
+
+// Complex doubles have tiles of this order, and so no use for it.
+template <class T>
+struct WiderTriangleKernel : NarrowTriangleKernel<T, sizeof(T) == 16 ? 1 : 32> {};
 
 } // namespace mgpu::triangular_impl

@@ -253,11 +253,15 @@ void launch_tiles(Queue &queue, const TriangleTiles<T> &op, const BatchSlice &sl
 
 // Each of a and b must have a row or column stride of 1.
 template <class T> void plan(Queue &queue, const TriangleTiles<T> &op, Int *info) {
-  using Narrow = triangular_impl::NarrowTriangleKernel<T>;
+  using Narrow = triangular_impl::NarrowTriangleKernel<T, 16>;
+  using Wider = triangular_impl::WiderTriangleKernel<T>;
   if (op.b.empty())
     return;
   if (op.work != TileWork::factor && op.b.rows <= Narrow::order)
     queue.launch(Narrow{op}, divide_up(op.b.cols, Narrow::threads));
+  else if (op.work != TileWork::factor && op.b.rows <= Wider::order &&
+           op.b.cols >= 64 * queue.processors)
+    queue.launch(Wider{op}, divide_up(op.b.cols, Wider::threads));
   else if (op.work == TileWork::solve && op.b.rows <= op.order_in_shared_memory)
     triangular_impl::solve_in_shared_memory(queue, op);
   else
@@ -274,7 +278,8 @@ template <class T> void plan(Queue &queue, const TriangleTilesBatch<T> &batch, I
     });
 }
 
-MGPU_KERNEL(narrow, triangular_impl::NarrowTriangleKernel<Scalar>)
+MGPU_KERNEL(narrow, triangular_impl::NarrowTriangleKernel<Scalar, 16>)
+MGPU_KERNEL(wider, triangular_impl::WiderTriangleKernel<Scalar>)
 MGPU_KERNEL(shared, triangular_impl::SharedTriangleKernel<Scalar>)
 MGPU_KERNEL(nn, triangular_impl::TriangleTilesKernel<Scalar, triangular_impl::Adjacent::span,
                                                      triangular_impl::Adjacent::depth>)
