@@ -11,7 +11,7 @@ namespace mgpu {
 namespace level1_impl {
 
 template <class T> struct DotSegmentsKernel : BatchKernel<Dot<T>> {
-  static constexpr int ahead = sizeof(T) == 16 ? 4 : 8;
+  static constexpr int ahead = 32 / sizeof(T);
   int width;
   T *sums; // one for each segment
 
