@@ -120,9 +120,8 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
 
   // One barrier for each slab suffices: it publishes that slab, and also frees the buffer of the
   // one before, which the next fetch overwrites.
-  constexpr bool skips_padding = Atom::collective && !is_mfma; // whose order a branch would break
   int reading = 0, vacant = Tiles.stages - 1;
-  const auto multiply_slab = [&](Int filled, auto fetch_later_slab) {
+  const auto multiply_slab = [&](auto fetch_later_slab) {
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
       const int next = (step + 1) % steps;
@@ -136,8 +135,7 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
         fetch_later_slab(vacant, next);
         keep_instruction_order();
       }
-      if (!skips_padding || step * Atom::depth < filled)
-        tile.accumulate(operands[step % 2]);
+      tile.accumulate(operands[step % 2]);
       if constexpr (is_mfma)
         keep_instruction_order();
       else
@@ -147,12 +145,12 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   // In one burst, the copies of A and B would hold up the matrix instructions.
   constexpr bool staggers = target::async_copies && steps >= 4 && !is_complex<T>;
   Int depth = left.cols;
-  // The steady state, for full and aligned slabs. With no branch in this loop, the copies can issue
-  // between the matrix instructions.
+  // The steady state, for aligned slabs of full depth. With no branch in this loop, the copies can
+  // issue between the matrix instructions.
   if constexpr (Atom::collective) {
 #pragma nounroll
     for (; regular && unfetched >= Tiles.depth; depth -= Tiles.depth)
-      multiply_slab(Tiles.depth, [&](int stage, int step) {
+      multiply_slab([&](int stage, int step) {
         if (step == (staggers ? 1 : 0))
           a.fetch_regular(memory + stage * stage_size);
         if (step == (staggers ? 2 : 0)) {
@@ -163,7 +161,7 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   }
 #pragma nounroll
   for (; depth > 0; depth -= Tiles.depth)
-    multiply_slab(depth, [&](int stage, int step) {
+    multiply_slab([&](int stage, int step) {
       if (step == 0)
         fetch(stage);
     });

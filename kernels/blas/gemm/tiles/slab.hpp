@@ -57,11 +57,22 @@ public:
         span_(min(source.rows, Span)), next_(source.data + (line_ * stride_ + start_)),
         aligned_(uintptr_t(source.data) % 16 == 0 && stride_ % width == 0) {}
 
-  // Whether a slab of full depth lies inside the matrix, and is aligned for 16-byte copies.
-  __device__ bool is_regular() const { return aligned_ && span_ == Span; }
+  // Whether a slab of full depth suits 16-byte copies. Asynchronous ones can leave out what lies
+  // beyond the matrix with no branch. Others need a slab that lies inside it.
+  __device__ bool is_regular() const {
+    return aligned_ &&
+           (target::async_copies ? Along == Adjacent::depth || span_ % width == 0 : span_ == Span);
+  }
 
   // Starts to copy the next slab, which must be regular and of full depth.
-  __device__ void fetch_regular(T *slab) { copy<16>(slab, layout.lines, 16); }
+  __device__ void fetch_regular(T *slab) {
+    if constexpr (!target::async_copies)
+      copy<16>(slab, layout.lines, 16);
+    else if constexpr (Along == Adjacent::span)
+      copy<16>(slab, layout.lines, start_ < span_ ? 16 : 0);
+    else
+      copy<16>(slab, span_ - line_, 16);
+  }
 
   // Starts to copy the next slab, with zeros where it lies beyond the matrix.
   __device__ void fetch(T *slab, Int depth_left) {
