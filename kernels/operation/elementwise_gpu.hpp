@@ -16,8 +16,8 @@ template <class Operation> struct ElementwiseKernel {
   static constexpr int threads = 256, loaded_bytes = loads_of_value<Operation> * sizeof(Value);
   static constexpr int repeats = loaded_bytes > 32 ? 2 : loaded_bytes > 8 ? 4 : 8;
   Operation op;
-  bool lines_are_rows, repeats_down;
-  unsigned down, across, tiles_down, tiles;
+  bool lines_are_rows, repeats_down, goes_across; // the last tells the order of the tiles
+  unsigned down, across, tiles_in_run, tiles;
 
   static constexpr BlockShape shape(Gpu) { return {threads, 0, false, 4}; }
 
@@ -30,8 +30,9 @@ template <class Operation> struct ElementwiseKernel {
       return;
 #pragma nounroll
     for (unsigned tile = target::block_index(); tile < tiles; tile += target::block_count()) {
-      const Unsigned along = Unsigned(tile % tiles_down) * tile_length() + thread % down;
-      const Unsigned line = Unsigned(tile / tiles_down) * tile_lines() + thread / down;
+      const unsigned fast = tile % tiles_in_run, slow = tile / tiles_in_run;
+      const Unsigned along = Unsigned(goes_across ? slow : fast) * tile_length() + thread % down;
+      const Unsigned line = Unsigned(goes_across ? fast : slow) * tile_lines() + thread / down;
       const Unsigned fixed = repeats_down ? line : along, first = repeats_down ? along : line;
       if (repeats_down == lines_are_rows)
         update<true>(fixed, first, step);
@@ -82,9 +83,19 @@ void launch_elementwise(Queue &queue, const Operation &op, bool lines_are_rows, 
                                                    : widest);
   const unsigned across = Kernel::threads / down;
   const bool repeats_down = lines < Int(across * Kernel::repeats) && length > Int(down);
-  Kernel kernel{op, lines_are_rows, repeats_down, down, across, 0, 0};
-  kernel.tiles_down = unsigned(divide_up<Offset>(length, kernel.tile_length()));
-  kernel.tiles = kernel.tiles_down * unsigned(divide_up<Offset>(lines, kernel.tile_lines()));
+  // Tiles that share the cache lines of a transposed input should run at about the same time.
+  Kernel kernel{op,
+                lines_are_rows,
+                repeats_down,
+                transposes && lines < min<Int>(length, 512),
+                down,
+                across,
+                0,
+                0};
+  const auto tiles_down = unsigned(divide_up<Offset>(length, kernel.tile_length()));
+  const auto tiles_across = unsigned(divide_up<Offset>(lines, kernel.tile_lines()));
+  kernel.tiles_in_run = kernel.goes_across ? tiles_across : tiles_down;
+  kernel.tiles = tiles_down * tiles_across;
   queue.launch(kernel, min(kernel.tiles, 1U << 22));
 }
 

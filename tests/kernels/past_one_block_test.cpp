@@ -55,10 +55,10 @@ protected:
 };
 
 TEST_P(PastOneBlockTest, TrianglesWithManyColumns) {
-  for_routines({"trsm", "trmm"}, 8, [&](const Routine &routine) {
-    const int order =
-        std::array{between(1, 16), between(33, 64), between(65, 128), scaled(130, 200)}[round % 4];
-    const int cols = round % 4 == 0 ? scaled(1500, 20000) : scaled(70, 700);
+  for_routines({"trsm", "trmm"}, 10, [&](const Routine &routine) {
+    const int order = std::array{between(1, 16), between(17, 32), between(33, 64), between(65, 128),
+                                 scaled(130, 200)}[round % 5];
+    const int cols = round % 5 < 2 ? scaled(1500, 20000) : scaled(70, 700);
     const bool is_left = between(0, 1) == 0;
     expect_netlibs_result(problem(routine, {column_major,
                                             {"side", int(is_left ? Side::left : Side::right)},
@@ -120,6 +120,22 @@ TEST_P(PastOneBlockTest, FewLongRows) {
     const int m = round % 2 ? few : many;
     expect_netlibs_result(
         problem(routine, {column_major, {"m", m}, {"n", few + many - m}, {"lda", m + 1}}));
+  });
+}
+
+// Tall, wide and nearly square, with leading dimensions that shrink and grow.
+TEST_P(PastOneBlockTest, AMatrixPastTheCacheIsTransposedInItsPlace) {
+  for_routines({"imatcopy"}, site.has_public_names ? 3 : 6, [&](const Routine &routine) {
+    const int bytes = (routine.precision == 's' ? 4 : routine.precision == 'z' ? 16 : 8);
+    const int elements = scaled(1700000, 71000000) / bytes, side = int(std::sqrt(elements));
+    const int m = std::array{side * 3 / 2, side * 2 / 3, side}[round % 3], n = elements / m + 1;
+    expect_netlibs_result(problem(routine, {{"ordering", int(Layout::col_major)},
+                                            {"trans", int(MatrixOp::adjoint)},
+                                            {"m", m},
+                                            {"n", n},
+                                            {"lda", m + one_of({0, 1, m / 2})},
+                                            {"ldb", n + one_of({0, 3, n / 2})},
+                                            {"alpha", -2}}));
   });
 }
 
