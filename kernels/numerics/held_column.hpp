@@ -9,9 +9,9 @@ namespace mgpu {
 
 // A group holds columns() of them at a time, and the caller has a part of the one at place(). All
 // lanes of a wave make the same calls. One without a column loads none, and computes on zeros.
-template <class T> class HeldColumn {
+template <class T, int PerLane = 8> class HeldColumn {
 public:
-  static constexpr int per_lane = 8;
+  static constexpr int per_lane = PerLane;
 
   __device__ static bool fits(FullWaves waves, Int rows) {
     return !waves.empty() && rows <= per_lane * target::wave_size();
@@ -54,6 +54,12 @@ public:
         *next = by_parts(at_[e]);
   }
 
+  __device__ void copy(const HeldColumn &other) {
+#pragma unroll
+    for (int e = 0; e < per_lane; ++e)
+      at_[e] = by_parts(other.at_[e]);
+  }
+
   // The sum over the column's lanes, with the same bits in each.
   template <class Value> __device__ Value sum(Value value) const {
     return butterfly_reduce<Butterfly::near_first>(
@@ -63,8 +69,17 @@ public:
 
   // Applies I - tau v adjoint(v) to the rows from k on, where v[k] stands for 1.
   __device__ void reflect(Vector<const T> v, int k, T tau, bool is_wanted = true) {
-    T elements[per_lane], product = T(0);
+    T elements[per_lane];
     read(v, mask(k + 1, rows_), T(1), elements);
+    reflect(elements, k, tau, is_wanted);
+  }
+  // The same, where these lanes also hold v, with its 1.
+  __device__ void reflect(const HeldColumn &v, int k, T tau) { reflect(v.at_, k, tau, true); }
+
+private:
+  MGPU_EARLY_INLINE __device__ void reflect(const T (&elements)[per_lane], int k, T tau,
+                                            bool is_wanted) {
+    T product = T(0);
     const unsigned rows = mask(k, rows_);
 #pragma unroll
     for (int e = 0; e < per_lane; ++e)
@@ -77,7 +92,6 @@ public:
       at_[e] = select(has(changed, e), multiply_add(elements[e], factor, at_[e]), at_[e]);
   }
 
-private:
   // A bit for each of the caller's elements that lies from row `first` up to `end`.
   __device__ unsigned mask(int first, int end) const {
     const auto before = [&](int row) {
@@ -101,7 +115,7 @@ private:
 
   FullWaves waves_;
   int rows_, shift_, part_; // 2^shift lanes share the column
-  T at_[per_lane];
+  T at_[per_lane];          // unset until a load
 };
 
 // Calls update(column) once for each column of c, which it holds meanwhile.

@@ -37,4 +37,17 @@ template <class T> struct SmallSolve {
 
 template <class T> using SmallSolveBatch = Batch<SmallSolve<T>>;
 
+// b = alpha * inverse(a) * b, for complex types and few columns. Only a batch runs it, and alpha is
+// not 0.
+template <class T> struct StreamedSolve {
+  static constexpr int largest_order = 64;
+  T alpha;
+  Band<const T> a;
+  Matrix<T> b;
+
+  constexpr void arrays(auto visit) { visit(a.matrix.data, b.data); }
+};
+
+template <class T> using StreamedSolveBatch = Batch<StreamedSolve<T>>;
+
 } // namespace mgpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/blas/triangular/small_solve.hpp"
+#include "kernels/blas/triangular/streamed_triangle.hpp"
 #include "kernels/numerics/divisor.hpp"
 #include "kernels/operation/staging.hpp"
 

@@ -10,6 +10,11 @@ namespace mgpu {
 template <class T> void plan(Queue &queue, const Batch<Trsm<T>> &batch, Int *infos) {
   const Trsm<T> &op = batch.model;
   StepsOfBatch then{queue, batch.problems, infos};
+  // Complex rows take too many registers for the steps, and few columns too few threads elsewhere.
+  const Int most_streamed = op.b.rows <= 24 ? 4 : op.b.rows <= 32 || op.b.rows > 52 ? 8 : 16;
+  if (is_complex<T> && op.alpha != T(0) && op.b.rows > 20 &&
+      op.b.rows <= StreamedSolve<T>::largest_order && op.b.cols <= most_streamed)
+    return then(StreamedSolve<T>{op.alpha, op.a, op.b});
   const bool is_small = op.b.rows <= 32, is_single = sizeof(Real<T>) == 4;
   // The steps are then one coalesced pass with a row in each lane, and few shuffles for an element.
   // With few columns, that also repays a pass for alpha.

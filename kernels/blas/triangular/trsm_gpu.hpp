@@ -31,7 +31,7 @@ template <class T> void plan(Queue &queue, const Trsm<T> &op, Int * /*info*/) {
   if (queue.reference || op.alpha == T(0) || op.b.empty())
     return op.steps(then);
   const TriangleTiles<T> whole{TileWork::solve, op.alpha, op.a, op.b};
-  if (n > 32 && n <= whole.order_in_shared_memory && op.b.cols > queue.processors)
+  if ((n <= 16 || n > 32) && n <= whole.order_in_shared_memory && op.b.cols > queue.processors)
     return enqueue(queue, whole);
   if (op.b.cols <= 2 || n <= triangular_impl::most_rows_for_trsv<T>(queue, op.b.cols) ||
       (n <= 32 && op.b.cols <= 64 * queue.processors)) {

@@ -71,6 +71,8 @@ template <class T> void plan(Queue &queue, const Batch<Getrf<T>> &batch, Int *in
   if (op.a.empty())
     return;
   const Int widest = lu_impl::LuSegmentKernel<T, 32>::fits(queue.gpu) ? 32 : 16;
+  if (order <= 2)
+    return launch_batch<lu_impl::LuSegmentKernel<T, 2>>(queue, batch, infos, 2);
   if (order > 16 && order <= min<Int>(widest, 24))
     return launch_batch<lu_impl::LuSegmentKernel<T, 24>>(queue, batch, infos, Segment::widest);
   if (order <= widest)
@@ -113,6 +115,7 @@ template <class T> void plan(Queue &queue, const MixedBatch<Getrf<T>> &batch, In
     launch_batch<lu_impl::MixedBlockKernel<T, 256>>(queue, batch, infos, 256);
 }
 
+MGPU_KERNEL(up_to_2, lu_impl::LuSegmentKernel<Scalar, 2>)
 MGPU_KERNEL(up_to_4, lu_impl::LuSegmentKernel<Scalar, 4>)
 MGPU_KERNEL(up_to_8, lu_impl::LuSegmentKernel<Scalar, 8>)
 MGPU_KERNEL(up_to_16, lu_impl::LuSegmentKernel<Scalar, 16>)

@@ -3,10 +3,16 @@
 #pragma once
 
 #include "kernels/lapack/qr/least_squares_staged.hpp"
-#include "kernels/operation/batch_kernel.hpp"
+#include "kernels/lapack/qr/qr_held_batch.hpp"
 
 namespace mgpu {
 namespace qr_impl {
+
+// With a wave for each, large matrices would leave the cache, and few would not fill the GPU.
+inline int threads_to_hold(const Queue &queue, const Problems &problems, Offset elements) {
+  const bool by_waves = elements <= 10500 && problems.count >= 8 * queue.processors;
+  return by_waves ? traits_of(queue.gpu).wave_size : ProblemGroup::most;
+}
 
 // From this many rows on, columns held by lanes beat a thread for each. Returns false for fewer,
 // for a few short columns, and for those that a wave cannot hold.
@@ -17,10 +23,16 @@ bool try_held(Queue &queue, const Batch<Operation<T>> &batch, Int *infos, Int ro
   const bool is_slim = rows <= 96 && cols * sizeof(T) <= 32; // which would leave most lanes idle
   if (rows < least_rows || is_slim || rows > HeldColumn<T>::per_lane * wave)
     return false;
-  // With a wave for each, large matrices would leave the cache, and few would not fill the GPU.
-  const bool by_waves = rows * cols <= 10500 && batch.problems.count >= 8 * queue.processors;
-  launch_batch<ProblemGroupKernel<Operation<T>>>(queue, batch, infos,
-                                                 by_waves ? wave : ProblemGroup::most);
+  launch_batch<ProblemGroupKernel<Operation<T>>>(
+      queue, batch, infos, threads_to_hold(queue, batch.problems, rows * cols));
+  return true;
+}
+
+template <int Cols, class T> bool try_slim(Queue &queue, const Batch<Geqrf<T>> &batch, Int *infos) {
+  using Kernel = SlimQrKernel<T, Cols>;
+  if (!Kernel::suits(batch.model.a))
+    return false;
+  launch_batch<Kernel>(queue, batch, infos, Kernel::lanes_for(batch.model.a.rows));
   return true;
 }
 
@@ -74,12 +86,25 @@ template <class T> void plan(Queue &queue, const Batch<Gels<T>> &given, Int *inf
 template <class T> void plan(Queue &queue, const Batch<Geqrf<T>> &batch, Int *infos) {
   const Matrix<T> a = batch.model.a;
   const auto for_a_wave = int(divide_up<Int>(32, max<Int>(a.cols, 1)));
-  if (!a.empty() && !qr_impl::try_held(queue, batch, infos, a.rows, a.cols) &&
-      !qr_impl::try_staged<32 << 10>(queue, batch, infos, for_a_wave) &&
-      !qr_impl::try_staged<64 << 10>(queue, batch, infos, divide_up(for_a_wave, 2)))
+  if (a.empty() || qr_impl::try_slim<4>(queue, batch, infos) ||
+      qr_impl::try_slim<8>(queue, batch, infos) ||
+      qr_impl::try_held(queue, batch, infos, a.rows, a.cols))
+    return;
+  using Tall = qr_impl::TallQrKernel<T>;
+  const int wave = traits_of(queue.gpu).wave_size;
+  const bool is_tall = a.rows > HeldColumn<T>::per_lane * wave;
+  if (is_tall && a.rows <= Tall::per_lane * wave)
+    launch_batch<Tall>(queue, batch, infos,
+                       qr_impl::threads_to_hold(queue, batch.problems, Offset(a.rows) * a.cols));
+  else if (is_tall ||
+           !(qr_impl::try_staged<32 << 10>(queue, batch, infos, for_a_wave) ||
+             qr_impl::try_staged<64 << 10>(queue, batch, infos, divide_up(for_a_wave, 2))))
     launch_batch<ProblemGroupKernel<Geqrf<T>>>(queue, batch, infos, ProblemGroup::most);
 }
 
+MGPU_KERNEL(up_to_4_columns, qr_impl::SlimQrKernel<Scalar, 4>)
+MGPU_KERNEL(up_to_8_columns, qr_impl::SlimQrKernel<Scalar, 8>)
+MGPU_KERNEL(tall, qr_impl::TallQrKernel<Scalar>)
 MGPU_KERNEL(small, qr_impl::StagedQrKernel<Scalar, 32 << 10>)
 MGPU_KERNEL(medium, qr_impl::StagedQrKernel<Scalar, 64 << 10>)
 MGPU_KERNEL(any, ProblemGroupKernel<Geqrf<Scalar>>)

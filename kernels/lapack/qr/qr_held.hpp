@@ -6,8 +6,9 @@
 namespace mgpu::qr_impl {
 
 // Blue's three sums are needed only where the plain one is near an end of the range.
-template <class T>
-__device__ SumOfSquares<Real<T>> squares_from(HeldColumn<T> &column, int first, bool is_wanted) {
+template <class T, int PerLane>
+__device__ SumOfSquares<Real<T>> squares_from(HeldColumn<T, PerLane> &column, int first,
+                                              bool is_wanted) {
   using R = Real<T>;
   constexpr R bound = BlueThresholds<R>::bound * BlueThresholds<R>::bound;
   R plain = 0;
@@ -20,31 +21,34 @@ __device__ SumOfSquares<Real<T>> squares_from(HeldColumn<T> &column, int first, 
   return column.sum(squares);
 }
 
-// larfg on a held column, from row k on. Where it is wanted, it leaves tau and v there, and returns
-// beta.
-template <class T> __device__ T generate_held(HeldColumn<T> &column, int k, bool is_wanted) {
+template <class T> struct BetaAndTau {
+  T beta, tau;
+};
+
+// larfg on a held column, from row k on. Where it is wanted, it leaves tau and v there.
+template <class T, int PerLane>
+__device__ BetaAndTau<T> generate_held(HeldColumn<T, PerLane> &column, int k, bool is_wanted) {
   T first = T(0);
   column.for_each(k, [&](int i, const T &x) { first = select(i == k, x, first); });
   first = column.sum(first);
   const auto tail = squares_from(column, k + 1, is_wanted);
   const bool is_needed = Householder<T>::is_needed(first, tail);
   const Householder<T> householder(first, tail);
+  const T tau = select(is_needed, householder.tau, T(0));
   if (is_wanted)
-    column.for_each(k, [&](int i, T &x) {
-      x = select(i == k, select(is_needed, householder.tau, T(0)),
-                 select(is_needed, householder(x), x));
-    });
-  return select(is_needed, householder.beta, first);
+    column.for_each(
+        k, [&](int i, T &x) { x = select(i == k, tau, select(is_needed, householder(x), x)); });
+  return {select(is_needed, householder.beta, first), by_parts(tau)};
 }
 
 // Factors a's first `count` columns, and applies their reflectors to the others and to b. Lane k of
 // each full wave gets tau k. There is no workspace, so a tau passes through the place of its beta.
-template <ThreadGroup Group, class T>
+template <int PerLane, ThreadGroup Group, class T>
 __device__ T factor_block(const Group &group, Matrix<T> a, Matrix<T> b, int count) {
   const FullWaves waves(group);
   bound_registers<T>(group, a.rows);
   const Wave wave = waves.wave();
-  HeldColumn<T> column(waves, a.rows);
+  HeldColumn<T, PerLane> column(waves, a.rows);
   const Offset cols = Offset(a.cols) + b.cols;
   T own_tau = T(0);
 #pragma nounroll
@@ -61,7 +65,7 @@ __device__ T factor_block(const Group &group, Matrix<T> a, Matrix<T> b, int coun
     for (int k = 0; k < end; ++k) {
       if (k >= first) {
         if (column.wave_has(k - first, k + 1 - first)) {
-          beta = select(j == k, generate_held(column, k, j == k), beta);
+          beta = select(j == k, generate_held(column, k, j == k).beta, beta);
           if (j == k)
             column.store(x, rows);
         }
@@ -82,16 +86,16 @@ __device__ T factor_block(const Group &group, Matrix<T> a, Matrix<T> b, int coun
 }
 
 // a = Q R and b = adjoint(Q) b, or false if the group cannot hold a column. The taus may be empty.
-template <ThreadGroup Group, class T>
+template <int PerLane = HeldColumn<float>::per_lane, ThreadGroup Group, class T>
 __device__ bool try_factor_held(const Group &group, Matrix<T> a, Matrix<T> b, Vector<T> taus) {
   if constexpr (GroupOfLanes<Group>)
-    if (HeldColumn<T>::fits(FullWaves(group), a.rows)) {
+    if (HeldColumn<T, PerLane>::fits(FullWaves(group), a.rows)) {
       const Int steps = min(a.rows, a.cols);
 #pragma nounroll
       for (Int first = 0; first < steps; first += reflectors_at_once) {
         const Int count = min(reflectors_at_once, steps - first), rows = a.rows - first;
-        const T tau = factor_block(group, a.block(first, first, rows, a.cols - first),
-                                   b.block(first, 0, rows, b.cols), int(count));
+        const T tau = factor_block<PerLane>(group, a.block(first, first, rows, a.cols - first),
+                                            b.block(first, 0, rows, b.cols), int(count));
         if (group.rank() < count && taus.size > 0)
           taus.set_value(first + group.rank(), tau);
         group.sync();

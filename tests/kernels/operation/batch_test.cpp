@@ -127,8 +127,8 @@ TEST_P(BatchTest, RankUpdatesOfEachMethodMatchNetlib) {
 
 TEST_P(BatchTest, TheOrdersAtWhichMethodsChangeMatchNetlib) {
   static constexpr int orders[] = {2, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 129, 257};
-  for_routines({"gemm", "gesv", "potrf"}, std::size(orders), [&](const Routine &routine) {
-    if (orders[round] < 100 || routine.is({"gesv"}))
+  for_routines({"gemm", "getrf", "gesv", "potrf"}, std::size(orders), [&](const Routine &routine) {
+    if (orders[round] < (routine.is({"gesv"}) ? 300 : routine.is({"getrf"}) ? 5 : 100))
       expect_netlibs_results({group_like(of_order(routine, orders[round]))}, false);
   });
 }
@@ -147,7 +147,7 @@ TEST_P(BatchTest, OblongFactorisationsByPanelsMatchNetlib) {
 
 // In one thread, by several in shared memory, and by a block in place.
 TEST_P(BatchTest, TridiagonalSystemsOfAllKindsShareABatch) {
-  static constexpr int orders[] = {20, 21, 150, 2100};
+  static constexpr int orders[] = {20, 21, 150, 790, 2100};
   for_routines({"gtsv"}, std::size(orders), [&](const Routine &routine) {
     enum : uint8_t { swaps, dominant, singular, diffusion, swaps_at_the_end, nan, kinds };
     const int n = orders[round];
@@ -199,6 +199,33 @@ TEST_P(BatchTest, FactorisationsByEachQrMethodMatchNetlib) {
                                    {{"m", rows[round]}, {"trans", int(Transpose::none)}});
     const int many = site.has_public_names ? 1100 : 12;
     expect_netlibs_results({alike(model, round == 4 ? many : 2)}, false);
+  });
+}
+
+// Few columns that the same lanes hold, and long ones, at the limits for each size of wave.
+TEST_P(BatchTest, QrOfSlimAndTallMatricesMatchesNetlib) {
+  static constexpr std::pair<int, int> shapes[] = {{9, 1},   {9, 4},   {5, 5},   {60, 5},
+                                                   {96, 8},  {128, 8}, {192, 3}, {256, 4},
+                                                   {257, 9}, {512, 9}, {1024, 2}};
+  for_routines({"geqrf"}, std::size(shapes), [&](const Routine &routine) {
+    const auto [m, n] = shapes[round];
+    std::vector<Problem> group = alike(problem(routine, {{"m", m}, {"n", n}}), m < 100 ? 19 : 3);
+    group[1]["a"].fill(
+        [&](Int i, Int j) { return j == 0 && i > 0 ? Wide(0) : group[1]["a"](i, j); });
+    expect_netlibs_results({group}, false);
+  });
+}
+
+TEST_P(BatchTest, SolvesWithFewColumnsMatchNetlib) {
+  static constexpr std::pair<int, int> shapes[] = {{21, 1}, {24, 4},  {32, 7},
+                                                   {33, 9}, {52, 16}, {64, 5}};
+  for_routines({"trsm"}, 2 * std::size(shapes), [&](const Routine &routine) {
+    const auto [order, cols] = shapes[round / 2];
+    const bool is_left = round % 2 == 0;
+    const Problem model = problem(routine, {{"side", int(is_left ? Side::left : Side::right)},
+                                            {"m", is_left ? order : cols},
+                                            {"n", is_left ? cols : order}});
+    expect_netlibs_results({group_like(model)}, round % 3 == 0);
   });
 }
 
