@@ -78,6 +78,8 @@ __device__ Int compute(const Group &group, const Syrk<T> &op) {
   if (group.reference || waves == 0 || op.c.rows() < 8)
     return run(group, SyrkDiagonal<T>{op, unbounded});
   bound_registers<T>(group, op.c.rows());
+  const Span all{0, op.c.rows()};
+  gemm_impl::prefetch_operands(group, op.term(0, all, all));
   const auto make_diagonal_real = [&] {
     if (!is_complex<T> || op.symmetry != Symmetry::hermitian)
       return;

@@ -21,9 +21,9 @@
 
 #include "kernels/groups/grid.hpp"
 #include "kernels/groups/loops.hpp"
-#include "kernels/lapack/banded/step_map.hpp"
+#include "kernels/lapack/tridiagonal/step_map.hpp"
 
-namespace mgpu::banded_impl {
+namespace mgpu::tridiagonal_impl {
 
 template <class T> struct RecurrenceState {
   T a, b;
@@ -344,4 +344,4 @@ void launch_recurrence(Queue &queue, const Recurrence &recurrence, Int *info) {
                blocks);
 }
 
-} // namespace mgpu::banded_impl
+} // namespace mgpu::tridiagonal_impl

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "kernels/auxiliary/lacpy.hpp"
-#include "kernels/lapack/banded/recurrence.hpp"
-#include "kernels/lapack/banded/tridiagonal_group.hpp"
+#include "kernels/lapack/tridiagonal/recurrence.hpp"
+#include "kernels/lapack/tridiagonal/tridiagonal_group.hpp"
 #include "kernels/numerics/divisor.hpp"
 #include "kernels/operation/grid_kernel.hpp"
 #include "kernels/operation/steps.hpp"
 
 namespace mgpu {
-namespace banded_impl {
+namespace tridiagonal_impl {
 
 template <class T>
 __device__ void note_pivot(RecurrenceState<T> &state, Real<T> pivot, Real<T> size) {
@@ -252,18 +252,18 @@ private:
   }
 };
 
-} // namespace banded_impl
+} // namespace tridiagonal_impl
 
 template <class T> void plan(Queue &queue, const Gttrf<T> &op, Int *info) {
   if (queue.reference || op.a.order == 0)
     launch_as_grid(queue, op, info);
   else
-    banded_impl::launch_recurrence<T>(queue, banded_impl::LuRecurrence<T>{op, op.a.order - 1},
-                                      info);
+    tridiagonal_impl::launch_recurrence<T>(
+        queue, tridiagonal_impl::LuRecurrence<T>{op, op.a.order - 1}, info);
 }
 
 template <class T> void plan(Queue &queue, const Gttrs<T> &op, Int *info) {
-  using namespace banded_impl;
+  using namespace tridiagonal_impl;
   if (queue.reference || op.b.empty())
     return launch_as_grid(queue, op, info);
   const Int n = op.b.rows;
@@ -308,12 +308,12 @@ template <class T> void plan(Queue &queue, const Pttrf<T> &op, Int *info) {
   if (queue.reference || op.diagonal.empty())
     launch_as_grid(queue, op, info);
   else
-    banded_impl::launch_recurrence<Real<T>>(
-        queue, banded_impl::LdlRecurrence<T>{op, op.diagonal.size - 1}, info);
+    tridiagonal_impl::launch_recurrence<Real<T>>(
+        queue, tridiagonal_impl::LdlRecurrence<T>{op, op.diagonal.size - 1}, info);
 }
 
 template <class T> void plan(Queue &queue, const Pttrs<T> &op, Int *info) {
-  using namespace banded_impl;
+  using namespace tridiagonal_impl;
   if (queue.reference || op.b.empty())
     return launch_as_grid(queue, op, info);
   const Int n = op.b.rows;
@@ -325,14 +325,18 @@ template <class T> void plan(Queue &queue, const Pttrs<T> &op, Int *info) {
                        info);
 }
 
-MGPU_KERNEL(lu, banded_impl::RecurrenceKernel<Scalar, banded_impl::LuRecurrence<Scalar>>)
-MGPU_KERNEL(ldl, banded_impl::RecurrenceKernel<Real<Scalar>, banded_impl::LdlRecurrence<Scalar>>)
-MGPU_KERNEL(substitution,
-            banded_impl::RecurrenceKernel<Scalar, banded_impl::SubstitutionRecurrence<Scalar>>)
-MGPU_KERNEL(bidiagonal,
-            banded_impl::RecurrenceKernel<Scalar, banded_impl::BidiagonalRecurrence<Scalar>>)
-MGPU_KERNEL(elimination,
-            banded_impl::RecurrenceKernel<Scalar, banded_impl::EliminationRecurrence<Scalar>>)
+MGPU_KERNEL(lu, tridiagonal_impl::RecurrenceKernel<Scalar, tridiagonal_impl::LuRecurrence<Scalar>>)
+MGPU_KERNEL(
+    ldl, tridiagonal_impl::RecurrenceKernel<Real<Scalar>, tridiagonal_impl::LdlRecurrence<Scalar>>)
+MGPU_KERNEL(
+    substitution,
+    tridiagonal_impl::RecurrenceKernel<Scalar, tridiagonal_impl::SubstitutionRecurrence<Scalar>>)
+MGPU_KERNEL(
+    bidiagonal,
+    tridiagonal_impl::RecurrenceKernel<Scalar, tridiagonal_impl::BidiagonalRecurrence<Scalar>>)
+MGPU_KERNEL(
+    elimination,
+    tridiagonal_impl::RecurrenceKernel<Scalar, tridiagonal_impl::EliminationRecurrence<Scalar>>)
 MGPU_KERNEL(gttrf_reference, GridKernel<Gttrf<Scalar>>)
 MGPU_KERNEL(gttrs_reference, GridKernel<Gttrs<Scalar>>)
 MGPU_KERNEL(gtsv_reference, GridKernel<Gtsv<Scalar>>)

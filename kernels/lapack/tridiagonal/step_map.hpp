@@ -3,7 +3,7 @@
 
 #include "backends/core/scalar.hpp"
 
-namespace mgpu::banded_impl {
+namespace mgpu::tridiagonal_impl {
 
 // x -> m * x, or with a column more than rows, m * (x, 1). Without that, only the ratio of x's
 // elements counts.
@@ -68,4 +68,4 @@ template <class T> using FirstOrderMap = StepMap<T, 1, 2>;
 template <class T> using SecondOrderMap = StepMap<T, 2, 3>;
 template <class T> using MoebiusMap = StepMap<T, 2, 2>;
 
-} // namespace mgpu::banded_impl
+} // namespace mgpu::tridiagonal_impl

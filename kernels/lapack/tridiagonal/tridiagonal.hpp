@@ -1,4 +1,4 @@
-// Tridiagonal systems. In a group, one thread factors, and each right-hand side has a thread.
+// Tridiagonal systems. In a group, one wave factors, and each right-hand side has a wave or thread.
 #pragma once
 
 #include "kernels/operation/operation.hpp"

@@ -8,11 +8,11 @@
 
 #include "kernels/groups/grid.hpp"
 #include "kernels/groups/loops.hpp"
-#include "kernels/lapack/banded/step_map.hpp"
-#include "kernels/lapack/banded/tridiagonal.hpp"
+#include "kernels/lapack/tridiagonal/step_map.hpp"
+#include "kernels/lapack/tridiagonal/tridiagonal.hpp"
 #include "kernels/numerics/branch_free.hpp"
 
-namespace mgpu::banded_impl {
+namespace mgpu::tridiagonal_impl {
 
 // The threads of a system are neighbours. All of the block's make each call.
 template <class T, int Threads> class SharedSystem {
@@ -146,4 +146,4 @@ private:
   Scratch &scratch_;
 };
 
-} // namespace mgpu::banded_impl
+} // namespace mgpu::tridiagonal_impl

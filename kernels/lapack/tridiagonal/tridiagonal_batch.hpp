@@ -2,28 +2,29 @@
 // threads share each, unless it is short or needs row swaps.
 #pragma once
 
-#include "kernels/lapack/banded/shared_system.hpp"
-#include "kernels/lapack/banded/tridiagonal_group.hpp"
+#include "kernels/lapack/tridiagonal/shared_system.hpp"
+#include "kernels/lapack/tridiagonal/tridiagonal_group.hpp"
 #include "kernels/operation/batch_kernel.hpp"
 #include "kernels/operation/staging.hpp"
 
 namespace mgpu {
-namespace banded_impl {
+namespace tridiagonal_impl {
 
 // Its infos tell which systems are done. The others would leave all but one of its threads idle.
-template <class T> struct LongGtsvKernel : BatchKernel<Gtsv<T>, 512> {
-  static constexpr int threads = LongGtsvKernel::BatchKernel::threads;
+template <class T, int Threads> struct LongGtsvKernel : BatchKernel<Gtsv<T>, Threads> {
+  static constexpr int threads = Threads;
   using System = SharedSystem<T, threads>;
   static constexpr int bytes = sizeof(typename System::Scratch);
 
   static constexpr BlockShape shape(Gpu) {
-    return {threads, bytes, false, sizeof(T) == 16 ? 1 : 2};
+    return {threads, bytes, false, (sizeof(T) == 16 ? 512 : 1024) / threads};
   }
 
   template <Gpu> __device__ void run() const {
     const unsigned problem = target::block_index();
     const Gtsv<T> op = this->slice.of(this->model, problem);
-    const System system(op, divide_up<Int>(op.a.order, threads), target::block_rank(),
+    // An odd length spreads the threads' loads over the cache's banks.
+    const System system(op, divide_up<Int>(op.a.order, threads) | 1, target::block_rank(),
                         target::block_memory<bytes>());
     const bool is_done = !this->slice.has(problem) || system.solve();
     if (target::block_rank() == 0)
@@ -33,7 +34,10 @@ template <class T> struct LongGtsvKernel : BatchKernel<Gtsv<T>, 512> {
 
 template <class T> void solve_long(Queue &queue, Batch<Gtsv<T>> batch, Int *infos) {
   const Workspace<Int> are_done(queue, batch.problems.count, Contents::any);
-  launch_batch<LongGtsvKernel<T>>(queue, batch, are_done.data(), LongGtsvKernel<T>::threads);
+  if (batch.model.a.order <= 7 * 128) // where more threads would have only a few rows for each scan
+    launch_batch<LongGtsvKernel<T, 128>>(queue, batch, are_done.data(), 128);
+  else
+    launch_batch<LongGtsvKernel<T, 512>>(queue, batch, are_done.data(), 512);
   batch.problems.skip_if = are_done.data();
   launch_batch<ProblemGroupKernel<Gtsv<T>>>(queue, batch, infos, 1);
 }
@@ -90,13 +94,13 @@ template <class T, bool IsShared> struct StagedGtsvKernel : StagedSystems<T> {
   }
 };
 
-} // namespace banded_impl
+} // namespace tridiagonal_impl
 
 template <class T> void plan(Queue &queue, const Batch<Gtsv<T>> &batch, Int *infos) {
   const Gtsv<T> &op = batch.model;
   if (op.a.order == 0)
     return;
-  using namespace banded_impl;
+  using namespace tridiagonal_impl;
   if (op.b.cols > 8)
     return launch_batch<ProblemGroupKernel<Gtsv<T>>>(queue, batch, infos,
                                                      traits_of(queue.gpu).wave_size);
@@ -116,9 +120,10 @@ template <class T> void plan(Queue &queue, const Batch<Gtsv<T>> &batch, Int *inf
     launch_staged(queue, StagedGtsvKernel<T, false>{kernel}, batch, infos);
 }
 
-MGPU_KERNEL(short, banded_impl::StagedGtsvKernel<Scalar, false>)
-MGPU_KERNEL(shared, banded_impl::StagedGtsvKernel<Scalar, true>)
-MGPU_KERNEL(long, banded_impl::LongGtsvKernel<Scalar>)
+MGPU_KERNEL(short, tridiagonal_impl::StagedGtsvKernel<Scalar, false>)
+MGPU_KERNEL(shared, tridiagonal_impl::StagedGtsvKernel<Scalar, true>)
+MGPU_KERNEL(medium, tridiagonal_impl::LongGtsvKernel<Scalar, 128>)
+MGPU_KERNEL(long, tridiagonal_impl::LongGtsvKernel<Scalar, 512>)
 MGPU_KERNEL(any, ProblemGroupKernel<Gtsv<Scalar>>)
 
 } // namespace mgpu
