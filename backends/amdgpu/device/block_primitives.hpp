@@ -33,12 +33,18 @@ extern "C" __device__ HalfPair __llvm_amdgcn_rcp_2f16(HalfPair);
 extern "C" __device__ inline size_t __ockl_get_local_id(unsigned dimension) {
   return dimension == 0 ? __builtin_amdgcn_workitem_id_x() : 0;
 }
+#if HIP_VERSION < 50500000 // later ones have the builtin
 extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order,
                                                            __memory_scope) {
   __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); // rocPRIM calls it around barriers
 }
+#endif
 
 namespace mgpu {
+
+// rocPRIM 3 deprecates the type behind its own storage_type.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
 
 template <int Threads, int Each>
 __device__ void sort_block(uint32_t (&keys)[Each], int first_bit, int end_bit) {
@@ -57,5 +63,7 @@ template <int Threads, class Value> __device__ Scanned<Value> scan_block(Value o
   target::block_barrier();
   return result;
 }
+
+#pragma clang diagnostic pop
 
 } // namespace mgpu
