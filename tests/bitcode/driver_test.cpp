@@ -48,7 +48,8 @@ TEST_F(OneThing, NeedsNoToolkitInSightAndNoLevel) {
 
 // LLVM 19's OpenMP runtime has none of these but gfx1151.
 TEST_F(OneThing, LinksCAndFortranForTodaysGpus) {
-  for (const std::string gpu : {"gfx950", "gfx1151", "gfx1201", "sm_100", "sm_120"}) {
+  for (const std::string gpu :
+       {"gfx950", "gfx1101", "gfx1102", "gfx1150", "gfx1151", "gfx1201", "sm_100", "sm_120"}) {
     const std::string flags = "-O2 -o program --offload-arch=" + gpu;
     EXPECT_EQ(run(clang_22 + flags + " programs/solve.c"), "");
     run(flang + flags + " programs/legacy.f90");
