@@ -121,10 +121,14 @@ struct GemmSchedule {
                            bool has_all_sizes = true) {
     const Int depth = product.op.depth();
     const bool straddles = straddles_sectors(product.op.a) || straddles_sectors(product.op.b);
+    const bool needs_thin = has_all_sizes && is_thin(queue.gpu, product);
     GemmSchedule best = {};
     double least_time = __builtin_inf();
     const auto consider = [&](const GemmSchedule &schedule) {
-      if (const double time = schedule.time<T>(queue, depth, straddles); time < least_time) {
+      double time = schedule.time<T>(queue, depth, straddles);
+      if (schedule.size == TileSize::thin && !needs_thin)
+        time = max(time, schedule.time_in_l2<T>(queue, depth));
+      if (time < least_time) {
         least_time = time;
         best = schedule;
       }
@@ -148,7 +152,6 @@ struct GemmSchedule {
         }
       }
     };
-    const bool needs_thin = has_all_sizes && is_thin(queue.gpu, product);
     if (has_all_sizes && is_thin_tile_smallest<T>(queue.gpu))
       consider_tiles(TileSize::thin, 3);
     else if (needs_thin)
@@ -158,6 +161,19 @@ struct GemmSchedule {
     if (!needs_thin && has_all_sizes)
       consider_tiles(TileSize::large, 1);
     return best;
+  }
+
+  // A bound on time(), by the slabs that all blocks copy. L2 gives an SM a byte for each five
+  // multiply-adds.
+  template <class T> double time_in_l2(const Queue &queue, Int depth) const {
+    const GemmTiles tiles = tiles_of<T>(queue.gpu, size);
+    const auto bytes =
+        double(whole_tiles + split_tiles) * double(depth) * (tiles.rows + tiles.cols) * sizeof(T);
+    return 5 * bytes / queue.processors + adding_time<T>();
+  }
+
+  template <class T> double adding_time() const {
+    return parts == 1 ? 0 : (size == TileSize::thin ? 1.5e6 : 3e6) / (is_complex<T> ? 4 : 1);
   }
 
   // The cost model, in multiply-adds of one SM or CU. Large tiles load less, but have no other
@@ -171,8 +187,6 @@ struct GemmSchedule {
     if (size == TileSize::small && straddles)
       efficiency *= 0.9;
     const double overhead_depth = is_large ? 96 : 16;
-    const double adding_parts =
-        parts == 1 ? 0 : (size == TileSize::thin ? 1.5e6 : 3e6) / (is_complex<T> ? 4 : 1);
     const auto depth_of = [&](Offset blocks, Int each) {
       const auto rounds = double(divide_up<Offset>(blocks, queue.processors));
       return (rounds == 1 && !is_large ? 1.5 : rounds) * (double(each) + overhead_depth);
@@ -184,7 +198,7 @@ struct GemmSchedule {
     const double total_depth = depth_of(whole_tiles, depth) +
                                depth_of(split_tiles * parts, part_depth) +
                                (size == TileSize::thin ? 0 : 128 * later_rounds);
-    return total_depth * tiles.rows * tiles.cols / efficiency + adding_parts;
+    return total_depth * tiles.rows * tiles.cols / efficiency + adding_time<T>();
   }
 };
 
