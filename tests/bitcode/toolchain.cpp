@@ -1,8 +1,9 @@
 #include "tests/bitcode/toolchain.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <regex>
-#include <unistd.h>
+#include <system_error>
 
 namespace mgpu::test {
 namespace {
@@ -29,9 +30,11 @@ std::string architecture_name(const testing::TestParamInfo<std::string> &each) {
   return std::regex_replace(each.param, std::regex(R"(\W)"), "_");
 }
 
-Toolchain::Toolchain()
-    : folder_(std::filesystem::temp_directory_path() / ("mgpu-link-" + std::to_string(getpid()))) {
-  std::filesystem::create_directory(folder_);
+Toolchain::Toolchain() {
+  std::string name = std::filesystem::temp_directory_path() / "mgpu-link-XXXXXX";
+  if (!mkdtemp(name.data()))
+    throw std::system_error(errno, std::generic_category(), name);
+  folder_ = name;
   std::filesystem::create_directory_symlink(PROGRAMS, folder_ / "programs");
 }
 
