@@ -154,6 +154,7 @@ template <class Call> void enqueue_batch(Queue &queue, const AnyBatch &any) {
   };
   if constexpr (IsMixable<decltype(groups[0].model)>) {
     std::vector<decltype(groups[0].model)> models;
+    models.reserve(groups.size());
     for (const auto &group : groups)
       models.push_back(group.model);
     const MixedTable table(models.data(), Offset(models.size()), [&](auto visit) {
