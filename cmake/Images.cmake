@@ -68,8 +68,8 @@ function(mgpu_compile output source)
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE given)
   set(launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
   set(depfile -MD -MF ${output}.d)
-  if(mgpu_llvm_major EQUAL 22 AND "hip" IN_LIST ARGN)
-    # Here clang 22's driver ignores -MF, and a cache would not restore the file that these write.
+  if(mgpu_llvm_major GREATER_EQUAL 21 AND "hip" IN_LIST ARGN)
+    # Here the driver ignores -MF, and a cache would not restore the file that these write.
     set(launcher "")
     set(depfile -dependency-file ${output}.d -MT ${output} -sys-header-deps)
     list(TRANSFORM depfile PREPEND -Xclang=)

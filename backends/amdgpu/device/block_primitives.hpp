@@ -10,12 +10,15 @@
 #define ROCPRIM_DISABLE_DPP 1
 #define ROCPRIM_DETAIL_USE_DPP false
 #endif
-// rocPRIM 5.3 and HIP 5 need a macro that later versions of clang lack.
+// rocPRIM 5.3 and HIP 5 need a macro that later versions of clang deprecate or lack.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-pragma"
 #if !defined(__AMDGCN_WAVEFRONT_SIZE) && defined(__GFX9__)
 #define __AMDGCN_WAVEFRONT_SIZE 64
 #elif !defined(__AMDGCN_WAVEFRONT_SIZE)
 #define __AMDGCN_WAVEFRONT_SIZE 32
 #endif
+#pragma clang diagnostic pop
 #if __clang_major__ > 19 // they also name these two, in code that mgpu never calls
 extern "C" __device__ _Float16 __llvm_amdgcn_rcp_f16(_Float16);
 using HalfPair = _Float16 __attribute__((ext_vector_type(2)));
