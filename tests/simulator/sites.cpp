@@ -130,44 +130,36 @@ void by_grid(const AnyCall &any, int teams, int threads) {
 }
 
 template <class Call> void enqueue_batch(Queue &queue, const AnyBatch &any) {
+  using Operation = decltype(Call{}.operation());
   const Int size = std::reduce(any.sizes.begin(), any.sizes.end());
-  std::vector<Batch<decltype(Call{}.operation())>> groups;
-  Problems all = {{}, size, nullptr};
-  for (const AnyCall &call : any.calls) {
-    const auto batch =
-        batch_of(call.as<Call>(), any.strides.empty() ? nullptr : any.strides.data(), size);
-    groups.push_back(batch.with(batch.model.operation()));
+  const Int *const strides = any.strides.empty() ? nullptr : any.strides.data();
+  const auto count = Offset(any.calls.size());
+  std::vector<Call> models(count);
+  std::vector<Group<Call>> each(count);
+  Groups<Call> groups{models.data(), count, each.data(), count, {}};
+  for (Offset i = 0; i < count; ++i) {
+    const Batch<Call> batch = batch_of(any.calls[i].as<Call>(), strides, size);
+    models[i] = batch.model;
+    each[i] = {&models[i], groups.problems.count, any.sizes[i]};
+    groups.problems.count += any.sizes[i];
     for (int array = 0; array < Problems::most_arrays; ++array)
-      if (batch.problems.arrays[array].list)
-        all.arrays[array] = batch.problems.arrays[array];
+      if (strides || batch.problems.arrays[array].list)
+        groups.problems.arrays[array] = batch.problems.arrays[array];
   }
-  const auto for_each_group = [&](auto visit) {
-    for (size_t group = 0, first = 0; group < groups.size(); first += any.sizes[group++])
-      visit(groups[group], Offset(first), any.sizes[group]);
-  };
   auto *const results = static_cast<ResultOfCall<Call> *>(any.results);
   if (Call::yields == Yields::info)
     std::fill_n(results, size, 0);
-  const auto by_itself = [&](auto group, Offset first, Offset count) {
-    group.problems = group.problems.slice(first, count);
-    enqueue(queue, group, results ? results + first : nullptr);
+  const auto by_itself = [&](const Group<Call> &group, Offset first, Offset share) {
+    enqueue(queue, Batch<Operation>{group.model->operation(), groups.problems.slice(first, share)},
+            results ? results + first : nullptr);
   };
-  if constexpr (IsMixable<decltype(groups[0].model)>) {
-    std::vector<decltype(groups[0].model)> models;
-    models.reserve(groups.size());
-    for (const auto &group : groups)
-      models.push_back(group.model);
-    const MixedTable table(models.data(), Offset(models.size()), [&](auto visit) {
-      for_each_group([&](const auto &group, auto... span) { visit(&group - &groups[0], span...); });
-    });
+  if constexpr (IsMixable<Operation>) {
+    const MixedTable table(groups, 0, size);
     if (table.problems() > 0)
-      table.enqueue_all(queue, table.data(), all, results);
-    for_each_group([&](const auto &group, Offset first, Offset count) {
-      if (!table.has(group.model, count))
-        by_itself(group, first, count);
-    });
+      table.enqueue_all(queue, table.data(), groups.problems, results);
+    table.for_each_left_out(by_itself);
   } else {
-    for_each_group(by_itself);
+    groups.for_each_within(0, size, by_itself);
   }
 }
 

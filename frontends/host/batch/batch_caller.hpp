@@ -9,12 +9,18 @@
 namespace mgpu {
 
 // An argument with a value for each group, where the host can read it.
-template <class T> struct GroupValues {
-  const T *given;
-  HostArray<char> copy;
+template <class T> class GroupValues {
+public:
+  GroupValues(const T *given, HostArray<char> copy)
+      : data_(copy ? reinterpret_cast<const T *>(copy.get()) : given),
+        copy_(static_cast<HostArray<char> &&>(copy)) {}
 
-  const T *data() const { return copy ? reinterpret_cast<const T *>(copy.get()) : given; }
-  const T &operator[](Int group) const { return data()[group]; }
+  const T *data() const { return data_; }
+  const T &operator[](Int group) const { return data_[group]; }
+
+private:
+  const T *data_;
+  HostArray<char> copy_;
 };
 
 class BatchCaller : public HostCaller {
@@ -82,7 +88,8 @@ private:
       return fail(0, infos_of<Call>(results));
     const int64_t start = choice_->settings->verbose ? nanoseconds_now() : 0;
     Placement placement(runtimes_, failure_);
-    const double work = add_all(placement, groups);
+    add_all(placement, groups);
+    const double work = groups.multiply_adds_up_to(least_work_for_gpu);
     const Results all{results, sizeof *results};
     if (const Location *at = placement.choose(choice_->host_calls, work, asynchronous_)) {
       with_stream(*at, [&](Stream &stream) { on_gpu(stream, groups, all); });
@@ -126,8 +133,7 @@ private:
     return true;
   }
 
-  // Returns the multiply-adds.
-  template <class Call> double add_all(Placement &placement, const Groups<Call> &groups) {
+  template <class Call> void add_all(Placement &placement, const Groups<Call> &groups) {
     Run runs[Problems::most_arrays] = {};
     const auto extend_runs = [&](const Group<Call> &group) {
       group.model->for_each_array([&](const char *name, const void *tag) {
@@ -140,18 +146,13 @@ private:
         run.end = group.first + group.count;
       });
     };
-    const bool is_one_run = groups.count > 0 && touch_same_arrays(groups);
-    if (is_one_run)
+    if (groups.count > 0 && touch_same_arrays(groups))
       extend_runs({groups.models, 0, groups.problems.count});
-    double work = 0;
-    for (const Group<Call> &group : groups) {
-      work += double(group.count) * group.model->multiply_adds();
-      if (!is_one_run)
+    else
+      for (const Group<Call> &group : groups)
         extend_runs(group);
-    }
     for (int array = 0; array < Problems::most_arrays; ++array)
       add_problems(placement, groups.problems.arrays[array], runs[array]);
-    return work;
   }
 
   template <class Call> Call problem(Call model, const Problems &problems, Offset i) {
@@ -218,29 +219,13 @@ private:
   template <class Call, class ByItself>
   void mix(Stream &stream, const Groups<Call> &groups, Offset start, const Problems &part,
            Int *infos, ByItself by_itself) {
-    using Operation = decltype(Call{}.operation());
-    const HostArray<Operation> models = allocate_on_host<Operation>(groups.model_count);
-    if (!models)
-      return failure_.set("the host is out of memory");
-    for (Offset i = 0; i < groups.model_count; ++i)
-      models[i] = groups.models[i].operation();
-    const MixedTable<Operation> table(models.get(), groups.model_count, [&](auto visit) {
-      groups.for_each_within(start, part.count,
-                             [&](const Group<Call> &group, Offset first, Offset count) {
-                               visit(group.model - groups.models, first, count);
-                             });
-    });
+    const MixedTable<Call> table(groups, start, part.count);
     if (table.problems() > 0) {
       const Workspace<char> copy(stream, table.bytes(), Contents::any);
       stream.upload(copy.data(), table.data(), table.bytes());
       stream.carry_out([&] { table.enqueue_all(stream, copy.data(), part, infos); });
     }
-    if (table.problems() < part.count)
-      groups.for_each_within(start, part.count,
-                             [&](const Group<Call> &group, Offset first, Offset count) {
-                               if (!table.has(models[group.model - groups.models], count))
-                                 by_itself(group, first, count);
-                             });
+    table.for_each_left_out(by_itself);
   }
 
   static void take_lists(Problems &all, const Problems &group);

@@ -21,6 +21,14 @@ template <class Call> struct Groups {
   const Group<Call> *begin() const { return each; }
   const Group<Call> *end() const { return each + count; }
 
+  // Stops counting once it has reached `enough`.
+  double multiply_adds_up_to(double enough) const {
+    double sum = 0;
+    for (Offset i = 0; i < count && sum < enough; ++i)
+      sum += double(each[i].count) * each[i].model->multiply_adds();
+    return sum;
+  }
+
   // Calls visit(group, first, count) for each one's share of `size` problems, counted from `start`.
   void for_each_within(Offset start, Offset size, auto visit) const {
     for (const Group<Call> &group : *this) {

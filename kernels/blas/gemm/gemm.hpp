@@ -24,7 +24,7 @@ template <class T> struct Gemm {
   // A mixed batch has no split-K and no tiles in shared memory, which repay a launch for much work.
   constexpr Int mixed_order(Offset count) const {
     const double work = double(count) * c.rows * c.cols * depth();
-    const bool is_light = depth() <= 1024 && (min(c.rows, c.cols) <= 32 || work <= 0x1p27);
+    const bool is_light = depth() <= 1024 && (work <= 0x1p27 || min(c.rows, c.cols) <= 32);
     return is_light && !changes_nothing() ? max(c.rows, c.cols) : 0;
   }
 };
