@@ -26,23 +26,32 @@ template <class T> constexpr bool keeps_apart(Vector<T> x, Int stride, Int size)
   return keeps_apart(as_matrix(x), stride, size);
 }
 
+// The call with ArrayTags in place of its arrays.
+template <class Call> Call model_of(Call call) {
+  int next = 0;
+  const auto tag = [&]<class T>(T *&array) { array = ArrayTag{next++}.as<T>(); };
+  call.arrays([&](auto *&...arrays) { (tag(arrays), ...); });
+  return call;
+}
+
 // The batch of `size` problems like `call`. If `strides` is null, each of the call's arrays is a
 // list of addresses. Arrays that the call does not touch become null.
 template <class Call> Batch<Call> batch_of(Call call, const Int *strides, Int size) {
   BatchArray given[Problems::most_arrays] = {};
   int next = 0;
-  const auto replace = [&]<class T>(T *&array) {
+  const auto describe = [&]<class T>(T *array) {
     given[next] = strides ? BatchArray{uintptr_t(array), strides[next] * Offset(sizeof(T)), nullptr}
                           : BatchArray{0, 0, reinterpret_cast<const uintptr_t *>(array)};
-    array = ArrayTag{next++}.as<T>();
+    ++next;
   };
-  call.arrays([&](auto *&...arrays) { (replace(arrays), ...); });
+  call.arrays([&](auto *...arrays) { (describe(arrays), ...); });
+  const Call model = model_of(call);
   Problems problems = {{}, size, nullptr};
-  call.for_each_array([&](const char *, const void *stand_in) {
-    const int array = ArrayTag::at(stand_in).array;
+  model.for_each_array([&](const char *, const void *tag) {
+    const int array = ArrayTag::at(tag).array;
     problems.arrays[array] = given[array];
   });
-  return {call, problems};
+  return {model, problems};
 }
 
 } // namespace mgpu

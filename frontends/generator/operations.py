@@ -216,6 +216,7 @@ def needed_bodies(
             for precision in (PRECISIONS[1],) if header.untyped else (own, real):
                 needs[header.name, precision] |= routine.row.sites
             if routine.row.batches and header.batches:
+                needs["updates_batch", PRECISIONS[0]].add(Site.HOST)  # which sorts their lists
                 needs[f"{header.name}_batch", own].add(Site.HOST)
     return dict(needs)
 

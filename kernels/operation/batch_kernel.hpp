@@ -70,4 +70,30 @@ template <IsLoose Operation> void plan(Queue &queue, const Batch<Operation> &bat
   launch_loose(queue, batch, infos);
 }
 
+// The same for mixed sizes, of operations that have no info.
+template <class Operation>
+struct MixedGroupKernel : BatchKernel<Operation, ProblemGroup::most, MixedSlice<Operation>> {
+  ResultOf<Operation> *results;
+
+  template <Gpu> __device__ void run() const {
+    const unsigned member = this->problem();
+    if (!this->slice.has(member))
+      return;
+    const ProblemGroup group(this->rank(), int(this->threads_each), IsLoose<Operation>);
+    [[maybe_unused]] const auto result = compute(group, this->slice.of(this->model, member));
+    if constexpr (HasResult<Operation>)
+      if (group.rank() == 0)
+        results[this->slice.members[member].place] = by_parts(result);
+  }
+};
+
+template <class Operation>
+void plan(Queue &queue, const MixedBatch<Operation> &batch, ResultOf<Operation> *results) {
+  constexpr Int elements_each = 8; // of a loose thread, at most
+  const Int threads = IsLoose<Operation>  ? batch.order * batch.order / elements_each
+                      : batch.order <= 32 ? traits_of(queue.gpu).wave_size
+                                          : ProblemGroup::most;
+  launch_batch<MixedGroupKernel<Operation>>(queue, batch, nullptr, threads, results);
+}
+
 } // namespace mgpu

@@ -105,14 +105,14 @@ void launch_batch(Queue &queue, const Batch<Operation> &batch, Int *infos, Offse
 }
 
 template <class Kernel, class Operation>
-void launch_batch(Queue &queue, const MixedBatch<Operation> &batch, Int *infos,
-                  Offset threads_each) {
+void launch_batch(Queue &queue, const MixedBatch<Operation> &batch, Int *infos, Offset threads_each,
+                  auto... more) {
   const Offset most = most_in_a_slice(threads_each);
   const BatchSlice all = whole_slice(batch.all, infos);
   for (Offset first = 0; first < batch.count; first += most) {
     const MixedSlice<Operation> slice{all, batch.models, batch.members + first,
                                       unsigned(min(most, batch.count - first))};
-    queue.launch(Kernel{{batch.all.model, slice, unsigned(threads_each)}},
+    queue.launch(Kernel{{batch.all.model, slice, unsigned(threads_each)}, more...},
                  divide_up<Offset>(slice.count * threads_each, Kernel::threads));
   }
 }

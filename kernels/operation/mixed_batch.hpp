@@ -10,6 +10,16 @@ constexpr Int least_mixed_order = 16, largest_mixed_order = 256;
 // A larger group fills a GPU in a launch of its own.
 constexpr Offset largest_mixed_group = 4096;
 
+// The mixed_order of problems that make one pass over so many elements: the side of a square that
+// holds them, as a power of two. A group with more problems or work repays a launch of its own.
+constexpr Int mixed_order_of_pass(Offset elements, Offset count) {
+  if (count > 512 || elements > largest_mixed_order * largest_mixed_order ||
+      elements * count > 1 << 20)
+    return 0;
+  const int bits = 32 - __builtin_clz(unsigned(max<Offset>(elements, 2)) - 1);
+  return Int(1) << divide_up(bits, 2);
+}
+
 struct MixedMember {
   uint32_t model, place; // in the models, and in the lists and infos
 };
@@ -22,5 +32,7 @@ template <class Operation> struct MixedBatch {
   const MixedMember *members;
   Offset count;
 };
+
+template <class Operation> struct Yield<MixedBatch<Operation>> : Yield<Operation> {};
 
 } // namespace mgpu

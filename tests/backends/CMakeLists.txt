@@ -15,6 +15,13 @@ target_link_libraries(cuda_failures PRIVATE test_settings stand_in_driver mgpu::
 target_link_options(cuda_failures PRIVATE LINKER:--disable-new-dtags LINKER:--wrap=dlopen)
 mgpu_register_tests(cuda_failures)
 
+if(mgpu_nvidia_targets)
+  add_executable(merged_groups ../frontends/merged_groups_test.cpp)
+  target_link_libraries(merged_groups PRIVATE test_settings stand_in_driver mgpu::mgpu)
+  target_link_options(merged_groups PRIVATE LINKER:--disable-new-dtags)
+  mgpu_register_tests(merged_groups)
+endif()
+
 add_executable(heap openmp/heap_test.cpp)
 target_link_libraries(heap PRIVATE test_settings)
 mgpu_register_tests(heap)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontends/host/batch/groups.hpp"
+#include "frontends/host/batch/merged_groups.hpp"
 #include "frontends/host/batch/mixed_table.hpp"
 #include "frontends/host/host_caller.hpp"
 
@@ -53,19 +54,19 @@ public:
     if (!each || !models)
       failure_.set("the host is out of memory");
     Groups<Call> groups{models.get(), 0, each.get(), 0, {}};
-    RecentModels<Call> recent;
+    KnownModels<Call> known(models.get());
     int bad = count < 0 ? position : 0;
     for (Int group = 0; group < count && bad == 0 && !failure_; ++group) {
       const Call call = call_of(group);
-      const Call *model = recent.find(call);
+      const Call *model = known.find(model_of(call));
       bad = model ? 0 : call.checks().first_bad();
       bad = bad == 0 && sizes[group] < 0 ? position + 1 : bad;
       if (bad != 0 || sizes[group] == 0)
         continue;
       if (!model) {
         const Batch<Call> batch = batch_of(call, nullptr, 0);
-        model = &(models[groups.model_count++] = batch.model);
-        recent.add(call, model);
+        model = &(models[groups.model_count] = batch.model);
+        known.add(groups.model_count++);
         take_lists(groups.problems, batch.problems);
       }
       each[groups.count++] = {model, groups.problems.count, sizes[group]};
@@ -174,6 +175,7 @@ private:
 
   template <class Call> void on_gpu(Stream &stream, const Groups<Call> &groups, Results results) {
     using Operation = decltype(Call{}.operation());
+    using Result = ResultOfCall<Call>;
     // One at a time, the host reads the lists. A capture cannot wait to read those on a GPU.
     const bool can_read_lists = !(stream.is_captured() && has_list_on_gpu(groups.problems));
     const auto goes_one_at_a_time = [&](const Group<Call> &group) {
@@ -181,51 +183,71 @@ private:
     };
     const bool may_mix = IsMixable<Operation> && groups.count >= least_mixed_groups &&
                          choice_->backend == Backend::native;
-    bool needs_lists = may_mix;
+    const bool may_merge = !may_mix && !stream.reference && repays_merging(groups);
+    bool needs_lists = may_mix || may_merge;
     for (const Group<Call> &group : groups)
       needs_lists = needs_lists || !goes_one_at_a_time(group);
 
+    const auto by_itself = [&](const Group<Call> &group, const Problems &slice, Result *own,
+                               Places places) {
+      if constexpr (has_dense_vendor<Call>)
+        if (may_use_vendor(stream) &&
+            by_vendor(stream, vendor_routine<Call>, group.model, &slice, own)) {
+          vendor_library_ = stream.vendor_libraries().used;
+          return;
+        }
+      if (!goes_one_at_a_time(group))
+        return stream.carry_out(
+            [&] { enqueue(stream, Batch<Operation>{group.model->operation(), slice}, own); });
+      for (Offset i = 0; i < slice.count && !failure_; ++i)
+        stream.carry_out(
+            [&, operation = problem(*group.model, groups.problems, places[i]).operation()] {
+              enqueue(stream, operation, own ? own + i : nullptr);
+            });
+    };
     const auto compute = [&](Offset start, const Problems &part, void *place) {
-      auto *const own = static_cast<ResultOfCall<Call> *>(place);
-      const auto at = [&](Offset i) { return own ? own + i : nullptr; };
-      const auto by_itself = [&](const Group<Call> &group, Offset first, Offset count) {
-        if constexpr (has_dense_vendor<Call>)
-          if (const Problems slice = part.slice(first, count);
-              may_use_vendor(stream) &&
-              by_vendor(stream, vendor_routine<Call>, group.model, &slice, at(first))) {
-            vendor_library_ = stream.vendor_libraries().used;
-            return;
-          }
-        if (!goes_one_at_a_time(group))
-          return stream.carry_out([&] {
-            enqueue(stream, Batch<Operation>{group.model->operation(), part.slice(first, count)},
-                    at(first));
-          });
-        for (Offset i = first; i < first + count && !failure_; ++i)
-          stream.carry_out(
-              [&, operation = problem(*group.model, groups.problems, start + i).operation()] {
-                enqueue(stream, operation, at(i));
-              });
+      auto *const own = static_cast<Result *>(place);
+      if (may_merge)
+        return merge(stream, groups, start, part, own, by_itself);
+      const auto in_place = [&](const Group<Call> &group, Offset first, Offset count) {
+        by_itself(group, part.slice(first, count), own ? own + first : nullptr, {start + first});
       };
       clear(stream, infos_of<Call>(own), part.count);
       if constexpr (IsMixable<Operation>)
         if (may_mix)
-          return mix(stream, groups, start, part, own, by_itself);
-      groups.for_each_within(start, part.count, by_itself);
+          return mix(stream, groups, start, part, own, in_place);
+      groups.for_each_within(start, part.count, in_place);
     };
     in_reach(stream, groups.problems, needs_lists, results, compute);
   }
 
-  template <class Call, class ByItself>
+  template <class Call>
   void mix(Stream &stream, const Groups<Call> &groups, Offset start, const Problems &part,
-           Int *infos, ByItself by_itself) {
+           ResultOfCall<Call> *results, auto in_place) {
     const MixedTable<Call> table(groups, start, part.count);
     if (table.problems() > 0) {
       const Workspace<char> copy(stream, table.bytes(), Contents::any);
       stream.upload(copy.data(), table.data(), table.bytes());
-      stream.carry_out([&] { table.enqueue_all(stream, copy.data(), part, infos); });
+      stream.carry_out([&] { table.enqueue_all(stream, copy.data(), part, results); });
     }
-    table.for_each_left_out(by_itself);
+    table.for_each_left_out(in_place);
+  }
+
+  template <class Call>
+  void merge(Stream &stream, const Groups<Call> &groups, Offset start, const Problems &part,
+             ResultOfCall<Call> *results, auto by_itself) {
+    const MergedGroups<Call> merged(groups, start, part.count);
+    if (!merged)
+      return failure_.set("the host is out of memory");
+    const auto compute = [&](const Problems &sorted, void *place) {
+      auto *const own = static_cast<ResultOfCall<Call> *>(place);
+      clear(stream, infos_of<Call>(own), sorted.count);
+      for (const Group<Call> &group : merged)
+        if (group.count > 0)
+          by_itself(group, sorted.slice(group.first, group.count),
+                    own ? own + group.first : nullptr, {start, merged.places() + group.first});
+    };
+    in_another_order(stream, part, merged.places(), {results, sizeof *results}, compute);
   }
 
   static void take_lists(Problems &all, const Problems &group);

@@ -39,25 +39,39 @@ template <class Call> struct Groups {
   }
 };
 
-// The last call that was seen of each order. Where the problems come unsorted, with a group each,
-// most groups can take its model and need no checks.
-template <class Call> class RecentModels {
+// A hash table of a batch's first models. Where the problems come unsorted, with a group each, most
+// groups find their model here and need no checks. One that it lacks merely stands twice.
+template <class Call> class KnownModels {
 public:
-  const Call *find(const Call &call) const {
-    const int at = place_of(call);
-    return models_[at] && calls_[at] == call ? models_[at] : nullptr;
+  explicit KnownModels(const Call *models) : models_(models) {}
+
+  MGPU_EARLY_INLINE const Call *find(const Call &model) const {
+    const uint16_t *const slots = slots_ + hash_of(model);
+    for (int probe = 0; probe < probes && slots[probe] != 0; ++probe)
+      if (const Call *known = models_ + slots[probe] - 1; *known == model)
+        return known;
+    return nullptr;
   }
-  void add(const Call &call, const Call *model) {
-    calls_[place_of(call)] = call;
-    models_[place_of(call)] = model;
+  void add(Offset model) {
+    uint16_t *const slots = slots_ + hash_of(models_[model]);
+    for (int probe = 0; probe < probes && model < most_models; ++probe)
+      if (slots[probe] == 0) {
+        slots[probe] = uint16_t(model + 1);
+        return;
+      }
   }
 
 private:
-  static constexpr int size = 128;
-  static int place_of(const Call &call) { return int(Unsigned(call.order()) % size); }
+  static constexpr int bits = 13, most_models = 1 << (bits - 3), probes = 8;
 
-  Call calls_[size];
-  const Call *models_[size] = {};
+  // Knuth's multiplicative hash.
+  static uint64_t hash_of(const Call &model) {
+    const uint64_t work = __builtin_bit_cast(uint64_t, model.multiply_adds()) >> 24U;
+    return (work + uint64_t(model.order())) * 0x9e3779b97f4a7c15 >> (64 - bits);
+  }
+
+  const Call *models_;
+  uint16_t slots_[(1 << bits) + probes] = {}; // a model's place, counted from 1
 };
 
 // An info or a result for each problem, or null.

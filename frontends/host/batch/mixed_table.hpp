@@ -44,14 +44,15 @@ public:
   size_t bytes() const { return bytes_for(problems_); }
 
   // `copy` is data() on the GPU.
-  void enqueue_all(Queue &queue, const char *copy, const Problems &problems, Int *infos) const {
+  void enqueue_all(Queue &queue, const char *copy, const Problems &problems,
+                   ResultOf<Operation> *results) const {
     const auto *models = reinterpret_cast<const Operation *>(copy);
     const auto *members = reinterpret_cast<const MixedMember *>(models + groups_.model_count);
     const Batch<Operation> all{this->models()[0], problems};
     for (Int order = largest_mixed_order; order >= least_mixed_order; order /= 2) {
       const Offset first = above_[order], end = above_[order > least_mixed_order ? order / 2 : 0];
       enqueue(queue, MixedBatch<Operation>{order, all, models, members + first, end - first},
-              infos);
+              results);
     }
   }
 

@@ -1,7 +1,7 @@
 // Scaled copies and sums of matrices. The output may be an input that has the same strides.
 #pragma once
 
-#include "kernels/operation/operation.hpp"
+#include "kernels/operation/mixed_batch.hpp"
 
 namespace mgpu {
 
@@ -38,8 +38,12 @@ template <class T> struct Dgmm {
   constexpr Matrix<T> output() const { return c; }
   constexpr void arrays(auto visit) { visit(a.matrix.data, x.data, c.data); }
   constexpr Int loose_threads() const { return threads_for(a.matrix); }
+  constexpr Int mixed_order(Offset count) const {
+    return mixed_order_of_pass(Offset(c.rows) * c.cols, count);
+  }
 };
 
-static_assert(IsElementwise<Geam<float>> && IsElementwise<Dgmm<float>> && IsPointwise<Dgmm<float>>);
+static_assert(IsElementwise<Geam<float>> && IsElementwise<Dgmm<float>> &&
+              IsPointwise<Dgmm<float>> && IsMixable<Dgmm<float>>);
 
 } // namespace mgpu

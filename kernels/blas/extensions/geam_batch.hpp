@@ -7,5 +7,6 @@ namespace mgpu {
 
 MGPU_KERNEL(dgmm, PointwiseBatchKernel<Dgmm<Scalar>>)
 MGPU_KERNEL(any_dgmm, ProblemGroupKernel<Dgmm<Scalar>>)
+MGPU_KERNEL(mixed_dgmm, MixedGroupKernel<Dgmm<Scalar>>)
 
 } // namespace mgpu

@@ -1,7 +1,7 @@
 // BLAS's operations that reduce vectors to a number.
 #pragma once
 
-#include "kernels/operation/operation.hpp"
+#include "kernels/operation/mixed_batch.hpp"
 
 namespace mgpu {
 
@@ -11,6 +11,7 @@ template <class T> struct Dot {
 
   constexpr Offset breadth() const { return x.size / 8; }
   constexpr void arrays(auto visit) { visit(x.data, y.data); }
+  constexpr Int mixed_order(Offset count) const { return mixed_order_of_pass(x.size, count); }
 };
 
 // start + x . y, added up in double precision.
@@ -46,6 +47,6 @@ template <class T> struct Iamax {
 };
 
 static_assert(HasResult<Dot<float>> && HasResult<WideDot<float>> && HasResult<Nrm2<float>> &&
-              HasResult<Asum<float>> && HasResult<Iamax<float>>);
+              HasResult<Asum<float>> && HasResult<Iamax<float>> && IsMixable<Dot<float>>);
 
 } // namespace mgpu

@@ -2,10 +2,10 @@
 // to fill the GPU. A second kernel then adds the parts in a fixed order.
 #pragma once
 
-#include "kernels/blas/level1/sums.hpp"
+#include "kernels/blas/level1/sums_group.hpp"
 #include "kernels/groups/loops.hpp"
 #include "kernels/groups/segment.hpp"
-#include "kernels/operation/batch_launch.hpp"
+#include "kernels/operation/batch_kernel.hpp"
 
 namespace mgpu {
 namespace level1_impl {
@@ -76,5 +76,6 @@ template <class T> void plan(Queue &queue, const Batch<Dot<T>> &batch, T *result
 
 MGPU_KERNEL(segments, level1_impl::DotSegmentsKernel<Scalar>)
 MGPU_KERNEL(add_parts, level1_impl::AddPartsKernel<Scalar>)
+MGPU_KERNEL(mixed, MixedGroupKernel<Dot<Scalar>>)
 
 } // namespace mgpu

@@ -1,7 +1,7 @@
 // BLAS's operations that update vectors element by element.
 #pragma once
 
-#include "kernels/operation/operation.hpp"
+#include "kernels/operation/mixed_batch.hpp"
 
 namespace mgpu {
 
@@ -18,6 +18,7 @@ template <class T> struct Axpy {
   constexpr Offset breadth() const { return y.size; }
   constexpr void arrays(auto visit) { visit(x.data, y.data); }
   constexpr Int loose_threads() const { return threads_for(y.size); }
+  constexpr Int mixed_order(Offset count) const { return mixed_order_of_pass(y.size, count); }
 };
 
 // y = alpha * x + beta * y. A zero factor leaves its vector unread.
@@ -45,6 +46,7 @@ template <class T> struct Scal {
   constexpr Offset breadth() const { return x.size; }
   constexpr void arrays(auto visit) { visit(x.data); }
   constexpr Int loose_threads() const { return threads_for(x.size); }
+  constexpr Int mixed_order(Offset count) const { return mixed_order_of_pass(x.size, count); }
 };
 
 template <class T> struct Copy {
@@ -56,6 +58,7 @@ template <class T> struct Copy {
   constexpr Offset breadth() const { return y.size; }
   constexpr void arrays(auto visit) { visit(x.data, y.data); }
   constexpr Int loose_threads() const { return threads_for(y.size); }
+  constexpr Int mixed_order(Offset count) const { return mixed_order_of_pass(y.size, count); }
 };
 
 template <class T> struct Swap {
@@ -87,5 +90,6 @@ template <class T> struct Rot {
 };
 
 static_assert(IsPointwise<Axpy<float>> && IsPointwise<Scal<float>> && IsPointwise<Copy<float>>);
+static_assert(IsMixable<Axpy<float>> && IsMixable<Scal<float>> && IsMixable<Copy<float>>);
 
 } // namespace mgpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/operation/operation.hpp"
+#include "kernels/operation/mixed_batch.hpp"
 
 namespace mgpu {
 
@@ -16,6 +16,11 @@ template <class T> struct Gemv {
 
   constexpr Offset breadth() const { return Offset(y.size) * min(x.size / 16 + 1, 64); }
   constexpr void arrays(auto visit) { visit(a.matrix.data, x.data, y.data); }
+  constexpr Int mixed_order(Offset count) const {
+    return mixed_order_of_pass(Offset(x.size) * y.size, count);
+  }
 };
+
+static_assert(IsMixable<Gemv<float>>);
 
 } // namespace mgpu

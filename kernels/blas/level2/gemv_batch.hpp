@@ -2,7 +2,7 @@
 
 #include "kernels/blas/level2/gemv_group.hpp"
 #include "kernels/groups/segment.hpp"
-#include "kernels/operation/batch_launch.hpp"
+#include "kernels/operation/batch_kernel.hpp"
 
 namespace mgpu {
 namespace level2_impl {
@@ -49,5 +49,6 @@ template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *inf
 }
 
 MGPU_KERNEL(rows, level2_impl::GemvRowsKernel<Scalar>)
+MGPU_KERNEL(mixed, MixedGroupKernel<Gemv<Scalar>>)
 
 } // namespace mgpu

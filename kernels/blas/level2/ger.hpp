@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/operation/operation.hpp"
+#include "kernels/operation/mixed_batch.hpp"
 
 namespace mgpu {
 
@@ -29,8 +29,11 @@ template <class T> struct Ger {
   }
   constexpr void arrays(auto visit) { visit(x.data, y.data, a.matrix.data); }
   constexpr Int loose_threads() const { return threads_for(a.matrix); }
+  constexpr Int mixed_order(Offset count) const {
+    return mixed_order_of_pass(Offset(a.rows()) * a.cols(), count);
+  }
 };
 
-static_assert(IsPointwise<Ger<float>>);
+static_assert(IsPointwise<Ger<float>> && IsMixable<Ger<float>>);
 
 } // namespace mgpu

@@ -7,5 +7,6 @@ namespace mgpu {
 
 MGPU_KERNEL(ger, PointwiseBatchKernel<Ger<Scalar>>)
 MGPU_KERNEL(any_ger, ProblemGroupKernel<Ger<Scalar>>)
+MGPU_KERNEL(mixed_ger, MixedGroupKernel<Ger<Scalar>>)
 
 } // namespace mgpu

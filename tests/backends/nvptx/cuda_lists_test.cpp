@@ -112,6 +112,21 @@ TEST_F(Lists, ThousandsOfGroupsOfMixedSizesTakeAFewLaunchesAndQueries) {
   EXPECT_EQ(reported, "");
 }
 
+TEST_F(Lists, ThousandsOfVectorsWithAnAlphaEachTakeAFewLaunches) {
+  list(*on_gpu);
+  const std::vector<int> one(count, 1);
+  std::vector<int> n(count);
+  std::vector<double> alpha(count);
+  for (int i = 0; i < count; ++i) {
+    n[i] = 1 + i * 7 % 2000;
+    alpha[i] = 1 + i;
+  }
+  cblas_daxpy_batch(n.data(), alpha.data(), lists[0].data(), one.data(), lists[1].data(),
+                    one.data(), count, one.data());
+  EXPECT_THAT(driver.launched, testing::SizeIs(3));
+  EXPECT_EQ(reported, "");
+}
+
 TEST_F(Lists, EntriesThatAZeroAlphaSparesMayLieAnywhere) {
   list(*on_gpu);
   lists[0][1] = lists[1][1] = on_host->values[0];

@@ -81,6 +81,48 @@ TEST_P(BatchTest, ManyGroupsOfMixedSizesMatchNetlib) {
   });
 }
 
+// The same for the routines that make one pass, whose classes go by the number of elements.
+TEST_P(BatchTest, ManyGroupsOfLevels1And2MatchNetlib) {
+  const auto check = [&](const Routine &routine) {
+    const auto shared = int(layout());
+    std::vector<std::vector<Problem>> groups;
+    for (const int side : {3, 16, 0, 17, 1, 32, 5, 33, 65, 12, round == 0 ? 129 : 257, 2}) {
+      const int other = side > 64 ? side : one_of({side, between(min(side, 1), side)});
+      const Problem model = problem(
+          routine,
+          {{"layout", shared}, {"m", side}, {"n", routine.find("m") ? other : side * other}});
+      std::vector<Problem> &group =
+          groups.emplace_back(alike(model, side > 64 ? 1 : between(1, 3)));
+      for (Problem &p : group)
+        p.call = model.call;
+    }
+    expect_netlibs_results(groups, true);
+  };
+  for_routines(
+      {"axpy", "scal", "scal_by_real", "copy", "dot", "dotc", "gemv", "ger", "gerc", "dgmm"}, 2,
+      check);
+}
+
+// So many that a GPU merges the equal ones.
+TEST_P(BatchTest, ManyUnsortedSolvesMatchNetlib) {
+  for_routines({"syrk", "trsm", "getrs", "getri", "potrf", "potrs", "gels"}, 1,
+               [&](const Routine &routine) {
+                 const auto shared = int(layout());
+                 std::vector<Problem> models;
+                 for (const int order : {2, 7, 7, 12})
+                   models.push_back(of_order(routine, order, {{"layout", shared}}));
+                 std::vector<std::vector<Problem>> groups;
+                 while (groups.size() < 24) {
+                   const Problem &model = models[between(0, 3)];
+                   groups.push_back(alike(model, 1));
+                   groups.back()[0].call = model.call;
+                 }
+                 if (routine.is({"getri", "potrf"}))
+                   groups[17][0]["a"].fill([](Int, Int) { return Wide(0); });
+                 expect_netlibs_results(groups, true);
+               });
+}
+
 // Groups of one order can share a model, but only if all their arguments are the same.
 TEST_P(BatchTest, UnsortedGroupsThatRepeatMatchNetlib) {
   for_routines({"gemm", "getrf", "gemv"}, 1, [&](const Routine &routine) {
