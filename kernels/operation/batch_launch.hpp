@@ -50,6 +50,20 @@ template <class Operation> struct MixedSlice {
     const MixedMember own = members[min(member, count - 1)];
     return all.of(models[own.model], own.place);
   }
+  // `of` takes all models to start where `first` does. A vector with a negative increment starts at
+  // its far end, so operations with vectors need this one.
+  __device__ Operation with_own_starts(Operation first, unsigned member) const {
+    const MixedMember own = members[member];
+    Operation model = models[own.model];
+    BatchSlice moved = all;
+    BatchArray *array = moved.problems.arrays;
+    model.arrays([&](const auto *...tags) {
+      first.arrays([&](const auto *...firsts) {
+        ((array++->start += uintptr_t(tags) - uintptr_t(firsts)), ...);
+      });
+    });
+    return moved.of(model, own.place);
+  }
   __device__ void report(unsigned member, Int info) const {
     all.report(members[member].place, info);
   }

@@ -103,6 +103,21 @@ TEST_P(BatchTest, ManyGroupsOfLevels1And2MatchNetlib) {
       check);
 }
 
+// Such a vector starts at its far end, which differs by group.
+TEST_P(BatchTest, ManyGroupsWithNegativeIncrementsMatchNetlib) {
+  for_routines({"axpy", "copy", "dot", "gemv", "ger", "dgmm"}, 2, [&](const Routine &routine) {
+    const auto shared = int(layout());
+    std::vector<std::vector<Problem>> groups;
+    for (int n = 2; n < 10; ++n) {
+      const int increment = (n + round) % 2 == 0 ? 1 : -2;
+      groups.push_back({of_order(
+          routine, n,
+          {{"layout", shared}, {"alpha", 2}, {"incx", increment}, {"incy", -increment}})});
+    }
+    expect_netlibs_results(groups, true);
+  });
+}
+
 // So many that a GPU merges the equal ones.
 TEST_P(BatchTest, ManyUnsortedSolvesMatchNetlib) {
   for_routines({"syrk", "trsm", "getrs", "getri", "potrf", "potrs", "gels"}, 1,
