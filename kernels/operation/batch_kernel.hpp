@@ -80,8 +80,7 @@ struct MixedGroupKernel : BatchKernel<Operation, ProblemGroup::most, MixedSlice<
     if (!this->slice.has(member))
       return;
     const ProblemGroup group(this->rank(), int(this->threads_each), IsLoose<Operation>);
-    [[maybe_unused]] const auto result =
-        compute(group, this->slice.with_own_starts(this->model, member));
+    [[maybe_unused]] const auto result = compute(group, this->slice.of(this->model, member));
     if constexpr (HasResult<Operation>)
       if (group.rank() == 0)
         results[this->slice.members[member].place] = by_parts(result);

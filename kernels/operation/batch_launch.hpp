@@ -46,14 +46,10 @@ template <class Operation> struct MixedSlice {
   unsigned count;
 
   __device__ bool has(unsigned member) const { return member < count; }
-  __device__ Operation of(const Operation & /*any_model*/, unsigned member) const {
+  // The arrays of `all` start where those of `first` do. Another model's may start elsewhere, as a
+  // vector with a negative increment does.
+  __device__ Operation of(Operation first, unsigned member) const {
     const MixedMember own = members[min(member, count - 1)];
-    return all.of(models[own.model], own.place);
-  }
-  // `of` takes all models to start where `first` does. A vector with a negative increment starts at
-  // its far end, so operations with vectors need this one.
-  __device__ Operation with_own_starts(Operation first, unsigned member) const {
-    const MixedMember own = members[member];
     Operation model = models[own.model];
     BatchSlice moved = all;
     BatchArray *array = moved.problems.arrays;

@@ -142,9 +142,7 @@ template <class Call> void enqueue_batch(Queue &queue, const AnyBatch &any) {
     models[i] = batch.model;
     each[i] = {&models[i], groups.problems.count, any.sizes[i]};
     groups.problems.count += any.sizes[i];
-    for (int array = 0; array < Problems::most_arrays; ++array)
-      if (strides || batch.problems.arrays[array].list)
-        groups.problems.arrays[array] = batch.problems.arrays[array];
+    groups.take_arrays(batch.problems);
   }
   auto *const results = static_cast<ResultOfCall<Call> *>(any.results);
   if (Call::yields == Yields::info)

@@ -4,12 +4,6 @@
 
 namespace mgpu {
 
-void BatchCaller::take_lists(Problems &all, const Problems &group) {
-  for (int array = 0; array < Problems::most_arrays; ++array)
-    if (group.arrays[array].list)
-      all.arrays[array] = group.arrays[array];
-}
-
 // Null if the host can read them where they are.
 HostArray<char> BatchCaller::copy_if_on_gpu(const void *values, Offset bytes) {
   if (!runtimes_ || bytes <= 0 || failure_ ||

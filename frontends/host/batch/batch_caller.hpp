@@ -67,7 +67,7 @@ public:
         const Batch<Call> batch = batch_of(call, nullptr, 0);
         model = &(models[groups.model_count] = batch.model);
         known.add(groups.model_count++);
-        take_lists(groups.problems, batch.problems);
+        groups.take_arrays(batch.problems);
       }
       each[groups.count++] = {model, groups.problems.count, sizes[group]};
       groups.problems.count += sizes[group];
@@ -250,7 +250,6 @@ private:
     in_another_order(stream, part, merged.places(), {results, sizeof *results}, compute);
   }
 
-  static void take_lists(Problems &all, const Problems &group);
   HostArray<char> copy_if_on_gpu(const void *values, Offset bytes);
   void read_list(uintptr_t *to, const uintptr_t *list, Offset count);
   void *address_of(const BatchArray &array, Offset problem);

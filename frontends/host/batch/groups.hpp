@@ -21,6 +21,13 @@ template <class Call> struct Groups {
   const Group<Call> *begin() const { return each; }
   const Group<Call> *end() const { return each + count; }
 
+  // Those that a model touches.
+  void take_arrays(const Problems &of_model) {
+    for (int i = 0; i < Problems::most_arrays; ++i)
+      if (const BatchArray &array = of_model.arrays[i]; array.list || array.start)
+        problems.arrays[i] = array;
+  }
+
   // Stops counting once it has reached `enough`.
   double multiply_adds_up_to(double enough) const {
     double sum = 0;

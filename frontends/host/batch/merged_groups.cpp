@@ -29,8 +29,11 @@ void in_another_order(Stream &stream, const Problems &problems, const uint32_t *
     if (results.data)
       on_host[count + i] = places[i] * results.bytes_each;
   }
+  Offset list_count = 0;
+  for (const BatchArray &array : problems.arrays)
+    list_count += array.list ? 1 : 0;
   const Workspace<uintptr_t> offsets(stream, offset_count, Contents::any);
-  const Workspace<uintptr_t> lists(stream, Problems::most_arrays * count, Contents::any);
+  const Workspace<uintptr_t> lists(stream, list_count * count, Contents::any);
   const Workspace<char> own(stream, results.data ? count * results.bytes_each : 0, Contents::any);
   stream.upload(offsets.data(), on_host.get(), offset_count * word);
 

@@ -13,7 +13,9 @@ constexpr Offset least_mixed_groups = 6;
 
 // The groups' models, and then their problems from the largest order to the least. It is empty if
 // too few groups suit it, or the host is out of memory.
-template <class Call> class MixedTable {
+template <class Call>
+  requires IsMixable<decltype(Call{}.operation())>
+class MixedTable {
   using Operation = decltype(Call{}.operation());
 
 public:
