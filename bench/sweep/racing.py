@@ -12,6 +12,8 @@ from peers import peer_of
 from ways import Way
 
 MOST_RUNS, MILLISECONDS_FOR_RUNS = 7, 30
+# Such a call would notice the write-back of what the other side left in the cache.
+SHORT_MILLISECONDS = 1.0
 
 
 class WrongResult(Exception):
@@ -91,7 +93,8 @@ def run(race: Race) -> tuple[float, str, float]:
     for _ in range(MOST_RUNS):
         for runner, own in zip(runners, times):
             if sum(own) < MILLISECONDS_FOR_RUNS:
-                own.append(runner.milliseconds())
+                first = runner.milliseconds()
+                own.append(runner.milliseconds() if first < SHORT_MILLISECONDS else first)
     medians = [statistics.median(own) for own in times]
     for place, runner in enumerate(runners):
         medians[place] *= case.count / (runner.way.problems or case.count)
