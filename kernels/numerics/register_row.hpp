@@ -1,5 +1,5 @@
 // The "row in each lane" layout: a thread keeps one row of a narrow matrix in its registers. LU and
-// Cholesky share the elimination step below, and the triangular solves share forward_substitute.
+// Cholesky share the elimination step below.
 // Every index must be a constant after unrolling, or the row would move to scratch memory.
 #pragma once
 
@@ -29,24 +29,5 @@ template <class T, int Width> struct RegisterRow {
       at[j - 1] = multiply_add(-multiplier, pivot_row(j), at[j]);
   }
 };
-
-// Forward substitution, in which lane i holds row i of a lower triangle, and element i of each
-// right-hand side in x. At step k, solve(k, element) must return the unknown in lane k, and may
-// also store it in the element. The steps end early where is_done(k).
-template <ThreadGroup Group, class T, int Width, int Columns, class IsDone, class Solve>
-MGPU_EARLY_INLINE __device__ void forward_substitute(const Group &lanes, int i,
-                                                     const RegisterRow<T, Width> &row,
-                                                     IsDone is_done, T (&x)[Columns], Solve solve) {
-#pragma unroll
-  for (int k = 0; k < Width; ++k) {
-    if (is_done(k))
-      break;
-#pragma unroll
-    for (T &own : x) {
-      const T solved = lanes.broadcast(solve(k, own), k);
-      own = select(i > k, multiply_add(-row.at[k], solved, own), own);
-    }
-  }
-}
 
 } // namespace mgpu

@@ -93,8 +93,8 @@ private:
 };
 
 // The base of such kernels. `Bytes` of shared memory hold `problems_each`.
-template <class Operation, int Bytes> struct StagedKernel {
-  static constexpr int threads = 128;
+template <class Operation, int Bytes, int Threads = 128> struct StagedKernel {
+  static constexpr int threads = Threads;
   Operation model;
   BatchSlice slice = {};
   int problems_each = 0;

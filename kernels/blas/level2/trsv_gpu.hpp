@@ -38,13 +38,15 @@ template <class T, bool Divides> struct TrsvKernel {
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       x[j] = i < n && first + j < b.cols ? b(i, first + j) : T(0);
-    forward_substitute(
-        wave, int(i), row, [](int /*k*/) { return false; }, x,
-        [&](int k, T &own) MGPU_EARLY_INLINE {
-          if (Divides && i == k)
-            own = divisor(own);
-          return by_parts(own);
-        });
+#pragma unroll
+    for (int k = 0; k < order; ++k)
+#pragma unroll
+      for (T &own : x) {
+        if (Divides && i == k)
+          own = divisor(own);
+        const T solved = wave.broadcast(by_parts(own), k);
+        own = select(int(i) > k, multiply_add(-row.at[k], solved, own), own);
+      }
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       if (i < n && first + j < b.cols)

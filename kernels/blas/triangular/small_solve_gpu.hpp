@@ -1,14 +1,14 @@
 #pragma once
 
 #include "kernels/blas/triangular/small_solve.hpp"
-#include "kernels/blas/triangular/streamed_triangle.hpp"
 #include "kernels/numerics/divisor.hpp"
 #include "kernels/operation/staging.hpp"
 
 namespace mgpu {
 namespace triangular_impl {
 
-template <class T, int Bytes> struct SmallSolveKernel : StagedKernel<SmallSolve<T>, Bytes> {
+template <class T, int Bytes>
+struct SmallSolveKernel : StagedKernel<SmallSolve<T>, Bytes, (Bytes > 32 << 10 ? 256 : 128)> {
   Stage<T> a, b;
   Stage<Int> pivots;
   Stage<Divisor<T>> divisors;
@@ -66,13 +66,12 @@ private:
     const auto n = int(op.b.rows);
     const StagedMatrix<T> all = b.matrix(memory, problem), x{&all(0, j), all.row_stride, 0};
     const Int *partners = pivots.matrix(memory, problem).data;
-    if (op.inverts || op.alpha != T(1))
-      for (int i = 0; i < n; ++i)
-        x(i, 0) = op.inverts ? T(i == j ? 1 : 0) : op.alpha * x(i, 0);
+    for (int i = 0; i < n && op.inverts; ++i)
+      x(i, 0) = T(i == j ? 1 : 0);
     for (int i = 0; i < n && op.pivoting == Pivoting::before; ++i)
       swap(x(i, 0), x(int(partners[i]) - 1, 0));
 #pragma nounroll
-    for (int turn = 0; turn < (op.solves_twice ? 2 : 1); ++turn)
+    for (int turn = 0; turn < 2; ++turn)
       substitute(problem, __builtin_bit_cast(Shape, uint32_t(shapes >> 32 * turn)), x);
     for (int i = n - 1; i >= 0 && op.pivoting == Pivoting::after; --i)
       swap(x(i, 0), x(int(partners[i]) - 1, 0));

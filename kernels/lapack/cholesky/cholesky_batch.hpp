@@ -80,8 +80,8 @@ template <class T> void plan(Queue &queue, const Batch<Potrf<T>> &given, Int *in
 template <class T> void plan(Queue &queue, const Batch<Potrs<T>> &batch, Int *infos) {
   StepsOfBatch then{queue, batch.problems, infos};
   const Band<const T> l = lower_factor(batch.model.factor);
-  if (SmallSolve<T>::suits(batch.model.b))
-    then(SmallSolve<T>{T(1), l, batch.model.b, true, l.adjoint()});
+  if (const SmallSolve<T> both{l, l.adjoint(), batch.model.b}; both.beats_two_passes())
+    then(both);
   else
     batch.model.steps(then);
 }
