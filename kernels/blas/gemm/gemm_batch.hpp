@@ -126,10 +126,15 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
   using ByWaves = gemm_impl::GemmWavesKernel<T>;
   using Short = gemm_impl::ShortWavesKernel<T>;
   const Matrix<T> c = batch.model.c;
-  if (max(c.rows, c.cols) <= queue.tuned<T>(Knob::gemm_thread_order, 8) || min(c.rows, c.cols) <= 2)
+  const Int depth = batch.model.depth(), longer = max(c.rows, c.cols),
+            shorter = min(c.rows, c.cols);
+  // A shallow product is bound by its pass over C, and smaller tiles keep more of that in flight.
+  const bool suits_threads = depth <= 4 && longer <= 20 && sizeof(T) <= 8;
+  const bool suits_waves = depth <= 16 && !__is_same(T, double);
+  if (longer <= queue.tuned<T>(Knob::gemm_thread_order, 8) || shorter <= 2 || suits_threads)
     launch_batch<gemm_impl::GemmMicroTileKernel<T>>(
         queue, batch, infos, Offset(divide_up(c.rows, 2)) * divide_up(c.cols, 2));
-  else if (min(c.rows, c.cols) > queue.tuned<T>(Knob::gemm_wave_order, 32) &&
+  else if (shorter > queue.tuned<T>(Knob::gemm_wave_order, 32) && !suits_waves &&
            !gemm_impl::wastes_block_tiles(queue.gpu, c))
     enqueue(queue, batch.with(TrapezoidGemm<T>{batch.model, Half::both}));
   else if (c.rows <= Short::rows)

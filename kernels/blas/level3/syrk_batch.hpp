@@ -12,7 +12,7 @@ template <class T> void plan(Queue &queue, const Batch<Syrk<T>> &batch, Int *inf
   const Int n = op.c.rows();
   if (n == 0 || (op.depth() == 0 && op.beta == T(1)))
     return;
-  if (n <= 6)
+  if (n <= (op.depth() * sizeof(T) < 256 ? 6 : 4))
     return plan(queue, batch.with(SyrkDiagonal<T>{op, unbounded}), infos);
   const bool is_hermitian = is_complex<T> && op.symmetry == Symmetry::hermitian;
   const bool by_waves = n <= (op.depth() <= 96 ? TrapezoidByWaves<T>::largest_order : 48);

@@ -19,12 +19,17 @@ protected:
       GTEST_SKIP() << "a call here is not the host's";
   }
 
-  // Enough small ones for more than a block. All have one beta, too.
-  std::vector<Problem> group_like(const Problem &model) {
-    std::vector<Problem> group = alike(model, model.order() > 8 ? between(1, 3) : between(1, 37));
+  // All have the model's scalars, too.
+  std::vector<Problem> group_like(const Problem &model, int count) {
+    std::vector<Problem> group = alike(model, count);
     for (Problem &p : group)
       p.call = model.call;
     return group;
+  }
+
+  // Enough small ones for more than a block.
+  std::vector<Problem> group_like(const Problem &model) {
+    return group_like(model, model.order() > 8 ? between(1, 3) : between(1, 37));
   }
 
   Problem of_order(const Routine &routine, int order, std::map<std::string, double> given = {}) {
@@ -71,9 +76,7 @@ TEST_P(BatchTest, ManyGroupsOfMixedSizesMatchNetlib) {
                                               {"m", is_tall ? most : other},
                                               {"n", is_tall ? other : most},
                                               {"k", between(0, 20)}});
-      std::vector<Problem> &group = groups.emplace_back(alike(model, between(1, 2)));
-      for (Problem &p : group)
-        p.call = model.call;
+      groups.push_back(group_like(model, between(1, 2)));
     }
     if (routine.is({"getrf"})) // its info is not the first, nor in the first launch
       groups[2].back()["a"].fill([](Int, Int) { return Wide(0); });
@@ -91,10 +94,7 @@ TEST_P(BatchTest, ManyGroupsOfLevels1And2MatchNetlib) {
       const Problem model = problem(
           routine,
           {{"layout", shared}, {"m", side}, {"n", routine.find("m") ? other : side * other}});
-      std::vector<Problem> &group =
-          groups.emplace_back(alike(model, side > 64 ? 1 : between(1, 3)));
-      for (Problem &p : group)
-        p.call = model.call;
+      groups.push_back(group_like(model, side > 64 ? 1 : between(1, 3)));
     }
     expect_netlibs_results(groups, true);
   };
@@ -127,11 +127,8 @@ TEST_P(BatchTest, ManyUnsortedSolvesMatchNetlib) {
                  for (const int order : {2, 7, 7, 12})
                    models.push_back(of_order(routine, order, {{"layout", shared}}));
                  std::vector<std::vector<Problem>> groups;
-                 while (groups.size() < 24) {
-                   const Problem &model = models[between(0, 3)];
-                   groups.push_back(alike(model, 1));
-                   groups.back()[0].call = model.call;
-                 }
+                 while (groups.size() < 24)
+                   groups.push_back(group_like(models[between(0, 3)], 1));
                  if (routine.is({"getri", "potrf"}))
                    groups[17][0]["a"].fill([](Int, Int) { return Wide(0); });
                  expect_netlibs_results(groups, true);
@@ -145,10 +142,8 @@ TEST_P(BatchTest, UnsortedGroupsThatRepeatMatchNetlib) {
     for (const int order : {5, 5, 5, 20, 20, 133})
       models.push_back(of_order(routine, order, {{"layout", int(Layout::col_major)}, {"n", 4}}));
     std::vector<std::vector<Problem>> groups;
-    for (const int kind : {0, 3, 0, 1, 0, 5, 4, 4, 2, 3, 3, 5, 2, 2, 1}) {
-      groups.push_back(alike(models[kind], 1));
-      groups.back()[0].call = models[kind].call;
-    }
+    for (const int kind : {0, 3, 0, 1, 0, 5, 4, 4, 2, 3, 3, 5, 2, 2, 1})
+      groups.push_back(group_like(models[kind], 1));
     expect_netlibs_results(groups, true);
   });
 }
@@ -159,6 +154,23 @@ TEST_P(BatchTest, AFewLongVectorsMatchNetlib) {
     std::vector<Problem> group =
         alike(problem(routine, {{"n", 5003}, {"incy", 1}, {"alpha", 2}}), 3);
     expect_netlibs_results({group}, false);
+  });
+}
+
+// A block of them has as many problems as it can look up, or starts and ends within problems.
+TEST_P(BatchTest, ElementsOfManyProblemsMatchNetlib) {
+  static constexpr int orders[] = {1, 2, 37}, counts[] = {530, 530, 5};
+  for_routines({"axpy", "ger", "dgmm"}, std::size(orders), [&](const Routine &routine) {
+    const Problem model = of_order(routine, orders[round], {{"alpha", 2}, {"incy", 1}});
+    expect_netlibs_results({group_like(model, counts[round])}, round != 1);
+  });
+}
+
+TEST_P(BatchTest, ShallowProductsMatchNetlib) {
+  static constexpr std::pair<int, int> shapes[] = {{19, 4}, {70, 3}, {101, 16}};
+  for_routines({"gemm"}, std::size(shapes), [&](const Routine &routine) {
+    const auto [order, depth] = shapes[round];
+    expect_netlibs_results({group_like(of_order(routine, order, {{"k", depth}}))}, round == 1);
   });
 }
 
@@ -273,15 +285,27 @@ TEST_P(BatchTest, QrOfSlimAndTallMatricesMatchesNetlib) {
   });
 }
 
+// Each number of lanes and of columns that share a triangle, and a triangle that is halved.
 TEST_P(BatchTest, SolvesWithFewColumnsMatchNetlib) {
-  static constexpr std::pair<int, int> shapes[] = {{21, 1}, {24, 4},  {32, 7},
-                                                   {33, 9}, {52, 16}, {64, 5}};
+  static constexpr std::pair<int, int> shapes[] = {{3, 11}, {16, 3}, {21, 1}, {32, 7},  {33, 9},
+                                                   {52, 8}, {64, 5}, {65, 2}, {128, 4}, {131, 3}};
   for_routines({"trsm"}, 2 * std::size(shapes), [&](const Routine &routine) {
     const auto [order, cols] = shapes[round / 2];
     const bool is_left = round % 2 == 0;
     const Problem model = problem(routine, {{"side", int(is_left ? Side::left : Side::right)},
                                             {"m", is_left ? order : cols},
                                             {"n", is_left ? cols : order}});
+    expect_netlibs_results({group_like(model)}, round % 3 == 0);
+  });
+}
+
+// Too few columns for shared memory, so that the solves' own loads and stores swap the rows.
+TEST_P(BatchTest, FactoredSystemsWithFewColumnsMatchNetlib) {
+  static constexpr std::pair<int, int> shapes[] = {{31, 1}, {47, 3}, {64, 5}, {101, 2}};
+  for_routines({"getrs", "potrs"}, 2 * std::size(shapes), [&](const Routine &routine) {
+    const auto [order, cols] = shapes[round / 2];
+    const Transpose transpose = round % 2 == 0 ? Transpose::none : Transpose::conjugate;
+    const Problem model = of_order(routine, order, {{"nrhs", cols}, {"trans", int(transpose)}});
     expect_netlibs_results({group_like(model)}, round % 3 == 0);
   });
 }
