@@ -1,6 +1,7 @@
 // The whole-GPU kernel of operations that are IsElementwise.
 #pragma once
 
+#include "backends/device/streaming.hpp"
 #include "kernels/groups/grid.hpp"
 #include "kernels/operation/operation.hpp"
 
@@ -63,8 +64,8 @@ private:
 #pragma unroll
     for (int next = 0; next < repeats; ++next)
       if (others[next] == first + next * step)
-        (InRow ? op.place(fixed, others[next]) : op.place(others[next], fixed)) =
-            by_parts(values[next]);
+        store_whole(InRow ? &op.place(fixed, others[next]) : &op.place(others[next], fixed),
+                    by_parts(values[next]));
   }
 };
 

@@ -2,6 +2,7 @@
 // are.
 #pragma once
 
+#include "backends/device/streaming.hpp"
 #include "kernels/blas/gemm/gemm_group.hpp"
 #include "kernels/blas/gemm/gemm_schedule.hpp"
 #include "kernels/blas/gemm/tiles/gemm_block.hpp"
@@ -12,7 +13,7 @@ namespace mgpu::gemm_impl {
 // An update of low rank, which is bound by its pass over C. A thread keeps its row of A in
 // registers, and its block keeps `width` columns of B in shared memory. C lies by columns.
 template <class T> struct ShallowProductKernel {
-  static constexpr int threads = 128, widest = 64, ahead = sizeof(T) == 16 ? 4 : 8;
+  static constexpr int threads = 128, narrowest = 16, widest = 64, ahead = sizeof(T) == 16 ? 4 : 8;
   static constexpr int deepest = sizeof(T) == 16 ? 16 : 24, run_depth = is_complex<T> ? 2 : 4;
   TrapezoidGemm<T> product;
   unsigned down;
@@ -82,7 +83,7 @@ template <class T> struct ShallowProductKernel {
 #pragma unroll
       for (int j = 0; j < ahead; ++j)
         if (least <= first + j && first + j < end)
-          c[j * op.c.col_stride] = scale_and_add(op.beta, old[j], op.alpha * sums[j]);
+          store_whole(c + j * op.c.col_stride, scale_and_add(op.beta, old[j], op.alpha * sums[j]));
     }
   }
 };
@@ -92,7 +93,7 @@ template <class T> void launch_shallow_product(Queue &queue, const TrapezoidGemm
   const Matrix<T> c = product.op.c;
   const Offset down = divide_up(c.rows, Kernel::threads);
   const Offset to_fill_gpu = down * c.cols / (32 * queue.processors);
-  const int width = max(Kernel::ahead, power_of_two_for(to_fill_gpu, Kernel::widest));
+  const int width = max(Kernel::narrowest, power_of_two_for(to_fill_gpu, Kernel::widest));
   queue.launch(Kernel{product, unsigned(down), width}, down * divide_up(c.cols, width));
 }
 

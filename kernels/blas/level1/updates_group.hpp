@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/device/predicated_store.hpp"
 #include "kernels/blas/level1/updates.hpp"
 #include "kernels/groups/loops.hpp"
 
@@ -42,10 +43,18 @@ __device__ void update_each(const Group &group, Int size, bool in_order, Read re
     write(i, read(i));
 }
 
+// A user's kernel keeps plain stores, since assembly would hide its arrays from LLVM.
+template <Workers Group, class T> __device__ void assign(Vector<T> y, Offset i, T value) {
+  if constexpr (is_complex<T> && is_own_kernel && !is_thread<Group>)
+    store_if(true, &y[i], value, uintptr_t(y.data) % sizeof(T) == 0);
+  else
+    y[i] = by_parts(value);
+}
+
 template <Workers Group, class T, class Read>
 __device__ void assign_each(const Group &group, Vector<T> y, Read read) {
   update_each(group, y.size, y.stride == 0, read,
-              [&](Offset i, T value) { y[i] = by_parts(value); });
+              [&](Offset i, T value) { assign<Group>(y, i, by_parts(value)); });
 }
 
 template <Workers Group, class T, class Map>
@@ -54,8 +63,8 @@ __device__ void map_pairs(const Group &group, Vector<T> x, Vector<T> y, Map map)
       group, x.size, x.stride == 0 || y.stride == 0,
       [&](Offset i) { return map(by_parts(x[i]), by_parts(y[i])); },
       [&](Offset i, const Pair<T> &pair) {
-        y[i] = by_parts(pair.y);
-        x[i] = by_parts(pair.x);
+        assign<Group>(y, i, by_parts(pair.y));
+        assign<Group>(x, i, by_parts(pair.x));
       });
 }
 
