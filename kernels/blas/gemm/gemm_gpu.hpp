@@ -2,6 +2,7 @@
 // range.
 #pragma once
 
+#include "kernels/auxiliary/lacpy.hpp"
 #include "kernels/blas/gemm/gemm_degenerate.hpp"
 #include "kernels/blas/gemm/gemm_reference.hpp"
 #include "kernels/blas/gemm/one_column.hpp"
@@ -103,6 +104,34 @@ template <TileSize Size, class T> void launch_gemm(Queue &queue, const GemmLaunc
     queue.launch(GemmKernel<T, Size, depth, depth>{launch}, blocks);
 }
 
+// Small tiles of such operands take half as long again, and a copy within the cache takes less.
+template <class T> bool repays_aligning(const Queue &queue, const Gemm<T> &op, TileSize size) {
+  return (straddles_sectors(op.a) || straddles_sectors(op.b)) && size == TileSize::small &&
+         min(min(op.c.rows, op.c.cols), op.depth()) > 600 &&
+         (Offset(op.c.rows) + op.c.cols) * op.depth() <= queue.cached_elements<T>();
+}
+
+template <class T> void multiply_aligned(Queue &queue, TrapezoidGemm<T> product) {
+  const Matrix<T> c = product.op.c;
+  const Workspace<T> memory(queue, (Offset(c.rows) + c.cols + 2) * (product.op.depth() + 1),
+                            Contents::any);
+  T *vacant = memory.data();
+  const auto align = [&](Matrix<const T> &given) {
+    if (!straddles_sectors(given))
+      return;
+    const bool by_rows = given.row_stride != 1;
+    const Matrix<const T> lines = by_rows ? given.transposed() : given;
+    Matrix<T> copy{vacant, lines.rows, lines.cols, 1, lines.rows + lines.rows % 2};
+    vacant += copy.col_stride * copy.cols;
+    enqueue(queue, Lacpy<T>{whole(lines), copy});
+    copy.conjugated = given.conjugated; // Lacpy takes the elements as they are stored
+    given = by_rows ? copy.transposed() : copy;
+  };
+  align(product.op.a);
+  align(product.op.b);
+  enqueue(queue, product);
+}
+
 } // namespace gemm_impl
 
 // Each of A, B and C must have a row or column stride of 1.
@@ -119,6 +148,9 @@ template <class T> void plan(Queue &queue, const TrapezoidGemm<T> &given, Int * 
   if (gemm_impl::is_thin(queue.gpu, product.transposed()))
     product = product.transposed();
   const gemm_impl::GemmSchedule schedule = gemm_impl::GemmSchedule::best(queue, product);
+  if constexpr (sizeof(T) == 16)
+    if (gemm_impl::repays_aligning(queue, product.op, schedule.size))
+      return gemm_impl::multiply_aligned(queue, product);
   const GemmTiles tiles = gemm_impl::tiles_of<T>(queue.gpu, schedule.size);
   const Offset split_elements = schedule.split_tiles * tiles.rows * tiles.cols;
   const Workspace<T> partial_sums(queue, split_elements * schedule.parts, Contents::any);

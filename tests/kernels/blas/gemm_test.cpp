@@ -83,6 +83,14 @@ TEST_P(GemmTest, MatchesNetlibOnDeepProducts) {
   });
 }
 
+// A whole GPU first copies such operands, if their leading dimensions are odd.
+TEST_P(GemmTest, MatchesNetlibOnComplexDoublesOfMiddlingOrder) {
+  if (!site.launches_kernels || !site.has_public_names || !has_precision<Complex<double>>())
+    GTEST_SKIP() << "this needs a real GPU";
+  for (round = 0; round < 4; ++round)
+    expect_netlibs_result(problem<Complex<double>>(611, 602 + round, 606 + round / 2));
+}
+
 // A whole GPU splits these along the depth.
 TEST_P(GemmTest, MatchesNetlibOnLongInnerProducts) {
   in_each_precision(1, [&]<class T>() {
