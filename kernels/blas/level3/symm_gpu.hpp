@@ -32,7 +32,8 @@ template <class T> void plan(Queue &queue, const Symm<T> &op, Int *info) {
     return;
   if (queue.reference || op.alpha == T(0))
     return launch_as_grid(queue, Reference<Symm<T>>{op, op.breadth()}, info);
-  if (op.c.cols <= 4 && op.c.rows >= 256 * op.c.cols) { // symv reads each element once, gemm twice
+  // symv reads each element once for each column. gemm reads it twice, and floats more slowly.
+  if (op.c.cols <= (sizeof(Real<T>) == 4 ? 2 : 1) && op.c.rows >= 256 * op.c.cols) {
     for (Int j = 0; j < op.c.cols; ++j)
       enqueue(queue, Gemv<T>{op.alpha, op.a, op.symmetry, op.b.column(j), op.beta, op.c.column(j)});
     return;

@@ -48,7 +48,8 @@ public:
         system_{columns(0, width_), first_acts_first ? unbounded : 0,
                 first_acts_first ? 0 : unbounded, true} {
     launch_elementwise(queue, UnitTriangle<T>{whole(top_), stored}, false, stored.row_stride != 1);
-    project(top_, rest_, system_.matrix);
+    if (width_ > 1)
+      project(top_, rest_, system_.matrix);
   }
 
   void apply(Matrix<T> c) {
@@ -129,7 +130,8 @@ private:
     // The first time, the system's matrix beside W gets its taus too.
     plan(queue_, ScaleRows<T>{whole(has_taus_ ? w : columns(0, width_ + w.cols)), taus_}, nullptr);
     has_taus_ = true;
-    enqueue(queue_, Trsm<T>{T(1), system_, w});
+    if (width_ > 1)
+      enqueue(queue_, Trsm<T>{T(1), system_, w});
     enqueue(queue_, subtract_product<T>(top_, w, upper));
     return w;
   }
@@ -141,7 +143,7 @@ private:
   Matrix<const T> rest_;
   Vector<const T> taus_;
   Band<T> system_;
-  bool has_taus_ = false;
+  bool has_taus_ = width_ == 1; // one reflector needs no system
 };
 
 } // namespace mgpu::qr_impl
