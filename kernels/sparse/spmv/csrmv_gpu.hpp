@@ -128,7 +128,7 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op, cons
   const bool has_long_rows = min<Offset>(a.cols, a.entries) > 2 * Chunks::length;
   const Offset count = has_long_rows ? divide_up<Offset>(a.entries, Chunks::length) : 0;
   // Where few rows are long, the search for them should not hold up the others.
-  const int blocks_for_few = (a.entries > 1 << 23 ? 4 : 2) + (plan ? 2 : 0);
+  const int blocks_for_few = a.entries > 1 << 23 ? 6 : plan ? 4 : 2;
   const int blocks_each = a.average_row() > Chunks::length / 4 ? 8 : blocks_for_few;
   const auto blocks =
       int(min(divide_up<Offset>(count, waves_of_block), Offset(blocks_each) * queue.processors));

@@ -28,6 +28,40 @@ template <class T, class I> struct RowChunks {
     return end - start > Place(length) && first_from(end) <= count;
   }
 
+  // Where rows are alike, interpolation finds a run of them that holds the entry and is too short
+  // for a cut row. It misses the cache about twice, and a search several times as often.
+  __device__ static bool are_all_in_short_rows(const Spmm<T> &op, Place entry) {
+    const CsrRows<T, I> rows{op};
+    const Offset m = op.y.rows;
+    float rows_per_entry = float(m) / float(op.a.pattern.entries);
+    const auto run = Offset(rows_per_entry * (3 * length / 4)) + 2;
+    Offset row = 0;
+    Place start = 0, end = 0;
+    const auto estimate = [&] {
+      return row + Offset(float(Offset(entry) - Offset(start)) * rows_per_entry);
+    };
+    // The first steps go to round numbers, so that neighbouring chunks share their loads.
+#pragma nounroll
+    for (int step = 0; step < 2; ++step) {
+      row = max<Offset>(0, min(estimate(), m)) & -Offset(1024);
+      start = rows.start(row);
+    }
+#pragma nounroll
+    for (int trial = 0; trial < 4; ++trial) {
+      if (entry < start || entry >= end) {
+        row = max<Offset>(0, min(estimate() - run / 2, m - run));
+        start = rows.start(row);
+        end = rows.start(min(row + run, m));
+      }
+      if (!target::vote_all(start < end && end - start <= Place(length)))
+        return false;
+      if (target::vote_all(start <= entry && entry < end))
+        return true;
+      rows_per_entry = float(run) / float(end - start);
+    }
+    return false;
+  }
+
   __device__ Unsigned search_row(const Spmm<T> &op, Place entry) const {
     const sparse_impl::RowLanes lanes(lanes_each);
     Unsigned row = 0;
@@ -79,6 +113,8 @@ template <class T, class I> struct RowChunks {
       const Unsigned own = first + (wave.rank() >> shift) * waves;
       const Unsigned chunk = own < count ? own : first;
       const Place entry = Place(chunk) * length;
+      if (!plan && are_all_in_short_rows(op, entry))
+        continue;
       Unsigned row = plan ? min<Unsigned>(plan[chunk], op.y.rows - 1) : 0;
       if (!plan || !target::vote_all(rows.start(row) <= entry && entry < rows.start(row + 1)))
         row = search_row(op, entry);

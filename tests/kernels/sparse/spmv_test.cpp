@@ -289,6 +289,19 @@ TEST_P(SpmvTest, RowsOfAllLengthsAreRightAndKeepTheirNans) {
   });
 }
 
+// Interpolation rules out a cut row for most chunks here, and must not for that row's own.
+TEST_P(SpmvTest, OneLongRowAmongManyAlikeIsRight) {
+  if (!is_whole_processor() || !has_precision<double>())
+    GTEST_SKIP() << "only a whole GPU cuts rows, and alike in each precision";
+  static constexpr std::pair<int, int> places_and_lengths[] = {{0, 513}, {700, 600}, {1499, 1300}};
+  for (const auto &long_row : places_and_lengths) {
+    const auto length = [&](int i) {
+      return i == long_row.first ? long_row.second : between(5, 7);
+    };
+    expect_right(product(Kind::csrmv, sparse<double>(1500, 1500, length), Transpose::none));
+  }
+}
+
 TEST_P(SpmvTest, EveryProductTakesVeryLongRows) {
   if (!is_whole_processor() || !has_precision<double>())
     GTEST_SKIP() << "only a whole GPU cuts rows, and alike in each precision";
