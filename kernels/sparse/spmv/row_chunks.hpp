@@ -32,24 +32,25 @@ template <class T, class I> struct RowChunks {
   // for a cut row. It misses the cache about twice, and a search several times as often.
   __device__ static bool are_all_in_short_rows(const Spmm<T> &op, Place entry) {
     const CsrRows<T, I> rows{op};
-    const Offset m = op.y.rows;
+    const Unsigned m = op.y.rows;
     float rows_per_entry = float(m) / float(op.a.pattern.entries);
-    const auto run = Offset(rows_per_entry * (3 * length / 4)) + 2;
-    Offset row = 0;
+    const auto run = Unsigned(min(rows_per_entry, 1.0F) * (3 * length / 4)) + 2;
+    Unsigned row = 0;
     Place start = 0, end = 0;
     const auto estimate = [&] {
-      return row + Offset(float(Offset(entry) - Offset(start)) * rows_per_entry);
+      const auto step = Offset(float(Offset(entry) - Offset(start)) * rows_per_entry);
+      return Unsigned(max<Offset>(0, min<Offset>(Offset(row) + step, m)));
     };
     // The first steps go to round numbers, so that neighbouring chunks share their loads.
 #pragma nounroll
     for (int step = 0; step < 2; ++step) {
-      row = max<Offset>(0, min(estimate(), m)) & -Offset(1024);
+      row = estimate() & -Unsigned(1024);
       start = rows.start(row);
     }
 #pragma nounroll
     for (int trial = 0; trial < 4; ++trial) {
       if (entry < start || entry >= end) {
-        row = max<Offset>(0, min(estimate() - run / 2, m - run));
+        row = max(estimate(), run / 2) - run / 2;
         start = rows.start(row);
         end = rows.start(min(row + run, m));
       }
