@@ -34,7 +34,7 @@ template <class T, class I> struct RowChunks {
     const CsrRows<T, I> rows{op};
     const Unsigned m = op.y.rows;
     float rows_per_entry = float(m) / float(op.a.pattern.entries);
-    const auto run = Unsigned(min(rows_per_entry, 1.0F) * (3 * length / 4)) + 2;
+    const auto run = Unsigned(min(rows_per_entry, 1.0F) * (0.75F * length)) + 2;
     Unsigned row = 0;
     Place start = 0, end = 0;
     const auto estimate = [&] {
