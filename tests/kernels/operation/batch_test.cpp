@@ -287,8 +287,9 @@ TEST_P(BatchTest, QrOfSlimAndTallMatricesMatchesNetlib) {
 
 // Each number of lanes and of columns that share a triangle, and a triangle that is halved.
 TEST_P(BatchTest, SolvesWithFewColumnsMatchNetlib) {
-  static constexpr std::pair<int, int> shapes[] = {{3, 11}, {16, 3}, {21, 1}, {32, 7},  {33, 9},
-                                                   {52, 8}, {64, 5}, {65, 2}, {128, 4}, {131, 3}};
+  static constexpr std::pair<int, int> shapes[] = {{3, 11}, {16, 3}, {21, 1},  {24, 4},
+                                                   {32, 7}, {33, 9}, {52, 8},  {52, 16},
+                                                   {64, 5}, {65, 2}, {128, 4}, {131, 3}};
   for_routines({"trsm"}, 2 * std::size(shapes), [&](const Routine &routine) {
     const auto [order, cols] = shapes[round / 2];
     const bool is_left = round % 2 == 0;
