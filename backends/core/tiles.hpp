@@ -13,6 +13,8 @@ struct GemmTiles {
   // Single precision is widened, for a GPU whose double-precision matrix instruction is faster
   // than its single-precision multiply-adds.
   bool sums_in_double = false;
+  // For a kernel with other work, which the faster copies of unaligned operands would make spill.
+  bool spares_registers = false;
 };
 struct TileChoice {
   GemmTiles large, small;

@@ -20,6 +20,7 @@ using gemm_impl::Adjacent;
 template <class T> constexpr GemmTiles square_tiles(Gpu gpu) {
   GemmTiles tiles = gemm_impl::tiles_of<T>(gpu, gemm_impl::TileSize::small);
   tiles.rows = tiles.cols = min(tiles.rows, tiles.cols);
+  tiles.spares_registers = true;
   return tiles;
 }
 

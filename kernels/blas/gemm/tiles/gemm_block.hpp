@@ -61,6 +61,7 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
   static_assert(steps % 2 == 0, "the two sets of operands take turns");
   static_assert(target::async_copies || Tiles.stages == 2, "registers hold one slab");
   constexpr bool is_mfma = is_mfma_atom<Atom>;
+  constexpr bool interleaves = target::async_copies && !is_complex<T> && !Tiles.spares_registers;
   using ReaderA = SlabReader<T, AlongA, Tiles.rows, Tiles.depth, threads, spread_for<Atom>>;
   using ReaderB = SlabReader<T, AlongB, Tiles.cols, Tiles.depth, threads, spread_for<Atom>>;
   constexpr int stage_size = ReaderA::elements + ReaderB::elements;
@@ -85,8 +86,8 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
       a.fetch_regular(slab);
       b.fetch_regular(slab + ReaderA::elements);
     } else if (unfetched > 0) {
-      a.fetch(slab, unfetched);
-      b.fetch(slab + ReaderA::elements, unfetched);
+      a.template fetch<interleaves>(slab, unfetched);
+      b.template fetch<interleaves>(slab + ReaderA::elements, unfetched);
     }
     end_fetch(); // outside the branches, which LLVM 22 would miscompile (compat/else_hoisting.cpp)
   };
@@ -162,8 +163,16 @@ MGPU_EARLY_INLINE __device__ void multiply_block(const Group &block, T *memory,
 #pragma nounroll
   for (; depth > 0; depth -= Tiles.depth)
     multiply_slab([&](int stage, int step) {
-      if (step == 0)
+      if constexpr (Atom::collective && staggers && interleaves) {
+        if (step == 1 && unfetched > 0)
+          a.template fetch<interleaves>(memory + stage * stage_size, unfetched);
+        if (step == 2 && unfetched > 0)
+          b.template fetch<interleaves>(memory + stage * stage_size + ReaderA::elements, unfetched);
+        if (step == 2)
+          end_fetch();
+      } else if (step == 0) {
         fetch(stage);
+      }
     });
 }
 

@@ -75,12 +75,14 @@ public:
   }
 
   // Starts to copy the next slab, with zeros where it lies beyond the matrix.
-  __device__ void fetch(T *slab, Int depth_left) {
+  template <bool Interleaves> __device__ void fetch(T *slab, Int depth_left) {
     const int depth = min(depth_left, Depth);
-    const int length = (Along == Adjacent::span ? span_ : depth) - start_;
+    const int length = Along == Adjacent::span ? span_ : depth;
     const int lines = (Along == Adjacent::span ? depth : span_) - line_;
-    const int bytes = max(0, min(length, width)) * int(sizeof(T));
-    copy<sizeof(Real<T>)>(slab, lines, bytes);
+    if constexpr (Interleaves)
+      copy_interleaved(slab, lines, length);
+    else
+      copy<sizeof(Real<T>)>(slab, lines, max(0, min(length - start_, width)) * int(sizeof(T)));
   }
 
   __device__ void advance() { next_ += Along == Adjacent::span ? Depth * stride_ : Depth; }
@@ -144,6 +146,19 @@ private:
             __builtin_memcpy(words, __builtin_assume_aligned(from + byte, Piece), Piece);
           __builtin_memcpy(&staged_[pass][byte / 4], words, Piece);
         }
+      }
+    });
+  }
+
+  // The threads of a line take its elements in turn, so that each narrow copy is coalesced.
+  __device__ void copy_interleaved(T *slab, int lines, int length) {
+    const int first = start_ / width;
+    for_each_pass(slab, [&](int pass, char *to, const char *from) {
+#pragma unroll
+      for (int turn = 0; turn < layout.length; turn += vectors_per_line) {
+        const int shift = (first + turn - start_) * int(sizeof(T));
+        target::copy_async<sizeof(T)>(to + shift, from + shift,
+                                      pass * lines_per_pass < lines && first + turn < length);
       }
     });
   }
