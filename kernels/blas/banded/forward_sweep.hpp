@@ -11,7 +11,7 @@ namespace mgpu::banded_impl {
 template <class T, class Extra> struct SweepOfVector {
   using Value = T;
   struct Memo {};
-  static constexpr int threads = 256, loads_ahead = 4, least_steps = 512, blocks_per_processor = 4;
+  static constexpr int threads = 256, loads_ahead = 4, least_steps = 256, blocks_per_processor = 4;
 
   Band<const T> l;
   Matrix<T> b;

@@ -162,10 +162,12 @@ template <class Sweep> void launch_sliding(Queue &queue, const Sweep &sweep, int
   using Kernel = SlidingKernel<Sweep>;
   using Phase = typename Kernel::Phase;
   const Int steps = sweep.steps(), room = resident / sweep.problems();
-  // A trial that fails adds a seventh to the time at most.
-  const bool tries = room >= 16 && steps >= max<Int>(Sweep::least_steps, 48 * sweep.reach());
+  // A trial that fails costs little but its launches, since the chunks within the run-up hold.
+  const Int least_run_up = 32 + 4 * sweep.reach();
+  const bool tries = room >= 16 && steps >= max<Int>(Sweep::least_steps, 2 * least_run_up);
   const Int length = tries ? max<Int>(8, divide_up(steps, room)) : max<Int>(steps, 1);
-  const Int run_up = min<Int>(steps / 7 - length, max<Int>(length, 256 + 64 * sweep.reach()));
+  const Int run_up =
+      min<Int>(max(steps / 7 - length, least_run_up), max<Int>(length, 256 + 64 * sweep.reach()));
   const auto chunks = int(divide_up(steps, length));
   const Offset blocks = Offset(chunks) * sweep.problems();
   Kernel kernel{sweep, length, run_up, chunks, nullptr, nullptr, Phase::trial};

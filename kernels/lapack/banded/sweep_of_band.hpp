@@ -8,7 +8,7 @@ namespace mgpu::banded_impl {
 // What the factorisations share: their items are the band's columns.
 template <class T> struct SweepOfBand {
   using Value = T;
-  static constexpr int threads = 256, loads_ahead = sizeof(T) == 16 ? 4 : 8, least_steps = 192;
+  static constexpr int threads = 256, loads_ahead = sizeof(T) == 16 ? 4 : 8, least_steps = 96;
 
   Band<T> a;
   Int *info;
