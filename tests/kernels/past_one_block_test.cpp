@@ -257,6 +257,14 @@ TEST_P(PastOneBlockTest, LongTridiagonalFactorsAndSolves) {
                });
 }
 
+// They go through a copy, a few at a time.
+TEST_P(PastOneBlockTest, LongTridiagonalSolvesWithManyColumns) {
+  for_routines({"gttrs", "pttrs"}, 1, [&](const Routine &routine) {
+    expect_netlibs_result(
+        problem(routine, {column_major, {"n", scaled(4000, 400000)}, {"nrhs", 17}}));
+  });
+}
+
 // Its recurrence never forgets a rounding.
 TEST_P(PastOneBlockTest, ALongDiffusionMatrixIsSolvedBackwardStably) {
   for_routines({"gtsv", "ptsv"}, 1, [&](const Routine &routine) {

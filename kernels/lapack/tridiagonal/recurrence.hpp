@@ -322,7 +322,10 @@ void launch_recurrence(Queue &queue, const Recurrence &recurrence, Int *info) {
   // A factorisation needs longer chunks, in which to forget a prediction's rounding.
   constexpr Int shortest = Recurrence::is_factorisation ? 8 : 4;
   const Int wanted = recurrence.steps < 4 * shortest ? 1 : divide_up(recurrence.steps, shortest);
-  int across = max(power_of_two_for(recurrence.cols, 8),
+  int side_by_side = 1;
+  if constexpr (!Recurrence::is_factorisation)
+    side_by_side = recurrence.x.col_stride == 1 ? 16 : 4;
+  int across = max(power_of_two_for(recurrence.cols, side_by_side),
                    Kernel::threads / power_of_two_for(wanted, Kernel::threads));
   while (across < Kernel::threads && divide_up<Int>(recurrence.cols, across) > resident)
     across *= 2;

@@ -252,6 +252,26 @@ private:
   }
 };
 
+// The threads of a wave read long columns far apart. So a few columns at a time are solved in a
+// copy that lies by rows. Returns false if that does not repay the copies.
+template <template <class> class Solve, class T>
+bool try_by_rows(Queue &queue, const Solve<T> &op, Int *info) {
+  const Int n = op.b.rows, fitting = queue.cached_elements<T>() / 2 * 3 / n;
+  const Int width = op.b.cols <= fitting ? op.b.cols : fitting / 4 * 4;
+  if (op.b.row_stride != 1 || width < 2 || n < 128 * queue.processors)
+    return false;
+  const Workspace<T> memory(queue, Offset(n) * width, Contents::any);
+  for (Int first = 0; first < op.b.cols; first += width) {
+    const Matrix<T> given = op.b.block(0, first, n, min(width, op.b.cols - first));
+    Solve<T> part = op;
+    part.b = {memory.data(), n, given.cols, given.cols, 1};
+    enqueue(queue, Lacpy<T>{whole(given), part.b});
+    plan(queue, part, info);
+    enqueue(queue, Lacpy<T>{whole(part.b), given});
+  }
+  return true;
+}
+
 } // namespace tridiagonal_impl
 
 template <class T> void plan(Queue &queue, const Gttrf<T> &op, Int *info) {
@@ -266,6 +286,8 @@ template <class T> void plan(Queue &queue, const Gttrs<T> &op, Int *info) {
   using namespace tridiagonal_impl;
   if (queue.reference || op.b.empty())
     return launch_as_grid(queue, op, info);
+  if (try_by_rows(queue, op, info))
+    return;
   const Int n = op.b.rows;
   const bool is_transposed = op.transpose != Transpose::none;
   const auto view = [&](const T *data, Int size) {
@@ -316,6 +338,8 @@ template <class T> void plan(Queue &queue, const Pttrs<T> &op, Int *info) {
   using namespace tridiagonal_impl;
   if (queue.reference || op.b.empty())
     return launch_as_grid(queue, op, info);
+  if (try_by_rows(queue, op, info))
+    return;
   const Int n = op.b.rows;
   launch_recurrence<T>(queue, BidiagonalRecurrence<T>{{{op.b, n, op.b.cols}}, op.below, {}}, info);
   launch_recurrence<T>(queue,
