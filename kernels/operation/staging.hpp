@@ -2,6 +2,7 @@
 // shared memory with coalesced loads, computes there, and copies the results back.
 #pragma once
 
+#include "backends/device/recompute.hpp"
 #include "kernels/groups/loops.hpp"
 #include "kernels/operation/batch_launch.hpp"
 
@@ -45,51 +46,53 @@ template <class T> struct Stage {
             lines_are_rows ? 1 : pitch()};
   }
 
+  // A problem that is left out is staged as zeros.
   template <int Threads> __device__ void load(char *memory, int problems) const {
-    const Places places(*this);
-    read_ahead<sizeof(T) == 16 ? 4 : 8>(
-        target::block_rank(), problems * length * lines, Threads,
-        [&](int e) {
-          const T *stored = places.stored(memory, e);
-          return stored ? by_parts(*stored) : T(0);
-        },
-        [&](int e, T value) {
-          if (e < problems * length * lines)
-            places.staged(memory, e) = by_parts(value);
-        });
+    copy<Threads, true>(memory, problems);
+  }
+  template <int Threads> __device__ void store(char *memory, int problems) const {
+    copy<Threads, false>(memory, problems);
   }
 
-  template <int Threads> __device__ void store(char *memory, int problems) const {
-    const Places places(*this);
-#pragma unroll 4
-    for (int e = target::block_rank(); e < problems * length * lines; e += Threads)
-      if (T *stored = places.stored(memory, e))
-        *stored = by_parts(places.staged(memory, e));
-  }
+  // Multipliers that divide a number below 2^15 exactly.
+  uint32_t per_length = 0x7fffffffU / max(length, 1) + 1,
+           per_lines = 0x7fffffffU / max(lines, 1) + 1;
 
 private:
-  // Finds the e-th element of all problems. It divides by multiplying, which is exact below 2^15.
-  struct Places {
-    const Stage &stage;
-    uint32_t per_length, per_lines;
-
-    __device__ explicit Places(const Stage &of)
-        : stage(of), per_length(0x7fffffffU / max(of.length, 1) + 1),
-          per_lines(0x7fffffffU / max(of.lines, 1) + 1) {}
-    __device__ int line(int e) const { return int(uint64_t(2U * e) * per_length >> 32); }
-    __device__ int problem(int e) const { return int(uint64_t(2U * line(e)) * per_lines >> 32); }
-
-    __device__ T &staged(char *memory, int e) const {
-      return stage.matrix(memory, problem(e))
-          .data[(line(e) - problem(e) * stage.lines) * stage.pitch() + e - line(e) * stage.length];
+  // Finding an element takes more instructions than moving it. So that is done once and outside the
+  // branches, and `recomputed` keeps LLVM from doing it in 64 bits.
+  template <int Threads, bool Loads> __device__ void copy(char *memory, int problems) const {
+    constexpr int together = sizeof(T) == 16 ? 4 : 8;
+    const auto divided = [](int number, uint32_t per) {
+      return recomputed(int(uint64_t(unsigned(recomputed(2 * number))) * per >> 32));
+    };
+    const int count = problems * length * lines;
+#pragma nounroll
+    for (int first = target::block_rank(); first < count; first += together * Threads) {
+      T *staged[together], *stored[together], values[together] = {};
+      bool exists[together];
+#pragma unroll
+      for (int each = 0; each < together; ++each) {
+        const int e = min(first + each * Threads, count - 1), of_all = divided(e, per_length);
+        const int problem = divided(of_all, per_lines);
+        const unsigned line = of_all - problem * lines, along = e - of_all * length;
+        const auto origin = uintptr_t(address(memory, problem));
+        exists[each] = origin != 0 && first + each * Threads < count;
+        staged[each] = reinterpret_cast<T *>(memory + start) +
+                       recomputed(int(problem * size() + line * pitch() + along));
+        stored[each] = target::in_global_memory<T>(
+            recomputed(origin + (line * uint64_t(line_stride) + along) * sizeof(T)));
+      }
+#pragma unroll
+      for (int each = 0; each < together; ++each)
+        if (exists[each])
+          values[each] = by_parts(*(Loads ? stored : staged)[each]);
+#pragma unroll
+      for (int each = 0; each < together; ++each)
+        if (Loads ? first + each * Threads < count : exists[each])
+          *(Loads ? staged : stored)[each] = by_parts(values[each]);
     }
-    __device__ T *stored(char *memory, int e) const {
-      const auto first = uintptr_t(stage.address(memory, problem(e)));
-      const Offset index =
-          (line(e) - problem(e) * stage.lines) * stage.line_stride + (e - line(e) * stage.length);
-      return first ? target::in_global_memory<T>(first) + index : nullptr;
-    }
-  };
+  }
 };
 
 // The base of such kernels. `Bytes` of shared memory hold `problems_each`.

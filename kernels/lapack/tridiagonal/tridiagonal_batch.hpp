@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/lapack/tridiagonal/shared_system.hpp"
-#include "kernels/lapack/tridiagonal/tridiagonal_group.hpp"
+#include "kernels/lapack/tridiagonal/staged_system.hpp"
 #include "kernels/operation/batch_kernel.hpp"
 #include "kernels/operation/staging.hpp"
 
@@ -53,7 +53,7 @@ template <class T, bool IsShared> struct StagedGtsvKernel : StagedSystems<T> {
       staged_bytes + (IsShared ? sizeof(typename SharedSystem<T, threads>::Scratch) : 0);
 
   static constexpr BlockShape shape(Gpu) {
-    return {threads, bytes, false, IsShared && sizeof(T) == 16 ? 5 : 6};
+    return {threads, bytes, false, sizeof(T) == 16 ? 5 : 6};
   }
 
   template <Gpu> __device__ void run() const {
@@ -85,8 +85,10 @@ template <class T, bool IsShared> struct StagedGtsvKernel : StagedSystems<T> {
     const bool is_solved =
         IsShared &&
         SharedSystem<T, threads>(op, this->chunk_length, rank, memory + staged_bytes).solve();
+    const StagedSystem<T> alone{op.a.below, op.a.diagonal, op.a.above,
+                                staged(3),  int(b.rows),   int(b.cols)};
     if (!is_solved && rank == 0)
-      this->slice.report(this->problem(own), compute(Thread{}, op));
+      this->slice.report(this->problem(own), alone.solve());
     target::block_barrier();
 #pragma unroll
     for (const Stage<T> &operand : operands)
@@ -101,7 +103,7 @@ template <class T> void plan(Queue &queue, const Batch<Gtsv<T>> &batch, Int *inf
   if (op.a.order == 0)
     return;
   using namespace tridiagonal_impl;
-  if (op.b.cols > 8)
+  if (op.b.cols > 8 || op.b.cols == 0)
     return launch_batch<ProblemGroupKernel<Gtsv<T>>>(queue, batch, infos,
                                                      traits_of(queue.gpu).wave_size);
   const auto diagonal = [](Int size) { return Stage<T>::of({nullptr, size, 1, 1, 0}); };
@@ -111,10 +113,10 @@ template <class T> void plan(Queue &queue, const Batch<Gtsv<T>> &batch, Int *inf
   if (!kernel.arrange(divide_up<Offset>(batch.problems.count, queue.processors), below, middle,
                       above, b))
     return solve_long(queue, batch, infos);
-  // An odd length avoids bank conflicts. Few chunks do not repay their trials.
+  // An odd length avoids bank conflicts. Short systems do not repay the chunks' trials.
   const int order = int(op.a.order);
   kernel.chunk_length = max(5, divide_up(order, kernel.threads / kernel.problems_each) | 1);
-  if (order > 4 * kernel.chunk_length)
+  if (order > (sizeof(T) == 4 ? 80 : 48))
     launch_staged(queue, StagedGtsvKernel<T, true>{kernel}, batch, infos);
   else
     launch_staged(queue, StagedGtsvKernel<T, false>{kernel}, batch, infos);

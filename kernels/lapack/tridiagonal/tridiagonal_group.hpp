@@ -20,17 +20,21 @@ template <class T> struct EliminationStep {
   }
 };
 
+struct FullQuotient {
+  template <class T> __device__ T operator()(T a, T b) const { return divide(a, b); }
+};
+
 // One step on the row (first, second) and the row under it, which leaves the next such row. The
 // pivot test is gttrf's own, which treats NaN differently from argmax.
-template <class T>
-MGPU_EARLY_INLINE __device__ EliminationStep<T> eliminate_row(T &first, T &second, T under,
-                                                              T diagonal, T beyond) {
+template <class T, class Quotient = FullQuotient>
+MGPU_EARLY_INLINE __device__ EliminationStep<T>
+eliminate_row(T &first, T &second, T under, T diagonal, T beyond, Quotient quotient = {}) {
   T pivot = by_parts(first), next = by_parts(second), third = T(0);
   const bool swaps = !(abs1(pivot) >= abs1(under));
   swap_if(swaps, pivot, under);
   swap_if(swaps, next, diagonal);
   swap_if(swaps, third, beyond);
-  const T multiplier = select(pivot == T(0), under, divide(under, pivot));
+  const T multiplier = select(pivot == T(0), under, quotient(under, pivot));
   first = multiply_add(-multiplier, next, diagonal);
   second = select(swaps, -multiplier * third, beyond);
   return {pivot, next, third, multiplier, swaps};

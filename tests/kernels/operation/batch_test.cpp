@@ -216,7 +216,7 @@ TEST_P(BatchTest, OblongFactorisationsByPanelsMatchNetlib) {
 
 // In one thread, by several in shared memory, and by a block in place.
 TEST_P(BatchTest, TridiagonalSystemsOfAllKindsShareABatch) {
-  static constexpr int orders[] = {20, 21, 150, 790, 2100};
+  static constexpr int orders[] = {20, 48, 81, 150, 790, 2100};
   for_routines({"gtsv"}, std::size(orders), [&](const Routine &routine) {
     enum : uint8_t { swaps, dominant, singular, diffusion, swaps_at_the_end, nan, kinds };
     const int n = orders[round];
