@@ -32,7 +32,7 @@ template <class Operation> struct ProblemGroupKernel;
 template <template <class> class Operation, class T>
 struct ProblemGroupKernel<Operation<T>> : BatchKernel<Operation<T>, ProblemGroup::most> {
   static constexpr BlockShape shape(Gpu) {
-    return {ProblemGroup::most, 0, false, (64 << 10) / ProblemGroup::most / registers_for<T>};
+    return ProblemGroupKernel::with_registers(registers_for<T>);
   }
 
   template <Gpu> __device__ void run() const {

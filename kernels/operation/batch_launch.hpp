@@ -95,6 +95,10 @@ template <class Operation, int Threads = 128, class Slice = BatchSlice> struct B
 
   static constexpr int threads = Threads;
   static constexpr BlockShape shape(Gpu) { return {Threads, 0}; }
+  // Left alone, ptxas takes all the registers that it can use, and fewer waves run at a time.
+  static constexpr BlockShape with_registers(int most) {
+    return {Threads, 0, false, max(1, (64 << 10) / Threads / most)};
+  }
 
   __device__ static unsigned thread() {
     return target::block_index() * Threads + target::block_rank();

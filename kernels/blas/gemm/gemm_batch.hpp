@@ -42,6 +42,10 @@ template <class T, int Rows = is_complex<T> ? 16 : 32>
 struct GemmWavesKernel : BatchKernel<Gemm<T>> {
   static constexpr int rows = Rows, cols = 16;
 
+  static constexpr BlockShape shape(Gpu) {
+    return GemmWavesKernel::with_registers(is_complex<T> ? 96 : 255);
+  }
+
   template <Gpu On> __device__ void run() const {
     if (!this->slice.has(this->problem()))
       return;
@@ -58,30 +62,52 @@ struct GemmWavesKernel : BatchKernel<Gemm<T>> {
 // For a C with few rows.
 template <class T> struct ShortWavesKernel : GemmWavesKernel<T, 16> {};
 
+// A wave takes a few tiles, which share the search for their problem and some lines of the cache.
 template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidByWaves<T>> {
-  static constexpr int side = 16;
+  static constexpr int side = 16, tiles_each = sizeof(T) == 16 ? 1 : 3;
+
+  static constexpr BlockShape shape(Gpu) {
+    return TrapezoidWavesKernel::with_registers(sizeof(T) == 16 ? 96 : 80);
+  }
+  static constexpr int tiles_of_triangle(Int order) {
+    const auto lines = int(divide_up<Int>(order, side));
+    return lines * (lines + 1) / 2;
+  }
 
   template <Gpu On> __device__ void run() const {
     using Atom = BlockAtom<T, traits_of(On).wave_size, tiles_of<T>(On, TileSize::small)>;
-    const TrapezoidGemm<T> &model = this->model.product;
+    using OwnTile = Tile<Atom, side, side>;
     if (!this->slice.has(this->problem()))
       return;
-    const auto tile = int(unsigned(this->rank()) / Atom::lanes); // in a triangle of them
-    int far = 0;
-#pragma unroll
-    for (int line = 1; line < TrapezoidByWaves<T>::largest_order / side; ++line)
-      far += tile >= line * (line + 1) / 2;
-    const int near = tile - far * (far + 1) / 2;
-    const int row = side * (model.half == Half::lower ? far : near),
-              col = side * (far + near) - row;
-    const Gemm<T> op = this->slice.of(model, this->problem()).op;
+    const Gemm<T> op = this->slice.of(this->model.product, this->problem()).op;
     const auto lane = int(this->thread() % Atom::lanes);
-    prefetch_tile<Tile<Atom, side, side>>(op, lane, row, col);
+    for_own_tiles<Atom>([&](int row, int col) { prefetch_tile<OwnTile>(op, lane, row, col); });
+    for_own_tiles<Atom>([&](int row, int col) { update<OwnTile>(op, recomputed(lane), row, col); });
+  }
+
+private:
+  template <class Atom> MGPU_EARLY_INLINE __device__ void for_own_tiles(auto visit) const {
+    const TrapezoidGemm<T> &product = this->model.product;
+#pragma nounroll
+    for (auto tile = int(unsigned(this->rank()) / Atom::lanes);
+         tile < tiles_of_triangle(product.op.c.rows); tile += this->threads_each / Atom::lanes) {
+      int far = 0;
+#pragma unroll
+      for (int line = 1; line < TrapezoidByWaves<T>::largest_order / side; ++line)
+        far += tile >= line * (line + 1) / 2;
+      const int near = tile - far * (far + 1) / 2;
+      const int row = side * (product.half == Half::lower ? far : near);
+      visit(row, side * (far + near) - row);
+    }
+  }
+
+  template <class OwnTile>
+  MGPU_EARLY_INLINE __device__ void update(const Gemm<T> &op, int lane, int row, int col) const {
     const bool is_real = is_complex<T> && this->model.has_real_diagonal && row == col;
-    multiply_tile<Tile<Atom, side, side>, steps_ahead<Atom>>(
+    multiply_tile<OwnTile, steps_ahead<typename OwnTile::Atom>>(
         op, lane, row, col, [&](auto &sums, Matrix<T> c) {
           sums.write(lane, op.alpha, op.beta, c, [&](int i, int j) {
-            return model.changes(row + i, col + j) && !(is_real && i == j);
+            return this->model.product.changes(row + i, col + j) && !(is_real && i == j);
           });
           if (is_real)
             sums.for_each(lane, c, [&](int i, int j, const auto &sum) {
@@ -147,9 +173,9 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
 
 template <class T> void plan(Queue &queue, const Batch<TrapezoidByWaves<T>> &batch, Int *infos) {
   using Kernel = gemm_impl::TrapezoidWavesKernel<T>;
-  const Offset tiles = divide_up<Offset>(batch.model.product.op.c.rows, Kernel::side);
-  launch_batch<Kernel>(queue, batch, infos,
-                       tiles * (tiles + 1) / 2 * traits_of(queue.gpu).wave_size);
+  const int tiles = Kernel::tiles_of_triangle(batch.model.product.op.c.rows),
+            waves = divide_up(tiles, Kernel::tiles_each);
+  launch_batch<Kernel>(queue, batch, infos, waves * traits_of(queue.gpu).wave_size);
 }
 
 MGPU_KERNEL(pieces, gemm_impl::GemmMicroTileKernel<Scalar>)

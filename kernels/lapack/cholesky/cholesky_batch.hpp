@@ -15,6 +15,11 @@ namespace cholesky_impl {
 
 // Right-looking Cholesky of a small diagonal block by one Segment, with a row in each lane.
 template <class T, int Order> struct CholeskySegmentKernel : BatchKernel<Potf2<T>> {
+  static constexpr BlockShape shape(Gpu) {
+    constexpr int for_row = Order * sizeof(T) / 4;
+    return CholeskySegmentKernel::with_registers(for_row >= 64 ? 168 : for_row >= 32 ? 128 : 80);
+  }
+
   template <Gpu> __device__ void run() const {
     const Segment segment(Order);
     const unsigned problem = this->thread() / Order;

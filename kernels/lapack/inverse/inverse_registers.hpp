@@ -78,7 +78,10 @@ template <class T, int Tiles> struct BlockInverseKernel : BatchKernel<Getri<T>, 
     Divisor<T> divisors[side];
     int pivots[order], columns[order];
   };
-  static constexpr BlockShape shape(Gpu) { return {side * side, sizeof(Shared)}; }
+  static constexpr BlockShape shape(Gpu) {
+    constexpr bool fits_64_registers = Tiles * Tiles * sizeof(T) / 4 <= 36;
+    return {side * side, sizeof(Shared), false, fits_64_registers ? 4 : 1};
+  }
 
   template <Gpu> __device__ void run() const {
     if (!this->slice.has(target::block_index()))

@@ -11,6 +11,9 @@ namespace mgpu::qr_impl {
 template <class T, int Cols> struct SlimQrKernel : BatchKernel<Geqrf<T>> {
   using Column = HeldColumn<T, (sizeof(T) == 16 ? 24 : 32) / Cols>;
 
+  static constexpr BlockShape shape(Gpu) {
+    return SlimQrKernel::with_registers(sizeof(T) == 4 ? 72 : registers_for<T>);
+  }
   // For the tiniest, a thread for each column in shared memory is faster.
   static constexpr bool suits(Matrix<T> a) {
     return a.cols <= min<Int>(Cols, a.rows) && a.rows <= 32 * Column::per_lane &&
@@ -54,6 +57,10 @@ template <class T, int Cols> struct SlimQrKernel : BatchKernel<Geqrf<T>> {
 // For columns of twice the length that the body holds. A wave or a block has one problem.
 template <class T> struct TallQrKernel : BatchKernel<Geqrf<T>, ProblemGroup::most> {
   static constexpr int per_lane = 2 * HeldColumn<T>::per_lane;
+
+  static constexpr BlockShape shape(Gpu) {
+    return TallQrKernel::with_registers(sizeof(T) == 4 ? 128 : 255);
+  }
 
   template <Gpu> __device__ void run() const {
     if (!this->slice.has(this->problem()))
