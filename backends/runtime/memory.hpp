@@ -26,7 +26,7 @@ struct Location {
   int device = 0;
   Vendor vendor = Vendor::nvidia;
   void *context = nullptr;      // CUDA's, unless the memory is from a pool
-  AddressRange allocation = {}; // empty unless the runtime tells it
+  AddressRange allocation = {}; // empty unless the runtime tells it at no cost
 };
 
 } // namespace mgpu

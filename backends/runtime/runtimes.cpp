@@ -100,6 +100,14 @@ Location Runtimes::locate(const void *address, Failure &failure) const {
   return at;
 }
 
+AddressRange Runtimes::range_around(const void *address, const Location &at,
+                                    Failure &failure) const {
+  constexpr uintptr_t page = 4096; // which is never part host memory and part a GPU's
+  if (at.memory == Memory::pageable)
+    return {uintptr_t(address) & -page, page};
+  return at.vendor == Vendor::nvidia ? cuda_->allocation_at(address, failure) : at.allocation;
+}
+
 HostAccess Runtimes::host_access() const {
   if (!hsa_ || !hsa_->gpus_reach_host_memory)
     return HostAccess::none;

@@ -24,6 +24,8 @@ public:
   const hsa::Runtime *hsa() const { return hsa_; } // once the program has started it
 
   Location locate(const void *address, Failure &failure) const;
+  // Addresses around one that lies `at`, which lie there too. It may be empty.
+  AddressRange range_around(const void *address, const Location &at, Failure &failure) const;
   HostAccess host_access() const;
 
   // Whether the program can have queued work through the vendor's streams.

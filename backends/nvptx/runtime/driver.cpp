@@ -48,16 +48,20 @@ Location Driver::locate(const void *address, Failure &failure) const {
                               result == stub_library || result == no_device;
   if (driver_is_idle || !succeeded(result, "asking where an argument lies", failure) || type == 0)
     return {};
-  // Apart, since these would slow the search for every host address.
-  static constexpr PointerAttribute range[] = {pointer_range_start, pointer_range_bytes};
-  void *bounds[] = {&location.allocation.start, &location.allocation.bytes};
-  succeeded(pointer_attributes(2, range, bounds, address), "asking where an argument lies",
-            failure);
   if (managed)
     location.memory = Memory::managed;
   else
     location.memory = type == host_memory_type ? Memory::pinned : Memory::device;
   return location;
+}
+
+AddressRange Driver::allocation_at(const void *address, Failure &failure) const {
+  static constexpr PointerAttribute attributes[] = {pointer_range_start, pointer_range_bytes};
+  AddressRange range;
+  void *answers[] = {&range.start, &range.bytes};
+  succeeded(pointer_attributes(2, attributes, answers, address), "asking where an argument lies",
+            failure);
+  return range;
 }
 
 bool Driver::succeeded(Result result, const char *action, Failure &failure) const {

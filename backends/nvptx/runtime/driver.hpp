@@ -108,6 +108,7 @@ struct Driver {
   GpuDescription describe(int ordinal, Failure &failure) const;
   bool has_primary_context() const; // on any GPU
   Location locate(const void *address, Failure &failure) const;
+  AddressRange allocation_at(const void *address, Failure &failure) const;
 
   // Records "`action` failed: cause" unless the result is success.
   bool succeeded(Result result, const char *action, Failure &failure) const;

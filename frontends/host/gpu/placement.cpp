@@ -17,7 +17,6 @@ void Placement::add(const char *name, const void *address) {
 
 void Placement::add_listed(const char *name, const uintptr_t *addresses, Offset count,
                            Offset problem) {
-  constexpr uintptr_t page = 4096; // which is never part host memory and part a GPU's
   AddressRange range;
   for (Offset i = 0; i < count; ++i) {
     const uintptr_t address = addresses[i];
@@ -27,7 +26,7 @@ void Placement::add_listed(const char *name, const uintptr_t *addresses, Offset 
     add({name, at, problem + i});
     if (failure_)
       return;
-    range = at.memory == pageable ? AddressRange{address & -page, page} : at.allocation;
+    range = runtimes_.range_around(reinterpret_cast<void *>(address), at, failure_);
     known_[next_range_] = range;
     next_range_ = (next_range_ + 1) % most_ranges;
   }

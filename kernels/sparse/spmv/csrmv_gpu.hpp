@@ -125,7 +125,8 @@ template <class I, class T> void plan_rows(Queue &queue, const Spmm<T> &op, cons
   // A small matrix would leave threads idle, so its rows get more lanes.
   while (lanes < wave_size && Offset(a.rows) * lanes < Offset(queue.processors) * 1024)
     lanes *= 2;
-  const bool has_long_rows = min<Offset>(a.cols, a.entries) > 2 * Chunks::length;
+  // A wave gets through a shorter row in about the time that the search for it takes.
+  const bool has_long_rows = min<Offset>(a.cols, a.entries) > 8 * Chunks::length;
   const Offset count = has_long_rows ? divide_up<Offset>(a.entries, Chunks::length) : 0;
   // Where few rows are long, the search for them should not hold up the others.
   const int blocks_for_few = a.entries > 1 << 23 ? 6 : plan ? 4 : 2;

@@ -298,7 +298,7 @@ TEST_P(SpmvTest, OneLongRowAmongManyAlikeIsRight) {
     const auto length = [&](int i) {
       return i == long_row.first ? long_row.second : between(5, 7);
     };
-    expect_right(product(Kind::csrmv, sparse<double>(1500, 1500, length), Transpose::none));
+    expect_right(product(Kind::csrmv, sparse<double>(1500, 4100, length), Transpose::none));
   }
 }
 
@@ -307,7 +307,7 @@ TEST_P(SpmvTest, EveryProductTakesVeryLongRows) {
     GTEST_SKIP() << "only a whole GPU cuts rows, and alike in each precision";
   for (round = 0; round < 2 * kinds; ++round) {
     const auto length = [&](int i) { return i % 50 == 7 ? between(60, 1400) : i < 60 ? i % 3 : 0; };
-    expect_right(product(each_kind(), sparse<double>(160, 1500, length),
+    expect_right(product(each_kind(), sparse<double>(160, 4100, length),
                          round < kinds ? Transpose::none : Transpose::plain));
   }
 }
@@ -332,7 +332,7 @@ TEST_P(SpmvTest, AStaleOrDamagedPlanChangesNoBit) {
   in_each_precision(2, [&]<class T>() {
     const int m = is_whole_processor() ? 1500 : 30, skipped = round == 0 ? 0 : 2 * m;
     const auto with_long_row = [&](int long_row) {
-      return sparse<T>(m, m, [&](int i) {
+      return sparse<T>(m, 3 * m, [&](int i) {
         return (i == 0 ? skipped : 0) + (i == long_row ? 3 * m : i < m / 2 ? i % 5 : 0);
       });
     };
