@@ -73,6 +73,8 @@ if(vendors)
   include(${root}/bitcode/archive/Libm.cmake)
 endif()
 
+mgpu_precompile_callers()
+
 # The archive's own objects, with their public names no longer hidden. A libmgpu.so would hide the
 # archive from device links.
 set(shared mgpu_host${suffix})

@@ -163,3 +163,15 @@ function(mgpu_add_names name)
   mgpu_add_member(${name}_names HOST ${stem}_names.cpp DEVICE ${stem}_device_names.cpp
                   TARGETS ${targets} FLAGS -include bitcode/archive/amd_checks.hpp)
 endfunction()
+
+# The host's names spend a third of their time on the same headers. A compiler cache would pass over
+# sources with a precompiled one.
+function(mgpu_precompile_callers)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(${archive} PRIVATE ${root}/frontends/host/host_caller.hpp
+                              ${root}/frontends/in_kernel/kernel_caller.hpp)
+    get_target_property(others ${archive} SOURCES)
+    list(FILTER others EXCLUDE REGEX "/[a-z0-9_]+_names\\.cpp$")
+    set_source_files_properties(${others} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+endfunction()

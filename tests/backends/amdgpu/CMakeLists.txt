@@ -11,7 +11,7 @@ if(mgpu_clang_22)
   set(newest_llvm ${mgpu_llvm_22_root})
 endif()
 add_test(NAME rocm.code COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/code_test.py
-         ${PROJECT_BINARY_DIR} ${newest_llvm} ${mgpu_amd_targets})
+         ${PROJECT_BINARY_DIR} ${newest_llvm} ${mgpu_llvm_bin}/ld.lld ${mgpu_amd_targets})
 
 if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 21)
   add_test(NAME rocm.gfx1200_needs_a_later_clang

@@ -1,4 +1,4 @@
-"""Faults of LLVM's AMD back end that no run would show reliably: BUILD, LLVM, and the targets."""
+"""Faults of LLVM's AMD back end that no run would show reliably: BUILD LLVM LINKER TARGET..."""
 
 import re
 import subprocess
@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-BUILD, LLVM, *TARGETS = sys.argv[1:]
+BUILD, LLVM, LINKER, *TARGETS = sys.argv[1:]
 IMAGES = Path(BUILD, "images")
 
 # A write-back of the cache, and the instruction that waits for it.
@@ -91,6 +91,19 @@ class CodeObjects(unittest.TestCase):
         for target in TARGETS:
             with self.subTest(target=target):
                 self.check(target)
+
+    @unittest.skipUnless({"gfx1250", "gfx1251"} <= set(TARGETS), "gfx1251's code is not relabelled")
+    def test_gfx1251_s_relabelled_code_is_what_llvm_makes(self):
+        flags = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx1251", "-O2", "-w", "-nogpulib", "-c",
+                 "-mcode-object-version=5", "-Xclang", "-disable-llvm-passes", "-x", "ir",
+                 f"-fplugin={BUILD}/bitcode/libmgpu_else_hoisting.so"]
+        for name in ("dgemm", "zgetrf", "dsums", "scsrmv", "dtiles"):
+            with self.subTest(name), tempfile.TemporaryDirectory() as folder:
+                compiled, linked = Path(folder, "code.o"), Path(folder, "code.elf")
+                tool("clang", *flags, IMAGES / f"mgpu_{name}.gfx1030.ir", "-o", compiled)
+                subprocess.check_call([LINKER, "-shared", "--discard-all", compiled, "-o", linked])
+                relabelled = IMAGES / f"mgpu_{name}.gfx1251.elf"
+                self.assertTrue(linked.read_bytes() == relabelled.read_bytes())
 
 
 class Bitcode(unittest.TestCase):
