@@ -30,8 +30,12 @@ struct GemmKernel : GemmLaunch<T> {
 
   static constexpr BlockShape shape(Gpu gpu) {
     const GemmTiles tiles = fitting_tiles(gpu);
+    // As many as fit shared memory. The copies of unaligned operands would take their registers.
+    const int blocks = gpu != Gpu::sm_90 || is_complex<T> || Size == TileSize::large ? 1
+                       : Size == TileSize::small                                     ? 3
+                                                                                     : 4;
     return {tiles.waves_down * tiles.waves_across * traits_of(gpu).wave_size,
-            slab_bytes<T>(tiles, AlongA, AlongB)};
+            slab_bytes<T>(tiles, AlongA, AlongB), false, blocks};
   }
 
   template <Gpu On> __device__ void run() const {

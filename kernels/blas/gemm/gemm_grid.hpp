@@ -53,9 +53,13 @@ private:
   // The whole team computes one tile at a time, with gemm_block.hpp's main loop.
   template <Adjacent AlongA, Adjacent AlongB> MGPU_EARLY_INLINE void via_shared_memory() const {
     constexpr int fitting = shared_bytes / slab_bytes<T>({side, side, 8, 1, 0, 0}, AlongA, AlongB);
-    static constexpr GemmTiles staged = {side, side,
-                                         8,    target::async_copies ? min(fitting, 4) : 2,
-                                         2,    staging_threads / Atom::lanes / 2};
+    static constexpr GemmTiles staged = {.rows = side,
+                                         .cols = side,
+                                         .depth = 8,
+                                         .stages = target::async_copies ? min(fitting, 4) : 2,
+                                         .waves_down = 2,
+                                         .waves_across = staging_threads / Atom::lanes / 2,
+                                         .spares_registers = true};
     static_assert(slab_bytes<T>(staged, AlongA, AlongB) <= shared_bytes);
     T *const memory = static_cast<T *>(target::team_memory<shared_bytes>());
     for_each_tile(staged.rows, staged.cols, 0, 1, [&](Int row, Int col) {

@@ -43,8 +43,9 @@ template <class T> void plan(Queue &queue, const Batch<Gemv<T>> &batch, Int *inf
   // row coalesces already, and rows are split only to fill the GPU.
   const Matrix<const T> a = op.a.matrix;
   const Offset spare = Offset(queue.processors) * 1024 / batch.problems.count / a.rows;
-  const Offset to_coalesce = a.col_stride == 1 ? a.cols / (sizeof(T) == 4 ? 20 : 16) : 1;
-  const int width = Segment::width_for(max(to_coalesce, min<Offset>(spare, a.cols / 8)));
+  const Offset to_coalesce =
+      a.col_stride == 1 ? max<Int>(4, a.cols / (sizeof(T) == 4 ? 20 : 16)) : 1;
+  const int width = Segment::width_for(min<Offset>(max(to_coalesce, spare), a.cols / 8));
   launch_batch<level2_impl::GemvRowsKernel<T>>(queue, batch, infos, Offset(a.rows) * width, width);
 }
 
