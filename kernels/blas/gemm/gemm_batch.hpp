@@ -62,12 +62,12 @@ struct GemmWavesKernel : BatchKernel<Gemm<T>> {
 // For a C with few rows.
 template <class T> struct ShortWavesKernel : GemmWavesKernel<T, 16> {};
 
-// A wave takes a few tiles, which share the search for their problem and some lines of the cache.
+// A wave may take a few tiles, which then share the search for their problem.
 template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidByWaves<T>> {
-  static constexpr int side = 16, tiles_each = sizeof(T) == 16 ? 1 : 3;
+  static constexpr int side = 16, most_tiles = sizeof(T) == 16 ? 1 : 3;
 
   static constexpr BlockShape shape(Gpu) {
-    return TrapezoidWavesKernel::with_registers(sizeof(T) == 16 ? 96 : 80);
+    return TrapezoidWavesKernel::with_registers(sizeof(T) == 16 ? 255 : 80);
   }
   static constexpr int tiles_of_triangle(Int order) {
     const auto lines = int(divide_up<Int>(order, side));
@@ -88,9 +88,9 @@ template <class T> struct TrapezoidWavesKernel : BatchKernel<TrapezoidByWaves<T>
 private:
   template <class Atom> MGPU_EARLY_INLINE __device__ void for_own_tiles(auto visit) const {
     const TrapezoidGemm<T> &product = this->model.product;
+    auto tile = int(unsigned(this->rank()) / Atom::lanes);
 #pragma nounroll
-    for (auto tile = int(unsigned(this->rank()) / Atom::lanes);
-         tile < tiles_of_triangle(product.op.c.rows); tile += this->threads_each / Atom::lanes) {
+    do {
       int far = 0;
 #pragma unroll
       for (int line = 1; line < TrapezoidByWaves<T>::largest_order / side; ++line)
@@ -98,7 +98,8 @@ private:
       const int near = tile - far * (far + 1) / 2;
       const int row = side * (product.half == Half::lower ? far : near);
       visit(row, side * (far + near) - row);
-    }
+      tile += this->threads_each / Atom::lanes;
+    } while (most_tiles > 1 && tile < tiles_of_triangle(product.op.c.rows));
   }
 
   template <class OwnTile>
@@ -173,8 +174,11 @@ template <class T> void plan(Queue &queue, const Batch<Gemm<T>> &given, Int *inf
 
 template <class T> void plan(Queue &queue, const Batch<TrapezoidByWaves<T>> &batch, Int *infos) {
   using Kernel = gemm_impl::TrapezoidWavesKernel<T>;
-  const int tiles = Kernel::tiles_of_triangle(batch.model.product.op.c.rows),
-            waves = divide_up(tiles, Kernel::tiles_each);
+  const Gemm<T> &op = batch.model.product.op;
+  // A larger factor would leave the L1 cache between a wave's tiles.
+  const bool is_small = Offset(op.c.rows) * op.depth() * sizeof(T) <= 12 << 10;
+  const int tiles = Kernel::tiles_of_triangle(op.c.rows),
+            waves = divide_up(tiles, is_small ? Kernel::most_tiles : 1);
   launch_batch<Kernel>(queue, batch, infos, waves * traits_of(queue.gpu).wave_size);
 }
 
