@@ -31,6 +31,12 @@ template <class T> __device__ Divisor<T> quick_divisor(T divisor) {
     return {scale, denominator == infinity ? 0 : scaled < 0 ? -inverse : inverse};
 }
 
+// The same for quotients of any size. The scaled dividend is no larger than they are.
+template <class T> __device__ Divisor<T> quick_divisor_for_all(T divisor) {
+  const Divisor<T> quick = quick_divisor(divisor);
+  return {quick.scale / 4, quick.reciprocal * Real<T>(4)};
+}
+
 template <class R> struct RootAndInverse {
   R root, inverse;
 

@@ -59,7 +59,7 @@ public:
         return Row{multiplier * (given - term), -multiplier};
       });
       shoot(x, true, [&](Int k, T given, T term, bool stores) {
-        const Divisor<T> over_pivot = quick_divisor(by_parts(a.diagonal[k]));
+        const Divisor<T> over_pivot = quick_divisor_for_all(by_parts(a.diagonal[k]));
         const T unknown = over_pivot(given - term), above = beside(a.above, k - 1);
         if (stores)
           x[k] = by_parts(unknown);

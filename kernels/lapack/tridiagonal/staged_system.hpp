@@ -81,7 +81,7 @@ private:
                 far = k + 2 < order ? by_parts(below[k]) : T(0);
         const T sum = multiply_add(-near, previous, multiply_add(-far, older, by_parts(b(k, j))));
         older = by_parts(previous);
-        unknowns[each] = previous = quick_divisor(by_parts(diagonal[k]))(sum);
+        unknowns[each] = previous = quick_divisor_for_all(by_parts(diagonal[k]))(sum);
       }
 #pragma unroll
       for (int each = 0; each < together; ++each)

@@ -252,6 +252,25 @@ TEST_P(BatchTest, TridiagonalSystemsOfAllKindsShareABatch) {
   });
 }
 
+TEST_P(BatchTest, TridiagonalSolutionsMayBeNearOverflow) {
+  static constexpr int orders[] = {1, 5, 150};
+  for_routines({"gtsv"}, std::size(orders), [&](const Routine &routine) {
+    std::vector<Problem> group = alike(problem(routine, {{"n", orders[round]}, {"nrhs", 1}}), 2);
+    const long double large = routine.precision == 's' || routine.precision == 'c' ? 3e38 : 1.5e308;
+    for (Problem &p : group) {
+      for (const char *name : {"dl", "du"})
+        p[name].fill([](Int, Int) { return Wide(0); });
+      p["d"].fill([](Int, Int) { return Wide(1); });
+      p["b"].fill([&](Int, Int) { return Wide(large); });
+    }
+    for (const Problem &after : by_batch({group}, false))
+      after["b"].for_each([&](Int i, Int j) {
+        EXPECT_LE(std::abs(after["b"](i, j) / large - 1.0L), 4 * after.epsilon())
+            << i << ", " << after.describe();
+      });
+  });
+}
+
 TEST_P(BatchTest, InversesOfEachMethodMatchNetlib) {
   static constexpr int orders[] = {4, 6, 7, 32, 33, 48, 64, 65, 96, 97, 128, 129};
   for_routines({"getri"}, std::size(orders), [&](const Routine &routine) {
