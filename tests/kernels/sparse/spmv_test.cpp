@@ -306,7 +306,10 @@ TEST_P(SpmvTest, EveryProductTakesVeryLongRows) {
   if (!is_whole_processor() || !has_precision<double>())
     GTEST_SKIP() << "only a whole GPU cuts rows, and alike in each precision";
   for (round = 0; round < 2 * kinds; ++round) {
-    const auto length = [&](int i) { return i % 50 == 7 ? between(60, 1400) : i < 60 ? i % 3 : 0; };
+    // csrmv cuts no rows unless the matrix has over 4096 columns and entries.
+    const auto length = [&](int i) {
+      return i == 130 ? 4100 : i % 50 == 7 ? between(60, 1400) : i < 60 ? i % 3 : 0;
+    };
     expect_right(product(each_kind(), sparse<double>(160, 4100, length),
                          round < kinds ? Transpose::none : Transpose::plain));
   }
